@@ -1,0 +1,1 @@
+# The rules and macros that the other BUILD files load.

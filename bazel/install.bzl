@@ -1,0 +1,24 @@
+"""Says where files go under an installation prefix; tools/install copies them."""
+
+def _install_files_impl(ctx):
+    inputs = []
+    lines = []
+    for target, destination in ctx.attr.files.items():
+        for file in target.files.to_list():
+            inputs.append(file)
+            path = destination + file.basename if destination.endswith("/") else destination
+            lines.append("%s\t%s\n" % (file.path, path))
+    manifest = ctx.actions.declare_file(ctx.label.name + ".manifest")
+    ctx.actions.write(manifest, "".join(lines))
+    return [DefaultInfo(files = depset([manifest] + inputs))]
+
+install_files = rule(
+    implementation = _install_files_impl,
+    attrs = {
+        "files": attr.label_keyed_string_dict(
+            allow_files = True,
+            doc = "The path of each target under the prefix, or its folder if that ends in a slash.",
+        ),
+    },
+    doc = "Writes NAME.manifest: a source and a destination on each line.",
+)

@@ -1,0 +1,13 @@
+load("//bazel:install.bzl", "install_files")
+
+cc_library(
+    name = "headers",
+    hdrs = glob(["heapcensus/*.h"]),
+    includes = ["."],
+    visibility = ["//:__subpackages__"],
+)
+
+install_files(
+    name = "install",
+    files = {header: "include/heapcensus/" for header in glob(["heapcensus/*.h"])},
+)

@@ -1,0 +1,14 @@
+load("//bazel:c.bzl", "c_library")
+
+c_library(
+    name = "count",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//:__pkg__",
+        "//lib:__subpackages__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = ["//lib/base"],
+)

@@ -1,0 +1,17 @@
+load("//bazel:c.bzl", "c_library")
+
+c_library(
+    name = "read",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//:__pkg__",
+        "//lib:__subpackages__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = [
+        "//lib/base",
+        "//lib/format",
+    ],
+)

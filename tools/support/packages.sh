@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# The Debian packages that each job needs, and how a script gets them.
+
+# shellcheck disable=SC2034 # The scripts that source this file use the lists.
+{
+  build_packages=(bazel-bootstrap gcc g++ libc6-dev pkgconf libxxhash-dev uthash-dev zlib1g-dev libjs-chart.js)
+  ghc_packages=(ghc)
+  test_packages=(
+    libgtest-dev python3-pytest python3-pytest-xdist git cmake
+    ghc ghc-prof cabal-install libghc-ghc-events-dev
+    guile-3.0 guile-3.0-dev mit-scheme lua5.4 liblua5.4-dev
+  )
+  lint_packages=(clang-format clang-tidy shellcheck hlint lua-check mypy flake8 black)
+  bench_packages=(libabsl-dev python3 ghc ghc-prof libghc-ghc-events-dev guile-3.0 guile-3.0-dev lua5.4 liblua5.4-dev)
+}
+
+# Installs those of the named packages that are missing. Where it cannot, it
+# lists them: on other systems the script then goes on, as they may be present.
+need_packages() {
+  if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
+    echo "This needs what Debian calls: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if [ "$(id -u)" != 0 ]; then
+    if ! command -v sudo >/dev/null; then
+      echo "As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
