@@ -1,0 +1,4 @@
+{
+  global: hcen_*;
+  local: *;
+};
