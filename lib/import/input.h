@@ -13,6 +13,9 @@ typedef struct hcen_input hcen_input;
 typedef struct hcen_input_options {
   /* A program whose symbols name -hi bands that have no provenance. */
   const char *executable;
+  /* An id such as "0x40a0d0" to describe even if no frame uses it. An eventlog
+   * holds its program's whole map, of which we keep only what is used. */
+  const char *wanted_id;
   /* Called now and then with the bytes read; `total` is 0 if unknown. */
   void (*progress)(void *context, uint64_t done, uint64_t total);
   void *context;
@@ -21,6 +24,9 @@ typedef struct hcen_input_options {
 /* "-" is standard input. `options` may be NULL. Returns NULL on failure. */
 hcen_input *hcen_input_open(const char *path, const hcen_input_options *options,
                             hcen_error *error);
+/* Reads bytes that outlive the input. `name` is for messages. */
+hcen_input *hcen_input_open_memory(const char *name, const void *bytes,
+                                   size_t length, hcen_error *error);
 void hcen_input_close(hcen_input *input);
 
 /* As hcen_reader_next. Messages start with the file's name. */

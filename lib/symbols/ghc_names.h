@@ -1,0 +1,53 @@
+/* What GHC's names mean: symbols, closure types and source spans. The importer
+ * and the adapter share this, so that both call a thing by the same name. */
+#ifndef HCEN_SYMBOLS_GHC_NAMES_H
+#define HCEN_SYMBOLS_GHC_NAMES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { HCEN_GHC_NAME_SIZE = 1024 };
+
+/* Undoes GHC's Z-encoding of `length` bytes into a C string in UTF-8. False if
+ * they are not so encoded or the result does not fit. */
+bool hcen_z_decode(const char *encoded, size_t length, char *out,
+                   size_t capacity);
+
+/* Parts that the symbol does not give are empty. */
+typedef struct hcen_ghc_symbol {
+  /* "base:GHC.Maybe.Just" for a constructor, as -hT has it; "GHC.Base.map" for
+   * other Haskell code; "stg_ARR_WORDS" for the runtime's own tables. */
+  char name[HCEN_GHC_NAME_SIZE];
+  char unit[HCEN_GHC_NAME_SIZE];
+  char module[HCEN_GHC_NAME_SIZE];
+  char label[HCEN_GHC_NAME_SIZE];
+  bool is_constructor;
+} hcen_ghc_symbol;
+
+/* Reads a symbol such as "base_GHCziMaybe_Just_con_info". False if it is not
+ * the symbol of an info table. */
+bool hcen_ghc_parse_symbol(const char *symbol, hcen_ghc_symbol *out);
+
+/* A readable name that stays the same between builds, from the table name,
+ * module and label of a provenance entry: "Just" for "Just_Main_0_con_info";
+ * "Main.render" for "sat_s3io_info" with the label "render". Cut to fit. */
+void hcen_ghc_table_name(const char *table, const char *module,
+                         const char *label, char *out, size_t capacity);
+
+/* Such as "THUNK_1_0"; NULL for a number that no known GHC uses. */
+const char *hcen_ghc_closure_type_name(uint64_t number);
+
+/* The inverse; 0, which is INVALID_OBJECT, for any other text. */
+unsigned hcen_ghc_closure_type_number(const char *name);
+
+typedef struct hcen_ghc_span {
+  size_t file_length; /* The file's name is the start of the text. */
+  uint32_t line, column, end_line, end_column;
+} hcen_ghc_span;
+
+/* Reads "F:1:2", "F:1:2-9" or "F:(1,2)-(3,4)". False for anything else, such
+ * as ":" or "<no location info>". */
+bool hcen_ghc_parse_span(const char *text, hcen_ghc_span *out);
+
+#endif
