@@ -113,6 +113,10 @@ void hcen_sampler_relocate(hcen_sampler *sampler,
   if (sampler) hcen_sites_relocate(&sampler->sites, update, context);
 }
 
+void hcen_sampler_drop_ticks(hcen_sampler *sampler) {
+  if (sampler) hcen_timer_drop_ticks(&sampler->timer);
+}
+
 static void flush_samples(hcen_sampler *sampler) {
   if (!sampler->series.has_samples) return;
   hcen_stack_series_flush(&sampler->series,

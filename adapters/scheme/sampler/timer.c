@@ -148,6 +148,14 @@ void hcen_timer_resume(hcen_timer *timer) {
   atomic_store(&timer->quiet_until_ns, now + timer->mean_cost_ns);
 }
 
+void hcen_timer_drop_ticks(hcen_timer *timer) {
+  uint64_t ticks = atomic_exchange(&timer->waiting_ticks, 0);
+  /* Their time must not lengthen the period of the samples that are kept. */
+  add_elapsed_time(timer);
+  uint64_t dropped_ns = ticks * timer->period_ns;
+  if (dropped_ns < timer->elapsed_ns) timer->elapsed_ns -= dropped_ns;
+}
+
 uint64_t hcen_timer_real_period(hcen_timer *timer) {
   add_elapsed_time(timer);
   return timer->samples ? timer->elapsed_ns / timer->samples : 0;

@@ -44,6 +44,8 @@ void hcen_timer_set_period(hcen_timer *timer, uint64_t period_ns);
 uint64_t hcen_timer_pause(hcen_timer *timer);
 void hcen_timer_resume(hcen_timer *timer);
 
+void hcen_timer_drop_ticks(hcen_timer *timer);
+
 /* The time that the timer has run for, per sample; zero if there were none. */
 uint64_t hcen_timer_real_period(hcen_timer *timer);
 

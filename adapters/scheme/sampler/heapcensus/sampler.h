@@ -128,6 +128,10 @@ HCEN_API void hcen_sample_reach(hcen_span *span, size_t count);
  * gets on. A few times a second this also flushes a frame. Writes. */
 HCEN_API void hcen_sample_end(hcen_sampler *sampler, size_t count);
 
+/* Drops the ticks that wait for a sample. Call it after work that is not the
+ * program's, such as a heap census, so that no stack is charged for it. */
+HCEN_API void hcen_sampler_drop_ticks(hcen_sampler *sampler);
+
 /* For a collector that moves or frees code; call it outside a sample. `update`
  * is given each known address, and either stores where it now is and returns
  * true, or returns false if the code is dead. Counts are kept either way.
