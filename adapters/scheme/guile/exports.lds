@@ -1,0 +1,1 @@
+{ global: hcen_guile_init; local: *; };
