@@ -20,7 +20,8 @@ typedef enum hcen_shape_kind {
   HCEN_SHAPE_SAWTOOTH,
   HCEN_SHAPE_WANDERING,
   HCEN_SHAPE_SPIKE,
-  HCEN_SHAPE_FALLING
+  HCEN_SHAPE_FALLING,
+  HCEN_SHAPE_LATE_RISE /* too recent to call growth */
 } hcen_shape_kind;
 
 typedef struct hcen_shape {

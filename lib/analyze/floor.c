@@ -1,0 +1,174 @@
+#include "lib/analyze/floor.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The run is cut into slices of equal time. The early ones may hold a warm-up,
+ * so only the late ones are judged. */
+enum { SLICES = 6, LATE_SLICES = 4, EARLY_SLICES = SLICES - LATE_SLICES };
+
+/* A slice gains if it has this much of a typical slice's gain. */
+static const double GAINING_SHARE = 0.2;
+/* More than this many typical gains in one slice is a jump, not growth. */
+static const double JUMP_FACTOR = 3;
+/* Growth is dying away if the last third has less than both of these: a share
+ * of the middle third's gain, and a share of the whole. The second keeps a leak
+ * that a busy machine slows down. */
+static const double LASTING_SHARE_OF_MIDDLE = 0.45;
+static const double LASTING_SHARE_OF_WHOLE = 0.12;
+
+enum { STAIRS = 4 };
+static const double STAIR_SHARE = 0.02;
+/* A pause may be this many times the one before; doubling gives two. */
+static const double PAUSE_GROWTH = 2.3;
+
+static int compare_doubles(const void *left, const void *right) {
+  double a = *(const double *)left;
+  double b = *(const double *)right;
+  return (a > b) - (a < b);
+}
+
+double hcen_quantile(double *values, size_t count, double share) {
+  if (count == 0) return 0;
+  qsort(values, count, sizeof *values, compare_doubles);
+  return values[(size_t)lround(share * (double)(count - 1))];
+}
+
+void hcen_floor_of(hcen_floor *floor, const hcen_sample *samples,
+                   size_t count) {
+  double least = INFINITY;
+  floor->count = count;
+  for (size_t i = count; i-- > 0;) {
+    least = fmin(least, samples[i].low);
+    floor->seconds[i] = samples[i].seconds;
+    floor->bytes[i] = least;
+  }
+}
+
+static double end_seconds(const hcen_floor *floor) {
+  return floor->seconds[floor->count - 1];
+}
+
+static double duration(const hcen_floor *floor) {
+  return end_seconds(floor) - floor->seconds[0];
+}
+
+static double whole_gain(const hcen_floor *floor) {
+  return floor->bytes[floor->count - 1] - floor->bytes[0];
+}
+
+static double slice_start(const hcen_floor *floor, size_t slice) {
+  return floor->seconds[0] + duration(floor) * (double)slice / SLICES;
+}
+
+static double bytes_at(const hcen_floor *floor, double seconds) {
+  for (size_t i = 1; i < floor->count; i++) {
+    if (floor->seconds[i] <= seconds) continue;
+    double gap = floor->seconds[i] - floor->seconds[i - 1];
+    double share = (seconds - floor->seconds[i - 1]) / gap;
+    return floor->bytes[i - 1] +
+           share * (floor->bytes[i] - floor->bytes[i - 1]);
+  }
+  return floor->bytes[floor->count - 1];
+}
+
+static void slice_gains(const hcen_floor *floor, double gains[SLICES]) {
+  double before = floor->bytes[0];
+  for (size_t slice = 0; slice < SLICES; slice++) {
+    double after = bytes_at(floor, slice_start(floor, slice + 1));
+    gains[slice] = after - before;
+    before = after;
+  }
+}
+
+/* The second largest of the late gains, so that one jump does not count. */
+static double typical_gain(const double gains[SLICES]) {
+  double late[LATE_SLICES];
+  for (size_t i = 0; i < LATE_SLICES; i++) late[i] = gains[EARLY_SLICES + i];
+  return hcen_quantile(late, LATE_SLICES, 2.0 / 3);
+}
+
+size_t hcen_floor_rise_count(const hcen_floor *floor) {
+  double gains[SLICES];
+  slice_gains(floor, gains);
+  double trifle =
+      GAINING_SHARE * typical_gain(gains) * SLICES / (double)floor->count;
+  size_t count = 0;
+  for (size_t i = 1; i < floor->count; i++) {
+    count += floor->bytes[i] - floor->bytes[i - 1] > trifle;
+  }
+  return count;
+}
+
+static bool gains_to_the_end(const double gains[SLICES], double least) {
+  size_t gaining = 0;
+  for (size_t i = EARLY_SLICES; i < SLICES; i++) gaining += gains[i] > least;
+  return gaining >= LATE_SLICES - 1 && gains[SLICES - 1] > least;
+}
+
+static bool dies_away(const double gains[SLICES], double whole) {
+  double last_third = gains[4] + gains[5];
+  return last_third < LASTING_SHARE_OF_MIDDLE * (gains[2] + gains[3]) &&
+         last_third < LASTING_SHARE_OF_WHOLE * whole;
+}
+
+hcen_rise hcen_floor_steady_rise(const hcen_floor *floor) {
+  hcen_rise rise = {0};
+  double gains[SLICES];
+  slice_gains(floor, gains);
+  double typical = typical_gain(gains);
+  double least = GAINING_SHARE * typical;
+  if (typical <= 0 || !gains_to_the_end(gains, least)) return rise;
+
+  for (size_t i = 0; i < SLICES; i++) {
+    if (gains[i] > JUMP_FACTOR * typical) gains[i] = typical;
+  }
+  double sum = 0;
+  for (size_t i = 0; i < SLICES; i++) sum += gains[i];
+  /* Against the whole gain, jumps included: a warm-up that tails off has most
+   * of its bytes in the first slice. */
+  if (dies_away(gains, whole_gain(floor))) return rise;
+
+  size_t first = 0;
+  while (gains[first] <= least) first++;
+  rise.bytes = sum;
+  rise.from_seconds = slice_start(floor, first);
+  rise.to_seconds = end_seconds(floor);
+  return rise;
+}
+
+/* Finds the last STAIRS rises that each follow a pause, latest first. */
+static bool find_stairs(const hcen_floor *floor, size_t stairs[STAIRS]) {
+  double least = STAIR_SHARE * whole_gain(floor);
+  size_t found = 0;
+  for (size_t i = floor->count - 1; i >= 2 && found < STAIRS; i--) {
+    bool rises = floor->bytes[i] - floor->bytes[i - 1] > least;
+    bool paused = floor->bytes[i - 1] - floor->bytes[i - 2] <= least / 4;
+    if (rises && paused) stairs[found++] = i;
+  }
+  return found == STAIRS;
+}
+
+hcen_rise hcen_floor_staircase(const hcen_floor *floor) {
+  hcen_rise rise = {0};
+  size_t stairs[STAIRS];
+  if (!find_stairs(floor, stairs)) return rise;
+
+  double frame = duration(floor) / (double)floor->count;
+  double later_pause = end_seconds(floor) - floor->seconds[stairs[0]];
+  if (later_pause > duration(floor) / 2) return rise;
+  for (size_t i = 1; i < STAIRS; i++) {
+    double pause = floor->seconds[stairs[i - 1]] - floor->seconds[stairs[i]];
+    if (later_pause > PAUSE_GROWTH * pause + frame) return rise;
+    later_pause = pause;
+  }
+
+  size_t before = stairs[STAIRS - 1] - 1;
+  double gain = floor->bytes[floor->count - 1] - floor->bytes[before];
+  double last_two = floor->bytes[floor->count - 1] - floor->bytes[stairs[2]];
+  if (last_two < gain / 4) return rise;
+  rise.bytes = gain;
+  rise.from_seconds = floor->seconds[before];
+  rise.to_seconds = end_seconds(floor);
+  return rise;
+}

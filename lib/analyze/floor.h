@@ -1,0 +1,37 @@
+/* Whether the floor of a history keeps rising. The floor at a time is the least
+ * of all later values: the bytes that were never given back. */
+#ifndef HCEN_ANALYZE_FLOOR_H
+#define HCEN_ANALYZE_FLOOR_H
+
+#include "lib/analyze/shape.h"
+
+typedef struct hcen_floor {
+  size_t count;
+  double seconds[HCEN_HISTORY_CAPACITY];
+  double bytes[HCEN_HISTORY_CAPACITY];
+} hcen_floor;
+
+typedef struct hcen_rise {
+  double bytes; /* Zero if the floor does not keep rising. */
+  double from_seconds;
+  double to_seconds;
+} hcen_rise;
+
+/* There must be at least two samples. */
+void hcen_floor_of(hcen_floor *floor, const hcen_sample *samples, size_t count);
+
+/* How many times the floor moves up by more than a trifle. */
+size_t hcen_floor_rise_count(const hcen_floor *floor);
+
+/* A rise that lasts to the end and does not die away. Warm-up and single jumps
+ * are left out of its bytes. */
+hcen_rise hcen_floor_steady_rise(const hcen_floor *floor);
+
+/* A rise in regular steps with pauses between, the next not yet overdue, as
+ * when an array doubles. */
+hcen_rise hcen_floor_staircase(const hcen_floor *floor);
+
+/* The value below which `share` of them lie. Sorts `values`. */
+double hcen_quantile(double *values, size_t count, double share);
+
+#endif
