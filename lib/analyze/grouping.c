@@ -1,0 +1,134 @@
+#include "lib/analyze/grouping.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/analyze/naming.h"
+#include "lib/base/memory.h"
+#include "lib/read/hash_table.h"
+
+typedef struct hcen_group_entry {
+  hcen_group group; /* First, so that a group's address frees its entry. */
+  UT_hash_handle hh;
+  char label[];
+} group_entry;
+
+static bool append_known(hcen_buffer *out, const char *text) {
+  hcen_buffer_append_text(out, text);
+  return true;
+}
+
+static bool append_unknown(hcen_buffer *out, const char *key) {
+  hcen_buffer_printf(out, "(no %s)", key);
+  return false;
+}
+
+static bool append_field(hcen_buffer *out, const hcen_identity *identity,
+                         const char *key) {
+  const char *value = hcen_identity_field(identity, key);
+  return value ? append_known(out, value) : append_unknown(out, key);
+}
+
+static bool append_stack(hcen_buffer *out, const hcen_path_node *path) {
+  hcen_stack stack = {0};
+  if (!path) return append_known(out, hcen_identity_name(NULL));
+  if (!hcen_stack_load(&stack, path)) out->failed = true;
+  for (size_t i = 0; i < stack.depth; i++) {
+    if (i > 0) hcen_buffer_append_text(out, " > ");
+    hcen_append_site(out, stack.identities[i]);
+  }
+  free(stack.identities);
+  return true;
+}
+
+static bool append_site(hcen_buffer *out, const hcen_identity *identity) {
+  hcen_append_site(out, identity);
+  return true;
+}
+
+bool hcen_append_group_label(hcen_buffer *out, const hcen_bucket *bucket,
+                             hcen_group_key key) {
+  const hcen_identity *identity = bucket->identity;
+  /* What is missing from a census must stay in sight in every view. */
+  if (identity && identity->role != HCEN_ROLE_ORDINARY && key != HCEN_BY_ID) {
+    return append_known(out, hcen_identity_name(identity));
+  }
+  switch (key) {
+    case HCEN_BY_SITE:
+      return append_site(out, identity);
+    case HCEN_BY_ID:
+      return append_known(out, bucket->id);
+    case HCEN_BY_NAME:
+      return append_known(out, hcen_identity_name(identity));
+    case HCEN_BY_KIND:
+      return append_field(out, identity, "kind");
+    case HCEN_BY_TYPE:
+      return append_field(out, identity, "type");
+    case HCEN_BY_MODULE:
+      return append_field(out, identity, "module");
+    case HCEN_BY_LABEL:
+      return append_field(out, identity, "label");
+    case HCEN_BY_LINE:
+      return hcen_append_location(out, identity) || append_unknown(out, "line");
+    case HCEN_BY_FILE:
+      return append_field(out, identity, "file");
+    case HCEN_BY_STACK:
+      return append_stack(out, bucket->path);
+    case HCEN_BY_HOLDER:
+      return bucket->path ? append_site(out, bucket->path->identity)
+                          : append_unknown(out, "holder");
+  }
+  return false;
+}
+
+static const hcen_group *add_group(hcen_grouping *grouping,
+                                   const hcen_bucket *bucket, bool known) {
+  const char *label = hcen_buffer_text(&grouping->label);
+  size_t length = grouping->label.length;
+  if (grouping->label.failed ||
+      !HCEN_RESERVE(NULL, grouping->groups, grouping->capacity,
+                    grouping->count + 1)) {
+    return NULL;
+  }
+  group_entry *entry = calloc(1, sizeof *entry + length + 1);
+  if (!entry) return NULL;
+  memcpy(entry->label, label, length + 1);
+  entry->group = (hcen_group){grouping->count, entry->label, known,
+                              bucket->identity, bucket->path};
+  HASH_ADD_KEYPTR(hh, grouping->by_label, entry->label, (unsigned)length,
+                  entry);
+  if (!entry->hh.tbl) {
+    free(entry);
+    return NULL;
+  }
+  grouping->groups[grouping->count++] = &entry->group;
+  return &entry->group;
+}
+
+const hcen_group *hcen_group_of_bucket(hcen_grouping *grouping,
+                                       const hcen_bucket *bucket) {
+  hcen_buffer *label = &grouping->label;
+  hcen_buffer_truncate(label, 0);
+  bool known = hcen_append_group_label(label, bucket, grouping->key);
+  const char *text = hcen_buffer_text(label);
+  if (label->failed) return NULL;
+  group_entry *entry;
+  HASH_FIND(hh, grouping->by_label, text, (unsigned)label->length, entry);
+  return entry ? &entry->group : add_group(grouping, bucket, known);
+}
+
+const hcen_group *hcen_group_of_identity(hcen_grouping *grouping,
+                                         const hcen_identity *identity) {
+  hcen_bucket bucket = {
+      .id = identity ? identity->id : hcen_identity_name(NULL),
+      .identity = identity};
+  return hcen_group_of_bucket(grouping, &bucket);
+}
+
+void hcen_grouping_free(hcen_grouping *grouping) {
+  HASH_CLEAR(hh, grouping->by_label);
+  for (size_t i = 0; i < grouping->count; i++) free(grouping->groups[i]);
+  free(grouping->groups);
+  hcen_buffer_free(&grouping->label);
+  *grouping = (hcen_grouping){.key = grouping->key};
+}
