@@ -1,0 +1,12 @@
+#include "lib/base/error.h"
+#include "lib/export/export.h"
+
+static hcen_status write_csv(hcen_profile *profile,
+                             const hcen_selection *selection, FILE *out,
+                             hcen_error *error) {
+  (void)profile, (void)selection, (void)out;
+  return hcen_fail(error, HCEN_ERROR_ARGUMENT, "csv is not implemented");
+}
+
+const hcen_exporter hcen_csv_exporter = {
+    .name = "csv", .binary = false, .write = write_csv};

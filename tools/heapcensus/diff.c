@@ -1,0 +1,18 @@
+#include "tools/heapcensus/command.h"
+#include "tools/heapcensus/messages.h"
+
+static int run_diff(const invocation *call) {
+  return fail("%s is not implemented", call->command->name);
+}
+
+const command diff_command = {
+    .name = "diff",
+    .summary = "",
+    .operands = "FILE",
+    .description = "",
+    .examples = "",
+    .least_operands = 1,
+    .most_operands = 1,
+    .operand_style = OPERANDS_MIXED,
+    .run = run_diff,
+};

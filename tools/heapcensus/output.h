@@ -1,0 +1,24 @@
+/* An output file that appears whole or not at all. */
+#ifndef HCEN_TOOL_OUTPUT_H
+#define HCEN_TOOL_OUTPUT_H
+
+#include <stdio.h>
+
+#include "tools/heapcensus/command.h"
+
+typedef struct output {
+  FILE *file;
+  const char *name; /* For messages. */
+  char *temporary;  /* NULL if we write in place, as to a pipe. */
+  char *destination;
+} output;
+
+/* NULL or "-" is standard output. Refuses a file that the command reads. On
+ * failure prints why and returns false. One output may be open at a time. */
+bool open_output(output *out, const invocation *call, const char *path);
+
+/* Puts the file in its place if `status` is STATUS_DONE and every write
+ * succeeded, and otherwise removes it. Returns the exit status. */
+int close_output(output *out, int status);
+
+#endif

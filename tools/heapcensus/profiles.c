@@ -1,0 +1,53 @@
+#include "tools/heapcensus/profiles.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "tools/heapcensus/messages.h"
+
+static void on_progress(void *context, uint64_t done, uint64_t total) {
+  (void)context;
+  show_progress(done, total);
+}
+
+static void on_warning(void *context, const char *message) {
+  (void)context;
+  print_warning("%s", message);
+}
+
+static void on_pass_ended(void *context) {
+  (void)context;
+  clear_progress();
+}
+
+hcen_profile *open_profile(const invocation *call, const char *path) {
+  if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
+    fail("standard input is a terminal: name a file, or pipe one in");
+    return NULL;
+  }
+  hcen_profile_options options = {
+      .input = {.executable = flag_text(call, "exe"), .progress = on_progress},
+      .warn = on_warning,
+      .pass_ended = on_pass_ended};
+  hcen_error error;
+  hcen_profile *profile = hcen_profile_open(path, &options, &error);
+  if (!profile) fail_with(&error);
+  return profile;
+}
+
+int close_profile(const invocation *call, hcen_profile *profile, int status) {
+  if (!profile) return status;
+  bool flawed =
+      hcen_profile_damaged(profile) ||
+      (flag_given(call, "strict") && hcen_profile_stops_early(profile));
+  clear_progress();
+  hcen_profile_close(profile);
+  return status == STATUS_DONE && flawed ? STATUS_DAMAGED : status;
+}
+
+int with_profile(const invocation *call,
+                 int (*use)(const invocation *call, hcen_profile *profile)) {
+  hcen_profile *profile = open_profile(call, call->operands[0]);
+  if (!profile) return STATUS_ERROR;
+  return close_profile(call, profile, use(call, profile));
+}

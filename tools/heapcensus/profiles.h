@@ -1,0 +1,20 @@
+/* Opening profiles for a command that has PROFILE_FLAGS. */
+#ifndef HCEN_TOOL_PROFILES_H
+#define HCEN_TOOL_PROFILES_H
+
+#include "lib/analyze/profile.h"
+#include "tools/heapcensus/command.h"
+
+/* Opens a profile that prints its warnings and progress as it is read. On
+ * failure prints why and returns NULL. */
+hcen_profile *open_profile(const invocation *call, const char *path);
+
+/* Closes a profile, which may be NULL, and returns the exit status: `status`
+ * if that is a failure, or else what the state of the file calls for. */
+int close_profile(const invocation *call, hcen_profile *profile, int status);
+
+/* Opens the first operand, calls `use` and closes it. */
+int with_profile(const invocation *call,
+                 int (*use)(const invocation *call, hcen_profile *profile));
+
+#endif
