@@ -19,12 +19,12 @@ static const double TROUGH_MARGIN = 1.5;
 enum { MIN_RISES = 5, MIN_TROUGHS = 3 };
 
 /* The part of a history that is judged. */
-typedef struct run {
+typedef struct stretch {
   const hcen_sample *samples;
   size_t count;
   double least;
   double most;
-} run;
+} stretch;
 
 /* Where a history falls and turns up again, or ends low. */
 typedef struct drops {
@@ -69,8 +69,8 @@ void hcen_history_add(hcen_history *history, const hcen_timeline *timeline,
   }
 }
 
-static run run_of(const hcen_sample *samples, size_t count) {
-  run result = {samples, count, INFINITY, -INFINITY};
+static stretch run_of(const hcen_sample *samples, size_t count) {
+  stretch result = {samples, count, INFINITY, -INFINITY};
   for (size_t i = 0; i < count; i++) {
     result.least = fmin(result.least, samples[i].low);
     result.most = fmax(result.most, samples[i].high);
@@ -78,18 +78,18 @@ static run run_of(const hcen_sample *samples, size_t count) {
   return result;
 }
 
-static double range_of(const run *run) { return run->most - run->least; }
+static double range_of(const stretch *run) { return run->most - run->least; }
 
-static const hcen_sample *last_of(const run *run) {
+static const hcen_sample *last_of(const stretch *run) {
   return &run->samples[run->count - 1];
 }
 
-static double seconds_at(const run *run, double share) {
+static double seconds_at(const stretch *run, double share) {
   double start = run->samples[0].seconds;
   return start + share * (last_of(run)->seconds - start);
 }
 
-static run without_wind_down(const run *whole) {
+static stretch without_wind_down(const stretch *whole) {
   const hcen_sample *samples = whole->samples;
   double earliest = seconds_at(whole, 1 - WIND_DOWN_SHARE);
   double ripple = WIND_DOWN_RIPPLE * range_of(whole);
@@ -103,7 +103,7 @@ static run without_wind_down(const run *whole) {
   return falls ? run_of(samples, top + 1) : *whole;
 }
 
-static double deepest_drop(const run *run) {
+static double deepest_drop(const stretch *run) {
   double peak = -INFINITY;
   double deepest = 0;
   for (size_t i = 0; i < run->count; i++) {
@@ -113,7 +113,7 @@ static double deepest_drop(const run *run) {
   return deepest;
 }
 
-static void find_drops(const run *run, double least_depth, drops *found) {
+static void find_drops(const stretch *run, double least_depth, drops *found) {
   double peak = run->samples[0].high;
   bool falling = false;
   found->count = 0;
@@ -140,17 +140,17 @@ static void find_drops(const run *run, double least_depth, drops *found) {
 
 /* The drops that recur. One that is far deeper than the rest, as when a program
  * frees what it needed to start, must not hide them. */
-static void find_teeth(const run *run, drops *teeth) {
+static void find_teeth(const stretch *run, drops *teeth) {
   find_drops(run, DROP_SHARE * deepest_drop(run), teeth);
   if (teeth->count == 0 || teeth->count >= MIN_TROUGHS) return;
   size_t first = 0;
   while (run->samples[first].seconds < seconds_at(run, 0.25)) first++;
-  struct run late = run_of(run->samples + first, run->count - first);
+  stretch late = run_of(run->samples + first, run->count - first);
   find_drops(&late, DROP_SHARE * deepest_drop(&late), teeth);
 }
 
 /* How much one frame adds, when it adds much. */
-static double large_increase(const run *run) {
+static double large_increase(const stretch *run) {
   double increases[HCEN_HISTORY_CAPACITY];
   size_t count = 0;
   for (size_t i = 1; i < run->count; i++) {
@@ -162,7 +162,7 @@ static double large_increase(const run *run) {
 
 /* A rise that starts late and only climbs back to an earlier peak is the last
  * tooth of a sawtooth. */
-static bool only_regains(const run *run, const hcen_rise *rise) {
+static bool only_regains(const stretch *run, const hcen_rise *rise) {
   if (rise->from_seconds < seconds_at(run, 0.25)) return false;
   double bar = last_of(run)->low - rise->bytes / 4;
   double until = (rise->from_seconds + rise->to_seconds) / 2;
@@ -172,7 +172,7 @@ static bool only_regains(const run *run, const hcen_rise *rise) {
   return false;
 }
 
-static hcen_rise rise_of_samples(const run *run) {
+static hcen_rise rise_of_samples(const stretch *run) {
   hcen_floor floor;
   hcen_floor_of(&floor, run->samples, run->count);
   size_t needed = run->count - 2 < MIN_RISES ? run->count - 2 : MIN_RISES;
@@ -183,7 +183,7 @@ static hcen_rise rise_of_samples(const run *run) {
   return rise.bytes > 0 && !only_regains(run, &rise) ? rise : (hcen_rise){0};
 }
 
-static hcen_rise rise_of_troughs(const run *run, const drops *teeth) {
+static hcen_rise rise_of_troughs(const stretch *run, const drops *teeth) {
   hcen_rise none = {0};
   const hcen_sample *last = &teeth->troughs[teeth->count - 1];
   if (last->seconds < seconds_at(run, 0.6)) return none;
@@ -204,7 +204,7 @@ static hcen_shape shape_from(hcen_shape_kind kind, hcen_rise rise) {
 }
 
 /* A shape that leaks, or else HCEN_SHAPE_UNKNOWN. */
-static hcen_shape leaking_shape(const run *run) {
+static hcen_shape leaking_shape(const stretch *run) {
   if (last_of(run)->seconds <= run->samples[0].seconds) return (hcen_shape){0};
   drops teeth;
   find_teeth(run, &teeth);
@@ -220,7 +220,7 @@ static hcen_shape leaking_shape(const run *run) {
 }
 
 /* A steady fall is growth upside down. */
-static hcen_shape falling_shape(const run *run) {
+static hcen_shape falling_shape(const stretch *run) {
   hcen_sample mirror[HCEN_HISTORY_CAPACITY];
   size_t first = 0;
   while (run->samples[first].high < run->most) first++;
@@ -233,7 +233,7 @@ static hcen_shape falling_shape(const run *run) {
     const hcen_sample *sample = &run->samples[first + i];
     mirror[i] = (hcen_sample){sample->seconds, -sample->high, -sample->low};
   }
-  struct run mirrored = run_of(mirror, count);
+  stretch mirrored = run_of(mirror, count);
   hcen_shape shape = leaking_shape(&mirrored);
   if (shape.kind != HCEN_SHAPE_GROWING) return (hcen_shape){0};
   shape.kind = HCEN_SHAPE_FALLING;
@@ -243,7 +243,7 @@ static hcen_shape falling_shape(const run *run) {
 }
 
 /* A sawtooth climbs slowly and falls at once. */
-static bool falls_quickly(const run *run) {
+static bool falls_quickly(const stretch *run) {
   double trifle = range_of(run) / 1000;
   size_t ups = 0;
   size_t downs = 0;
@@ -256,13 +256,13 @@ static bool falls_quickly(const run *run) {
 }
 
 /* When the history first comes to `share` of its range. */
-static double seconds_to_reach(const run *run, double share) {
+static double seconds_to_reach(const stretch *run, double share) {
   size_t i = 0;
   while (run->samples[i].high < run->least + share * range_of(run)) i++;
   return run->samples[i].seconds;
 }
 
-static hcen_shape_kind kind_without_drops(const run *run) {
+static hcen_shape_kind kind_without_drops(const stretch *run) {
   if (seconds_to_reach(run, 0.9) > seconds_at(run, 0.88)) {
     return HCEN_SHAPE_LATE_RISE;
   }
@@ -277,7 +277,7 @@ static hcen_shape_kind kind_without_drops(const run *run) {
   return late && longest > pause / 2 ? HCEN_SHAPE_STEP : HCEN_SHAPE_WARM_UP;
 }
 
-static hcen_shape_kind healthy_kind(const run *run) {
+static hcen_shape_kind healthy_kind(const stretch *run) {
   if (range_of(run) <= LEVEL_SHARE * run->most) return HCEN_SHAPE_LEVEL;
   double much = DROP_SHARE * range_of(run);
   drops found;
@@ -293,8 +293,8 @@ static hcen_shape_kind healthy_kind(const run *run) {
 hcen_shape hcen_shape_of(const hcen_history *history) {
   hcen_shape shape = {0};
   if (history->count < HCEN_SHAPE_MIN_SAMPLES) return shape;
-  run whole = run_of(history->samples, history->count);
-  run judged = without_wind_down(&whole);
+  stretch whole = run_of(history->samples, history->count);
+  stretch judged = without_wind_down(&whole);
   if (range_of(&judged) > 0) {
     shape = leaking_shape(&judged);
     if (shape.kind == HCEN_SHAPE_UNKNOWN) shape = falling_shape(&judged);
