@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/analyze/snapshot.h"
 #include "lib/base/memory.h"
 
 enum {
@@ -52,10 +53,6 @@ void hcen_timeline_free(hcen_timeline *timeline) {
   free(timeline->columns);
   free(timeline->bands);
   free(timeline);
-}
-
-static uint64_t saturating_sum(uint64_t a, uint64_t b) {
-  return a + b < a ? UINT64_MAX : a + b;
 }
 
 static hcen_timeline_cell cell_of_value(uint64_t value) {
@@ -128,19 +125,25 @@ static size_t band_of(const hcen_timeline *timeline, size_t bucket) {
                                         : HCEN_ALL_BANDS;
 }
 
+static bool cover_bands(hcen_timeline *timeline, size_t count) {
+  if (count <= timeline->band_count) return true;
+  if (!HCEN_RESERVE(NULL, timeline->bands, timeline->band_capacity, count))
+    return false;
+  timeline->band_count = count;
+  return true;
+}
+
 static bool gather_rows(hcen_timeline *timeline, const hcen_frame *frame,
                         uint64_t *total) {
   size_t stride = frame->series->value_count;
   for (size_t row = 0; row < frame->row_count; row++) {
     uint64_t value = frame->values[row * stride + timeline->options.value];
     size_t band = band_of(timeline, frame->buckets[row]->index);
-    *total = saturating_sum(*total, value);
+    *total = hcen_sum(*total, value);
     if (band == HCEN_ALL_BANDS) continue;
-    if (!HCEN_RESERVE(NULL, timeline->bands, timeline->band_capacity, band + 1))
-      return false;
-    if (band >= timeline->band_count) timeline->band_count = band + 1;
+    if (!cover_bands(timeline, band + 1)) return false;
     band_state *state = &timeline->bands[band];
-    state->pending = saturating_sum(state->pending, value);
+    state->pending = hcen_sum(state->pending, value);
   }
   return true;
 }
@@ -170,9 +173,8 @@ static stored_column *open_column(hcen_timeline *timeline) {
   return widen_column(column, timeline->band_count) ? column : NULL;
 }
 
-bool hcen_timeline_add(hcen_timeline *timeline, const hcen_frame *frame) {
-  uint64_t total = 0;
-  if (!gather_rows(timeline, frame, &total)) return false;
+static bool add_pending(hcen_timeline *timeline, const hcen_frame *frame,
+                        uint64_t total) {
   stored_column *column = open_column(timeline);
   if (!column) return false;
 
@@ -198,6 +200,21 @@ bool hcen_timeline_add(hcen_timeline *timeline, const hcen_frame *frame) {
     state->pending = 0;
   }
   return true;
+}
+
+bool hcen_timeline_add(hcen_timeline *timeline, const hcen_frame *frame) {
+  uint64_t total = 0;
+  return gather_rows(timeline, frame, &total) &&
+         add_pending(timeline, frame, total);
+}
+
+bool hcen_timeline_add_bands(hcen_timeline *timeline, const hcen_frame *frame,
+                             uint64_t total, const uint64_t *bands,
+                             size_t band_count) {
+  if (!cover_bands(timeline, band_count)) return false;
+  for (size_t band = 0; band < band_count; band++)
+    timeline->bands[band].pending = bands[band];
+  return add_pending(timeline, frame, total);
 }
 
 uint64_t hcen_timeline_frame_count(const hcen_timeline *timeline) {

@@ -53,6 +53,12 @@ void hcen_timeline_free(hcen_timeline *timeline);
 /* Adds the series' next frame. Returns false without memory. */
 bool hcen_timeline_add(hcen_timeline *timeline, const hcen_frame *frame);
 
+/* The same for bands that the caller has summed, which may overlap: band `b`
+ * is `bands[b]`. The frame gives only its time and flags. */
+bool hcen_timeline_add_bands(hcen_timeline *timeline, const hcen_frame *frame,
+                             uint64_t total, const uint64_t *bands,
+                             size_t band_count);
+
 uint64_t hcen_timeline_frame_count(const hcen_timeline *timeline);
 size_t hcen_timeline_column_count(const hcen_timeline *timeline);
 /* One more than the highest band seen. Any band past it reads as zero. */
