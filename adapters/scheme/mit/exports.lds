@@ -1,0 +1,1 @@
+{ global: Scm_*; local: *; };

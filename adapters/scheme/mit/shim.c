@@ -1,0 +1,191 @@
+/* The sampler, as functions for MIT Scheme's FFI. Each Scm_NAME is called by
+ * shim.scm with interrupts off, finds its arguments from number 2 on, and
+ * returns a small integer, so that none can start a collection. */
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/scheme/mit/mit-scheme.h"
+#include "heapcensus/sampler.h"
+
+HCEN_API SCM Scm_start(void), Scm_begin_span(void), Scm_print_span(void),
+    Scm_end_span(void), Scm_is_due(void), Scm_begin_sample(void),
+    Scm_describe(void), Scm_reach(void), Scm_end_sample(void);
+
+enum { DEFAULT_INTERVAL_NS = 10000000 };
+
+typedef struct open_span {
+  struct open_span *outer;
+  hcen_span *span;
+  const char *histogram;
+} open_span;
+
+/* Scheme describes a site before the sampler asks, while it has the frame. */
+typedef struct described_site {
+  struct described_site *next;
+  uint64_t number;
+  char text[]; /* Five strings, in the order of hcen_call_site. */
+} described_site;
+
+/* MIT Scheme is one runtime to a process, on one thread of the system. */
+static hcen_options options;
+static hcen_recorder *recorder;
+static hcen_sampler *sampler;
+static open_span *innermost;
+static described_site *waiting_sites, *last_site;
+static uint64_t *addresses;
+static size_t capacity;
+static atomic_bool requested;
+
+static void request_sample(void *context) {
+  (void)context;
+  atomic_store(&requested, true);
+}
+
+static void describe_site(void *context, uint64_t number, hcen_call_site *out) {
+  (void)context;
+  described_site **link = &waiting_sites;
+  while (*link && (*link)->number != number) link = &(*link)->next;
+  if (!*link) return;
+  free(last_site);
+  last_site = *link;
+  *link = last_site->next;
+
+  const char **fields[] = {&out->name, &out->environment, &out->expression,
+                           &out->subexpression, &out->file};
+  const char *text = last_site->text;
+  for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+    *fields[i] = text;
+    text += strlen(text) + 1;
+  }
+}
+
+static void finish(void) {
+  hcen_sampler_close(sampler);
+  hcen_close(recorder, NULL);
+}
+
+static void open_recorder(const char *runtime, const char *job) {
+  hcen_options given = {.size = sizeof given};
+  if (!hcen_options_from_env(&given, NULL, 0)) return;
+  options = given;
+  if (options.holders || options.interval_ns)
+    hcen_report_to_stderr(NULL,
+                          "there is no heap census in MIT Scheme, so holders "
+                          "and interval do nothing; recording stacks");
+  hcen_config config = {.size = sizeof config,
+                        .options = &options,
+                        .runtime = runtime,
+                        .job = job,
+                        .report = hcen_report_to_stderr};
+  recorder = hcen_open(&config, NULL);
+}
+
+/* (runtime job): the whole run's interval in microseconds, or 0 for none. */
+SCM Scm_start(void) {
+  open_recorder(arg_pointer(2), arg_pointer(3));
+  hcen_sampler_config config = {.size = sizeof config,
+                                .recorder = recorder,
+                                .request = request_sample,
+                                .describe = describe_site,
+                                .depth = (size_t)options.depth,
+                                .memory_limit = (size_t)options.memory_limit};
+  hcen_error error;
+  sampler = hcen_sampler_open(&config, &error);
+  (void)atexit(finish);
+  if (sampler && !recorder) return long_to_scm(0);
+
+  hcen_span_config run = {.size = sizeof run,
+                          .interval_ns = options.sample_ns
+                                             ? options.sample_ns
+                                             : DEFAULT_INTERVAL_NS,
+                          .wall_clock = options.wall_clock,
+                          .no_histogram = true};
+  if (sampler && hcen_span_begin(sampler, &run, &error))
+    return ulong_to_scm((unsigned long)((run.interval_ns + 999) / 1000));
+  hcen_report_to_stderr(NULL, error.message);
+  return long_to_scm(0);
+}
+
+/* (microseconds clock): whether it began. The clock is 0 for CPU time, 1 for
+ * wall time, and -1 to follow the options. */
+SCM Scm_begin_span(void) {
+  long clock = arg_long(3);
+  hcen_span_config config = {
+      .size = sizeof config,
+      .interval_ns = (uint64_t)arg_ulong(2) * 1000,
+      .wall_clock = clock < 0 ? options.wall_clock != 0 : clock != 0};
+  open_span *open = malloc(sizeof *open);
+  hcen_span *span = open ? hcen_span_begin(sampler, &config, NULL) : NULL;
+  if (!span) {
+    free(open);
+    return long_to_scm(0);
+  }
+  *open = (open_span){.outer = innermost, .span = span};
+  innermost = open;
+  return long_to_scm(1);
+}
+
+/* (show-expressions): the length of the innermost span's histogram. */
+SCM Scm_print_span(void) {
+  const char *text = hcen_span_histogram(
+      innermost->span, arg_long(2) ? 0 : HCEN_HIDE_EXPRESSIONS);
+  innermost->histogram = text ? text : "no memory to print the samples\n";
+  return ulong_to_scm(strlen(innermost->histogram));
+}
+
+/* (bytevector): copies that histogram, and ends the span. */
+SCM Scm_end_span(void) {
+  open_span *ended = innermost;
+  memcpy(arg_pointer(2), ended->histogram, strlen(ended->histogram));
+  innermost = ended->outer;
+  hcen_span_end(ended->span);
+  free(ended);
+  return long_to_scm(0);
+}
+
+/* A sample that Scheme abandoned holds back the timer until another ends. */
+SCM Scm_is_due(void) {
+  return long_to_scm(atomic_load(&requested) || addresses);
+}
+
+/* Returns how many sites the sample has room for. */
+SCM Scm_begin_sample(void) {
+  addresses = hcen_sample_begin(sampler, &capacity);
+  atomic_store(&requested, false);
+  return ulong_to_scm(capacity);
+}
+
+/* (number text length) */
+SCM Scm_describe(void) {
+  uint64_t number = arg_ulong(2);
+  const char *text = arg_pointer(3);
+  size_t length = arg_ulong(4);
+  described_site *site = malloc(sizeof *site + length);
+  if (!site) return long_to_scm(0);
+  site->next = waiting_sites;
+  site->number = number;
+  memcpy(site->text, text, length);
+  waiting_sites = site;
+  return long_to_scm(0);
+}
+
+/* (level count): the walk has reached a span; level 0 is the innermost. */
+SCM Scm_reach(void) {
+  const open_span *open = innermost;
+  for (long level = arg_long(2); open && level > 0; level--) open = open->outer;
+  if (open) hcen_sample_reach(open->span, arg_ulong(3));
+  return long_to_scm(0);
+}
+
+/* (bytevector count): the sites' numbers, of 32 bits, low byte first. */
+SCM Scm_end_sample(void) {
+  const uint8_t *bytes = arg_pointer(2);
+  size_t count = arg_ulong(3);
+  for (size_t i = 0; i < count && i < capacity; i++, bytes += 4)
+    addresses[i] = bytes[0] | (uint32_t)bytes[1] << 8 |
+                   (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+  hcen_sample_end(sampler, count);
+  addresses = NULL;
+  return long_to_scm(0);
+}
