@@ -1,0 +1,154 @@
+#include "lib/count/table.h"
+
+enum {
+  CACHE_LINE = 64,
+  ALIGNMENT_SLOTS = CACHE_LINE / sizeof(hcen_slot),
+  /* Up to here a table is kept nearly empty, because an identity away from its
+   * home costs a mispredicted branch. Past it, cache misses cost more. */
+  LARGEST_SPARSE_TABLE = 1 << 16,
+  /* More identities than this no longer stay in the nearest caches. */
+  PREFETCH_FROM_IDENTITIES = 1 << 9,
+  PREFETCH_DISTANCE = 24
+};
+
+static size_t table_comfortable_count(size_t capacity) {
+  return capacity <= LARGEST_SPARSE_TABLE ? capacity / 16 : capacity / 2;
+}
+
+static void table_use_slots(hcen_table *table, hcen_slot *slots,
+                            size_t capacity) {
+  table->slots = slots;
+  table->capacity = capacity;
+  table->shift = 64;
+  for (size_t left = capacity; left > 1; left /= 2) table->shift--;
+  for (size_t i = 0; i < capacity; i++) {
+    slots[i] = (hcen_slot){.step = HCEN_STEP_EMPTY};
+  }
+  slots[0].identity = 1; /* This is the home of zero, and never of one. */
+}
+
+/* The identity's slot, or the empty one where it belongs. */
+static hcen_slot *table_seek(const hcen_table *table, uint64_t identity) {
+  for (size_t at = hcen_table_home(identity, table->shift);; at++) {
+    hcen_slot *slot = &table->slots[at & (table->capacity - 1)];
+    if (slot->identity == identity || slot->step == HCEN_STEP_EMPTY) {
+      return slot;
+    }
+  }
+}
+
+static bool table_resize(hcen_table *table, size_t capacity) {
+  char *storage = hcen_budget_take(table->budget, capacity + ALIGNMENT_SLOTS,
+                                   sizeof(hcen_slot));
+  if (!storage) return false;
+  const hcen_slot *old_slots = table->slots;
+  size_t old_capacity = table->capacity;
+  size_t padding = CACHE_LINE - (uintptr_t)storage % CACHE_LINE;
+  table_use_slots(table, (hcen_slot *)(void *)(storage + padding), capacity);
+  for (size_t i = 0; i < old_capacity; i++) {
+    if (old_slots[i].step == HCEN_STEP_EMPTY) continue;
+    *table_seek(table, old_slots[i].identity) = old_slots[i];
+  }
+  hcen_budget_give(table->budget, table->storage,
+                   old_capacity + ALIGNMENT_SLOTS, sizeof(hcen_slot));
+  table->storage = storage;
+  return true;
+}
+
+void hcen_table_init(hcen_table *table, hcen_budget *budget, size_t expected) {
+  *table = (hcen_table){.budget = budget, .overflow.step = HCEN_STEP_ASK};
+  table_use_slots(table, table->first_slots, HCEN_COUNT_OF(table->first_slots));
+  size_t capacity = table->capacity;
+  while (table_comfortable_count(capacity) < expected) capacity *= 2;
+  /* If this is refused, the table still grows as far as the cap allows. */
+  if (expected > 0) table_resize(table, capacity);
+}
+
+void hcen_table_free(hcen_table *table) {
+  hcen_budget_give(table->budget, table->storage,
+                   table->capacity + ALIGNMENT_SLOTS, sizeof(hcen_slot));
+  table->storage = NULL;
+}
+
+static hcen_slot *table_insert(hcen_table *table, uint64_t identity) {
+  if (table->count >= table_comfortable_count(table->capacity) &&
+      !table->capped) {
+    table->capped = table->count >= HCEN_MAX_IDENTITIES ||
+                    !table_resize(table, table->capacity * 2);
+  }
+  if (table->count >= table->capacity / 4 * 3) return &table->overflow;
+  hcen_slot *slot = table_seek(table, identity);
+  *slot = (hcen_slot){.identity = identity, .step = HCEN_STEP_ASK};
+  table->count++;
+  return slot;
+}
+
+hcen_slot *hcen_table_probe(hcen_table *table, uint64_t identity) {
+  hcen_slot *slot = table_seek(table, identity);
+  if (slot->step == HCEN_STEP_EMPTY) return table_insert(table, identity);
+
+  /* The much busier of two rivals gets the home slot. No empty slot lies
+   * between the two, so the other can still be found. */
+  hcen_slot *home = &table->slots[hcen_table_home(identity, table->shift)];
+  if (slot->objects > 2 * home->objects + 16) {
+    hcen_slot evicted = *home;
+    *home = *slot;
+    *slot = evicted;
+    return home;
+  }
+  return slot;
+}
+
+/* Counts objects until one is not at home, and returns that one. It calls
+ * nothing, so the table's fields stay in registers. */
+static HCEN_ALWAYS_INLINE const hcen_object *table_add_at_home(
+    const hcen_table *table, const hcen_object *object, const hcen_object *end,
+    bool prefetch) {
+  hcen_slot *slots = table->slots;
+  unsigned shift = table->shift;
+  for (; object < end; object++) {
+    if (prefetch) {
+      uint64_t later = object[PREFETCH_DISTANCE].identity;
+      HCEN_PREFETCH(&slots[hcen_table_home(later, shift)]);
+    }
+    hcen_slot *slot = &slots[hcen_table_home(object->identity, shift)];
+    if (HCEN_UNLIKELY(slot->identity != object->identity)) break;
+    slot->bytes += object->bytes;
+    slot->objects++;
+  }
+  return object;
+}
+
+void hcen_table_add_batch(hcen_table *table, const hcen_object *objects,
+                          size_t count) {
+  const hcen_object *end = objects + count;
+  for (const hcen_object *object = objects; object < end;) {
+    bool prefetch = table->count > PREFETCH_FROM_IDENTITIES &&
+                    end - object > PREFETCH_DISTANCE;
+    object = prefetch ? table_add_at_home(table, object,
+                                          end - PREFETCH_DISTANCE, true)
+                      : table_add_at_home(table, object, end, false);
+    if (object == end) break;
+    hcen_table_add(table, object->identity, object->bytes, 1);
+    object++;
+  }
+}
+
+void hcen_table_merge(hcen_table *table, const hcen_table *other) {
+  /* Slots come in the order of their hashes, which would crowd one end of a
+   * smaller table. */
+  if (table->capacity < other->capacity) table_resize(table, other->capacity);
+  for (size_t i = 0; i < other->capacity; i++) {
+    const hcen_slot *slot = &other->slots[i];
+    if (!hcen_slot_has_counts(slot)) continue;
+    hcen_table_add(table, slot->identity, slot->bytes, slot->objects);
+  }
+  table->overflow.bytes += other->overflow.bytes;
+  table->overflow.objects += other->overflow.objects;
+}
+
+uint64_t hcen_table_total_bytes(const hcen_table *table) {
+  uint64_t total = table->overflow.bytes;
+  for (size_t i = 0; i < table->capacity; i++) total += table->slots[i].bytes;
+  return total;
+}

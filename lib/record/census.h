@@ -1,0 +1,27 @@
+/* One frame while it is being counted. */
+#ifndef HCEN_RECORD_CENSUS_H
+#define HCEN_RECORD_CENSUS_H
+
+#include "lib/count/table.h"
+#include "lib/record/recorder.h"
+
+struct hcen_census {
+  hcen_table table; /* The rows of a plain series. */
+  hcen_map rows;    /* The rows of any other. */
+  /* The overflow bucket, or the only row of a gauge. */
+  uint64_t unkeyed[HCEN_MAX_VALUE_COLUMNS];
+  hcen_series *series;
+  hcen_frame_facts facts;
+  uint64_t began_ns;
+  bool has_cost;
+  /* Found while counting, maybe on another thread; reported by hcen_end. */
+  const char *misuse;
+  bool is_split;
+  hcen_census *next_split;
+  hcen_census *next_open;
+};
+
+/* Takes one value for each value column. */
+void hcen_census_add_unkeyed(hcen_census *census, const uint64_t *values);
+
+#endif

@@ -1,0 +1,15 @@
+/* Domains and series. */
+#ifndef HCEN_RECORD_DECLARATIONS_H
+#define HCEN_RECORD_DECLARATIONS_H
+
+#include "lib/record/recorder.h"
+
+/* Whether hcen_add, the batch and the blocks can feed it. */
+static inline bool hcen_series_is_plain(const hcen_series *series) {
+  return series->has_default_values && series->key_count == 1 &&
+         series->key_domains[0];
+}
+
+void hcen_declarations_free(hcen_recorder *recorder);
+
+#endif

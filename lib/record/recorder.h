@@ -1,0 +1,87 @@
+/* What the parts of the recorder share. */
+#ifndef HCEN_RECORD_RECORDER_H
+#define HCEN_RECORD_RECORDER_H
+
+#include "heapcensus/record.h"
+#include "lib/count/map.h"
+#include "lib/format/writer.h"
+#include "lib/record/file.h"
+
+struct hcen_domain {
+  hcen_recorder *recorder;
+  hcen_domain *previous;
+  uint32_t number;
+  hcen_describe_fn describe;
+  void *context;
+  uint64_t address_offset;
+  char name[];
+};
+
+struct hcen_series {
+  hcen_recorder *recorder;
+  hcen_series *previous;
+  uint32_t number;
+  size_t key_count;
+  hcen_domain *key_domains[HCEN_MAX_KEY_COLUMNS]; /* NULL for paths. */
+  size_t value_count;
+  bool has_default_values;
+  size_t last_identity_count; /* Sizes the next frame's table. */
+  char name[];
+};
+
+/* An identity that has its number and waits for `describe`. */
+typedef struct hcen_newcomer {
+  hcen_domain *domain;
+  uint64_t value;
+  uint64_t generation;
+} hcen_newcomer;
+
+struct hcen_recorder {
+  hcen_config config; /* Its strings and options are not kept. */
+  pid_t process;
+  uint64_t start_ns;
+  hcen_error error;
+  bool stopped;
+  bool output_broken; /* Not even the frames that wait can be written. */
+  bool describing;
+
+  /* Apart, so that a full counting table leaves room to name its rows. */
+  hcen_budget counting_budget;
+  hcen_budget naming_budget;
+
+  hcen_domain *last_domain;
+  hcen_series *last_series;
+  hcen_series *heap_series;
+  hcen_census *open_censuses;
+
+  hcen_map identities;
+  hcen_map paths;
+  hcen_newcomer *newcomers;
+  size_t newcomer_count, newcomer_capacity;
+
+  hcen_buffer queue;
+  hcen_writer writer;
+  hcen_file file;
+};
+
+static inline hcen_status hcen_recorder_status(const hcen_recorder *recorder) {
+  return recorder && recorder->stopped ? recorder->error.status : HCEN_OK;
+}
+
+static inline bool hcen_is_recording(const hcen_recorder *recorder) {
+  return recorder && !recorder->stopped;
+}
+
+/* Each stops the recording and returns the status that first stopped it. */
+hcen_status hcen_recorder_stop(hcen_recorder *recorder,
+                               const hcen_error *cause);
+hcen_status hcen_recorder_starve(hcen_recorder *recorder);
+
+/* Stops the recording if a table's allocation has failed. */
+hcen_status hcen_recorder_check_budgets(hcen_recorder *recorder);
+
+/* Reports a misused call; returns HCEN_ERROR_ARGUMENT. */
+hcen_status hcen_recorder_refuse(hcen_recorder *recorder, const char *format,
+                                 ...) HCEN_PRINTF(2, 3);
+
+#endif

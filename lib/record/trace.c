@@ -1,0 +1,292 @@
+/* The trace from the roots that attributes each object to a chain of holders.
+ */
+#include <string.h>
+
+#include "lib/base/memory.h"
+#include "lib/count/chains.h"
+#include "lib/count/marks.h"
+#include "lib/record/census.h"
+
+enum {
+  DEFAULT_GRANULE = 8,
+  DEFAULT_CHAIN_LIMIT = 6,
+  /* Objects wait this many turns between prefetch and visit. It also lets a
+   * list's elements be visited as the list is, so that they do not pile up. */
+  TRACE_WINDOW = 16
+};
+
+/* The words of an entry in `tallies`. */
+enum {
+  TALLY_CHAIN,
+  TALLY_IDENTITY,
+  TALLY_BYTES,
+  TALLY_OBJECTS,
+  TALLY_CHILD_CHAIN
+};
+
+typedef struct trace_task {
+  const void *object;
+  hcen_chain chain;
+  uint32_t position;
+} trace_task;
+
+struct hcen_trace {
+  hcen_trace_config config;
+  hcen_census *census;
+  /* Apart, so that many chains cannot keep us from reaching every object. */
+  hcen_budget reach_budget;
+  hcen_budget detail_budget;
+
+  /* A stack, or for shortest paths a queue that starts at `first_task`. */
+  trace_task *tasks;
+  size_t first_task, task_count, task_capacity;
+  trace_task current;
+  hcen_chain child_chain;
+  bool incomplete;
+
+  hcen_chains chains;
+  hcen_map tallies;
+  hcen_map holder_answers;
+  uint64_t overflow[2];
+  hcen_marks marks;
+};
+
+static bool trace_fits_series(const hcen_trace_config *config,
+                              const hcen_series *series) {
+  return config->visit && config->domain && series->has_default_values &&
+         series->key_count == 2 && series->key_domains[0] == config->domain &&
+         !series->key_domains[1];
+}
+
+hcen_trace *hcen_trace_begin(hcen_census *census,
+                             const hcen_trace_config *host_config) {
+  if (!census) return NULL;
+  hcen_recorder *recorder = census->series->recorder;
+  hcen_trace_config config;
+  hcen_copy_sized(&config, sizeof config, host_config);
+  if (!trace_fits_series(&config, census->series)) {
+    census->misuse =
+        "a trace needs `size`, `visit`, and keys of its domain and of paths";
+    return NULL;
+  }
+  const hcen_allocator *allocator = &recorder->config.allocator;
+  hcen_trace *trace = hcen_allocate(allocator, sizeof *trace);
+  if (!trace) {
+    hcen_recorder_starve(recorder);
+    return NULL;
+  }
+  trace->config = config;
+  trace->census = census;
+  size_t half = config.memory_limit - config.memory_limit / 2;
+  hcen_budget_init(&trace->reach_budget, allocator, half);
+  hcen_budget_init(&trace->detail_budget, allocator, half);
+  trace->chains = hcen_chains_make(
+      &trace->detail_budget,
+      config.chain_limit ? config.chain_limit : DEFAULT_CHAIN_LIMIT);
+  trace->tallies = hcen_map_make(&trace->detail_budget, 2, 3);
+  trace->holder_answers = hcen_map_make(&trace->detail_budget, 1, 1);
+  hcen_marks_init(&trace->marks, &trace->reach_budget,
+                  config.granule ? config.granule : DEFAULT_GRANULE);
+  return trace;
+}
+
+static HCEN_NOINLINE bool trace_make_room(hcen_trace *trace) {
+  size_t done = trace->first_task;
+  if (done > trace->task_count / 4) {
+    trace->task_count -= done;
+    trace->first_task = 0;
+    memmove(trace->tasks, trace->tasks + done,
+            trace->task_count * sizeof(trace_task));
+    return true;
+  }
+  trace_task *tasks = hcen_budget_double(&trace->reach_budget, trace->tasks,
+                                         &trace->task_capacity, sizeof *tasks);
+  if (tasks) trace->tasks = tasks;
+  if (!tasks) trace->incomplete = true;
+  return tasks != NULL;
+}
+
+static HCEN_ALWAYS_INLINE void trace_push(hcen_trace *trace, const void *object,
+                                          hcen_chain chain, uint32_t position) {
+  if (HCEN_LIKELY(trace->task_count < trace->task_capacity) ||
+      trace_make_room(trace)) {
+    trace->tasks[trace->task_count++] = (trace_task){object, chain, position};
+  }
+}
+
+static HCEN_ALWAYS_INLINE bool trace_claim(hcen_trace *trace,
+                                           const void *object) {
+  if (!object) return false;
+  hcen_mark_result result = hcen_marks_set(&trace->marks, object);
+  if (HCEN_UNLIKELY(result == HCEN_MARK_NO_ROOM)) trace->incomplete = true;
+  return result == HCEN_MARK_NEW;
+}
+
+static bool trace_push_named(hcen_trace *trace, hcen_chain chain, uint64_t name,
+                             const void *object) {
+  if (!trace_claim(trace, object)) return false;
+  trace_push(trace, object, hcen_chains_extend(&trace->chains, chain, name), 0);
+  return true;
+}
+
+void hcen_trace_root(hcen_trace *trace, uint64_t root, const void *object) {
+  if (trace) trace_push_named(trace, 0, root, object);
+}
+
+bool hcen_trace_named_child(hcen_trace *trace, uint64_t edge,
+                            const void *child) {
+  return trace && trace_push_named(trace, trace->child_chain, edge, child);
+}
+
+void hcen_trace_children(hcen_trace *trace, const void *const *children,
+                         size_t count) {
+  if (!trace) return;
+  for (size_t i = 0; i < count; i++) {
+    if (trace_claim(trace, children[i])) {
+      trace_push(trace, children[i], trace->child_chain, 0);
+    }
+  }
+}
+
+void hcen_trace_resume(hcen_trace *trace, uint32_t position) {
+  if (!trace) return;
+  trace_push(trace, trace->current.object, trace->current.chain, position);
+}
+
+bool hcen_trace_seen(hcen_trace *trace, const void *object) {
+  return trace && hcen_marks_has(&trace->marks, object);
+}
+
+static bool trace_is_holder(hcen_trace *trace, uint64_t identity) {
+  enum { NOT_ASKED, NO, YES };
+  const hcen_trace_config *config = &trace->config;
+  if (!config->is_holder) return true;
+  uint64_t *entry = hcen_map_intern(&trace->holder_answers, &identity);
+  if (!entry) {
+    trace->chains.overflowed = true;
+    return false;
+  }
+  if (entry[1] == NOT_ASKED) {
+    entry[1] = config->is_holder(config->context, identity) ? YES : NO;
+  }
+  return entry[1] == YES;
+}
+
+static HCEN_NOINLINE void trace_count_first(hcen_trace *trace,
+                                            uint64_t identity, uint64_t bytes,
+                                            uint64_t objects) {
+  hcen_chain chain = trace->current.chain;
+  trace->child_chain = chain;
+  uint64_t *tally =
+      hcen_map_intern(&trace->tallies, (uint64_t[]){chain, identity});
+  if (!tally) {
+    trace->overflow[0] += bytes;
+    trace->overflow[1] += objects;
+    return;
+  }
+  if (trace_is_holder(trace, identity)) {
+    trace->child_chain = hcen_chains_extend(&trace->chains, chain, identity);
+  }
+  tally[TALLY_BYTES] = bytes;
+  tally[TALLY_OBJECTS] = objects;
+  tally[TALLY_CHILD_CHAIN] = trace->child_chain;
+}
+
+void hcen_trace_count(hcen_trace *trace, uint64_t identity, uint64_t bytes,
+                      uint64_t objects) {
+  if (!trace) return;
+  uint64_t key[] = {trace->current.chain, identity};
+  uint64_t *tally = hcen_map_find(&trace->tallies, key, 2);
+  if (HCEN_UNLIKELY(!tally)) {
+    trace_count_first(trace, identity, bytes, objects);
+    return;
+  }
+  tally[TALLY_BYTES] += bytes;
+  tally[TALLY_OBJECTS] += objects;
+  trace->child_chain = (hcen_chain)tally[TALLY_CHILD_CHAIN];
+}
+
+static HCEN_ALWAYS_INLINE void trace_visit(hcen_trace *trace, trace_task task) {
+  trace->current = task;
+  trace->child_chain = task.chain;
+  trace->config.visit(trace->config.context, trace, task.object, task.position);
+}
+
+static void trace_breadth_first(hcen_trace *trace) {
+  while (trace->first_task < trace->task_count) {
+    trace_visit(trace, trace->tasks[trace->first_task++]);
+  }
+  trace->first_task = trace->task_count = 0;
+}
+
+static void trace_depth_first(hcen_trace *trace) {
+  trace_task window[TRACE_WINDOW];
+  size_t entered = 0;
+  for (size_t left = 0;; left++) {
+    while (entered - left < TRACE_WINDOW && trace->task_count > 0) {
+      const trace_task *task = &trace->tasks[--trace->task_count];
+      HCEN_PREFETCH(task->object);
+      /* Field by field, as they were just stored: a wider load would stall. */
+      trace_task *place = &window[entered++ % TRACE_WINDOW];
+      place->object = task->object;
+      place->chain = task->chain;
+      place->position = task->position;
+    }
+    if (left == entered) return;
+    trace_visit(trace, window[left % TRACE_WINDOW]);
+  }
+}
+
+void hcen_trace_run(hcen_trace *trace) {
+  if (!trace) return;
+  if (trace->config.shortest_paths) {
+    trace_breadth_first(trace);
+  } else {
+    trace_depth_first(trace);
+  }
+}
+
+/* `paths` has room for every chain, the empty one included. */
+static void trace_add_rows(hcen_trace *trace, hcen_path *paths) {
+  const hcen_chains *chains = &trace->chains;
+  for (hcen_chain chain = 1; chain <= chains->links.count; chain++) {
+    uint64_t holder = hcen_chains_holder(chains, chain);
+    paths[chain] =
+        hcen_path_extend(trace->config.domain,
+                         paths[hcen_chains_parent(chains, chain)], &holder, 1);
+  }
+  for (size_t i = 0; i < trace->tallies.count; i++) {
+    const uint64_t *tally = hcen_map_entry(&trace->tallies, i);
+    if ((tally[TALLY_BYTES] | tally[TALLY_OBJECTS]) == 0) continue;
+    uint64_t keys[] = {tally[TALLY_IDENTITY], paths[tally[TALLY_CHAIN]].key};
+    hcen_add_row(trace->census, keys, &tally[TALLY_BYTES]);
+  }
+  hcen_census_add_unkeyed(trace->census, trace->overflow);
+  if (chains->overflowed) hcen_set_flags(trace->census, HCEN_FRAME_OVERFLOWED);
+  if (trace->incomplete) hcen_set_flags(trace->census, HCEN_FRAME_INCOMPLETE);
+}
+
+hcen_status hcen_trace_end(hcen_trace *trace) {
+  if (!trace) return HCEN_OK;
+  hcen_trace_run(trace);
+  hcen_marks_free(&trace->marks);
+  hcen_budget_give(&trace->reach_budget, trace->tasks, trace->task_capacity,
+                   sizeof(trace_task));
+
+  hcen_recorder *recorder = trace->census->series->recorder;
+  const hcen_allocator *allocator = &recorder->config.allocator;
+  size_t paths_size = (trace->chains.links.count + 1) * sizeof(hcen_path);
+  hcen_path *paths = hcen_allocate(allocator, paths_size);
+  if (paths && !atomic_load(&trace->reach_budget.starved) &&
+      !atomic_load(&trace->detail_budget.starved)) {
+    trace_add_rows(trace, paths);
+  } else {
+    hcen_recorder_starve(recorder);
+  }
+  hcen_release(allocator, paths, paths_size);
+  hcen_map_free(&trace->chains.links);
+  hcen_map_free(&trace->tallies);
+  hcen_map_free(&trace->holder_answers);
+  hcen_release(allocator, trace, sizeof *trace);
+  return hcen_recorder_check_budgets(recorder);
+}
