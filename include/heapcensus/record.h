@@ -45,7 +45,7 @@ typedef struct hcen_options hcen_options;
 /* ---- Opening and closing ---- */
 
 /* Says what an identity is, through hcen_provenance_set. Called once for each
- * identity that reaches the file. Fields are kept whatever the answer. It must
+ * identity that was seen. Fields are kept whatever the answer. It must
  * not call the recorder in any other way. */
 typedef hcen_lookup (*hcen_describe_fn)(void *context, uint64_t identity,
                                         hcen_provenance *out);
@@ -202,7 +202,7 @@ HCEN_API hcen_status hcen_provenance_set_number(hcen_provenance *provenance,
                                                 const char *key,
                                                 uint64_t value);
 
-/* Queues a marker at the present time. */
+/* Queues a marker at the present time. Long text is cut, as above. */
 HCEN_API hcen_status hcen_marker(hcen_recorder *recorder, const char *text);
 
 /* Queues a fact about the whole run; the last value of a key wins. */
@@ -304,11 +304,8 @@ typedef struct hcen_trace_config {
   /* The longest chain, root included (default 6). A longer one keeps its start
    * and its nearest holder. */
   unsigned chain_limit;
-  /* Go breadth first, so that each chain is a shortest path. The queue then
-   * holds a whole level of the heap, at 16 bytes an object. */
-  bool shortest_paths;
-  /* Caps the trace's own memory, in bytes. What does not fit is left out and
-   * the frame is flagged. */
+  /* Caps the trace's own memory, in bytes: half for its bits and its queue,
+   * half for chains. What does not fit is left out and the frame is flagged. */
   size_t memory_limit;
 } hcen_trace_config;
 
@@ -317,7 +314,8 @@ typedef struct hcen_trace_config {
 HCEN_API hcen_trace *hcen_trace_begin(hcen_census *census,
                                       const hcen_trace_config *config);
 
-/* Queues `object`, with a chain that starts at the identity `root`. */
+/* Queues `object`, if it is new, with a chain that starts at the identity
+ * `root`. `visit` may call this too. */
 HCEN_API void hcen_trace_root(hcen_trace *trace, uint64_t root,
                               const void *object);
 
@@ -350,6 +348,11 @@ HCEN_API void hcen_trace_resume(hcen_trace *trace, uint32_t position);
 
 /* Whether `object` has been queued or visited. */
 HCEN_API bool hcen_trace_seen(hcen_trace *trace, const void *object);
+
+/* For a host that walks its heap itself and has no spare mark bit: true the
+ * first time that this census is shown an address, to within 8 bytes. It keeps
+ * one bit for every 8 bytes of heap, outside the memory cap, until hcen_end. */
+HCEN_API bool hcen_first_visit(hcen_census *census, const void *object);
 
 /* ---- Options ---- */
 

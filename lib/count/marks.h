@@ -6,6 +6,7 @@
 #include "lib/count/map.h"
 
 enum {
+  HCEN_DEFAULT_GRANULE = 8,
   HCEN_MARKS_PAGE_SHIFT = 14, /* A page has 2^14 bits. */
   HCEN_MARKS_RECENT_PAGES = 2048
 };

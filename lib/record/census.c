@@ -59,6 +59,9 @@ void hcen_cancel(hcen_census *census) {
     hcen_census *next = census->next_split;
     hcen_table_free(&census->table);
     hcen_map_free(&census->rows);
+    if (census->visited) hcen_marks_free(census->visited);
+    hcen_budget_give(&recorder->uncapped_budget, census->visited, 1,
+                     sizeof *census->visited);
     hcen_release(&recorder->config.allocator, census, sizeof *census);
     census = next;
   }
@@ -124,6 +127,17 @@ hcen_status hcen_gauge(hcen_series *series, const uint64_t *values) {
   hcen_add_row(census, NULL, values);
   hcen_set_cost(census, 0);
   return hcen_end(census);
+}
+
+bool hcen_first_visit(hcen_census *census, const void *object) {
+  if (!census) return false;
+  if (HCEN_UNLIKELY(!census->visited)) {
+    hcen_budget *budget = &census->series->recorder->uncapped_budget;
+    census->visited = hcen_budget_take(budget, 1, sizeof *census->visited);
+    if (!census->visited) return false;
+    hcen_marks_init(census->visited, budget, HCEN_DEFAULT_GRANULE);
+  }
+  return hcen_marks_set(census->visited, object) == HCEN_MARK_NEW;
 }
 
 uint64_t hcen_total(const hcen_census *census) {

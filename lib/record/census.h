@@ -2,6 +2,7 @@
 #ifndef HCEN_RECORD_CENSUS_H
 #define HCEN_RECORD_CENSUS_H
 
+#include "lib/count/marks.h"
 #include "lib/count/table.h"
 #include "lib/record/recorder.h"
 
@@ -10,6 +11,7 @@ struct hcen_census {
   hcen_map rows;    /* The rows of any other. */
   /* The overflow bucket, or the only row of a gauge. */
   uint64_t unkeyed[HCEN_MAX_VALUE_COLUMNS];
+  hcen_marks *visited; /* Made by the first hcen_first_visit. */
   hcen_series *series;
   hcen_frame_facts facts;
   uint64_t began_ns;

@@ -36,7 +36,8 @@ hcen_status hcen_recorder_starve(hcen_recorder *recorder) {
 
 hcen_status hcen_recorder_check_budgets(hcen_recorder *recorder) {
   if (atomic_load(&recorder->counting_budget.starved) ||
-      atomic_load(&recorder->naming_budget.starved)) {
+      atomic_load(&recorder->naming_budget.starved) ||
+      atomic_load(&recorder->uncapped_budget.starved)) {
     return hcen_recorder_starve(recorder);
   }
   return hcen_recorder_status(recorder);
@@ -95,6 +96,7 @@ static hcen_recorder *new_recorder(const hcen_config *config) {
   size_t half = config->memory_limit - config->memory_limit / 2;
   hcen_budget_init(&recorder->counting_budget, allocator, half);
   hcen_budget_init(&recorder->naming_budget, allocator, half);
+  hcen_budget_init(&recorder->uncapped_budget, allocator, 0);
   hcen_names_init(recorder);
   recorder->queue.allocator = allocator;
   hcen_writer_init(&recorder->writer, allocator);

@@ -48,6 +48,7 @@ struct hcen_recorder {
   /* Apart, so that a full counting table leaves room to name its rows. */
   hcen_budget counting_budget;
   hcen_budget naming_budget;
+  hcen_budget uncapped_budget;
 
   hcen_domain *last_domain;
   hcen_series *last_series;

@@ -1,14 +1,11 @@
 /* The trace from the roots that attributes each object to a chain of holders.
  */
-#include <string.h>
-
 #include "lib/base/memory.h"
 #include "lib/count/chains.h"
 #include "lib/count/marks.h"
 #include "lib/record/census.h"
 
 enum {
-  DEFAULT_GRANULE = 8,
   DEFAULT_CHAIN_LIMIT = 6,
   /* Objects wait this many turns between prefetch and visit. It also lets a
    * list's elements be visited as the list is, so that they do not pile up. */
@@ -37,10 +34,10 @@ struct hcen_trace {
   hcen_budget reach_budget;
   hcen_budget detail_budget;
 
-  /* A stack, or for shortest paths a queue that starts at `first_task`. */
-  trace_task *tasks;
-  size_t first_task, task_count, task_capacity;
-  trace_task current;
+  trace_task *tasks; /* A stack. */
+  size_t task_count, task_capacity;
+  trace_task window[TRACE_WINDOW];
+  const trace_task *current;
   hcen_chain child_chain;
   bool incomplete;
 
@@ -77,6 +74,7 @@ hcen_trace *hcen_trace_begin(hcen_census *census,
   }
   trace->config = config;
   trace->census = census;
+  trace->current = trace->window;
   size_t half = config.memory_limit - config.memory_limit / 2;
   hcen_budget_init(&trace->reach_budget, allocator, half);
   hcen_budget_init(&trace->detail_budget, allocator, half);
@@ -86,19 +84,11 @@ hcen_trace *hcen_trace_begin(hcen_census *census,
   trace->tallies = hcen_map_make(&trace->detail_budget, 2, 3);
   trace->holder_answers = hcen_map_make(&trace->detail_budget, 1, 1);
   hcen_marks_init(&trace->marks, &trace->reach_budget,
-                  config.granule ? config.granule : DEFAULT_GRANULE);
+                  config.granule ? config.granule : HCEN_DEFAULT_GRANULE);
   return trace;
 }
 
 static HCEN_NOINLINE bool trace_make_room(hcen_trace *trace) {
-  size_t done = trace->first_task;
-  if (done > trace->task_count / 4) {
-    trace->task_count -= done;
-    trace->first_task = 0;
-    memmove(trace->tasks, trace->tasks + done,
-            trace->task_count * sizeof(trace_task));
-    return true;
-  }
   trace_task *tasks = hcen_budget_double(&trace->reach_budget, trace->tasks,
                                          &trace->task_capacity, sizeof *tasks);
   if (tasks) trace->tasks = tasks;
@@ -150,7 +140,7 @@ void hcen_trace_children(hcen_trace *trace, const void *const *children,
 
 void hcen_trace_resume(hcen_trace *trace, uint32_t position) {
   if (!trace) return;
-  trace_push(trace, trace->current.object, trace->current.chain, position);
+  trace_push(trace, trace->current->object, trace->current->chain, position);
 }
 
 bool hcen_trace_seen(hcen_trace *trace, const void *object) {
@@ -175,7 +165,7 @@ static bool trace_is_holder(hcen_trace *trace, uint64_t identity) {
 static HCEN_NOINLINE void trace_count_first(hcen_trace *trace,
                                             uint64_t identity, uint64_t bytes,
                                             uint64_t objects) {
-  hcen_chain chain = trace->current.chain;
+  hcen_chain chain = trace->current->chain;
   trace->child_chain = chain;
   uint64_t *tally =
       hcen_map_intern(&trace->tallies, (uint64_t[]){chain, identity});
@@ -195,7 +185,7 @@ static HCEN_NOINLINE void trace_count_first(hcen_trace *trace,
 void hcen_trace_count(hcen_trace *trace, uint64_t identity, uint64_t bytes,
                       uint64_t objects) {
   if (!trace) return;
-  uint64_t key[] = {trace->current.chain, identity};
+  uint64_t key[] = {trace->current->chain, identity};
   uint64_t *tally = hcen_map_find(&trace->tallies, key, 2);
   if (HCEN_UNLIKELY(!tally)) {
     trace_count_first(trace, identity, bytes, objects);
@@ -206,21 +196,9 @@ void hcen_trace_count(hcen_trace *trace, uint64_t identity, uint64_t bytes,
   trace->child_chain = (hcen_chain)tally[TALLY_CHILD_CHAIN];
 }
 
-static HCEN_ALWAYS_INLINE void trace_visit(hcen_trace *trace, trace_task task) {
-  trace->current = task;
-  trace->child_chain = task.chain;
-  trace->config.visit(trace->config.context, trace, task.object, task.position);
-}
-
-static void trace_breadth_first(hcen_trace *trace) {
-  while (trace->first_task < trace->task_count) {
-    trace_visit(trace, trace->tasks[trace->first_task++]);
-  }
-  trace->first_task = trace->task_count = 0;
-}
-
-static void trace_depth_first(hcen_trace *trace) {
-  trace_task window[TRACE_WINDOW];
+void hcen_trace_run(hcen_trace *trace) {
+  if (!trace) return;
+  trace_task *window = trace->window;
   size_t entered = 0;
   for (size_t left = 0;; left++) {
     while (entered - left < TRACE_WINDOW && trace->task_count > 0) {
@@ -233,16 +211,10 @@ static void trace_depth_first(hcen_trace *trace) {
       place->position = task->position;
     }
     if (left == entered) return;
-    trace_visit(trace, window[left % TRACE_WINDOW]);
-  }
-}
-
-void hcen_trace_run(hcen_trace *trace) {
-  if (!trace) return;
-  if (trace->config.shortest_paths) {
-    trace_breadth_first(trace);
-  } else {
-    trace_depth_first(trace);
+    const trace_task *task = trace->current = &window[left % TRACE_WINDOW];
+    trace->child_chain = task->chain;
+    trace->config.visit(trace->config.context, trace, task->object,
+                        task->position);
   }
 }
 

@@ -9,6 +9,7 @@
     libgtest-dev python3-pytest python3-pytest-xdist git cmake
     ghc ghc-prof cabal-install libghc-ghc-events-dev
     guile-3.0 guile-3.0-dev mit-scheme lua5.4 liblua5.4-dev
+    chromium chromium-driver python3-selenium fonts-dejavu-core
   )
   lint_packages=(clang-format clang-tidy shellcheck hlint lua-check mypy flake8 black)
   bench_packages=(libabsl-dev python3 ghc ghc-prof libghc-ghc-events-dev guile-3.0 guile-3.0-dev lua5.4 liblua5.4-dev)
