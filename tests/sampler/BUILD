@@ -1,0 +1,14 @@
+load("//bazel:c.bzl", "gtest")
+
+gtest(
+    name = "sampler_test",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    deps = [
+        "//:read",
+        "//:record",
+        "//adapters/scheme/sampler",
+    ],
+)
