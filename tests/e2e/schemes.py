@@ -1,0 +1,74 @@
+"""What the tests of the Guile and MIT Scheme adapters share."""
+
+import re
+from collections import Counter
+
+import pytest
+from harness import PREFIX, need_program, rows, run
+
+# Three procedures that do the same work 7, 2 and 1 times, for three seconds of
+# the CPU. They do not allocate, and each `spin` is a call that stays on the stack.
+SPLIT = """
+(define (spin n)
+  (let loop ((i 0)) (if (< i n) (loop (+ i 1)) i)))
+(set! spin spin)
+(define (seventy n) (+ 1 (spin (* 7 n))))
+(define (twenty n) (+ 1 (spin (* 2 n))))
+(define (ten n) (+ 1 (spin n)))
+(define (split n)
+  (let ((end (+ (cpu-seconds) 3)))
+    (let again ()
+      (for-each (lambda (part) (part n)) (list seventy twenty ten))
+      (if (< (cpu-seconds) end) (again) 'done))))
+"""
+
+
+def installed_adapter(program, library):
+    """The environment in which `program` can load a library of the prefix."""
+    need_program(program)
+    path = PREFIX / "lib/heapcensus" / library
+    if not path.exists():
+        pytest.skip(f"{path} is not installed")
+    sanitizer = re.search(r"=> (\S*libasan\S*)", run("ldd", path).stdout)
+    if not sanitizer:
+        return {}
+    return {"LD_PRELOAD": sanitizer[1], "ASAN_OPTIONS": "detect_leaks=0"}
+
+
+def histograms(output):
+    """Each printed histogram, as counts by tuple of names, outermost first."""
+    found, counts, stack, samples = [], Counter(), [], 0
+    for line in output.splitlines():
+        if heading := re.fullmatch(r"(\d+) samples? \([\d.]+%\)", line):
+            samples, stack = int(heading[1]), []
+        elif total := re.fullmatch(r"(\d+) samples? in all", line):
+            assert sum(counts.values()) == int(total[1])
+            found.append(counts)
+            counts = Counter()
+        elif frame := re.fullmatch(r"  (\[.*?\]|\S+).*?(?: \((\d+) frames\))?", line):
+            stack += [frame[1]] * int(frame[2] or 1)
+        elif not line and samples:
+            counts[tuple(stack)] += samples
+            samples = 0
+    return found
+
+
+def recorded_stacks(profile):
+    counts = Counter()
+    for row in rows(profile, "stacks"):
+        counts[tuple(row["stack"])] += row["samples"]
+    return counts
+
+
+def samples_under(name, counts):
+    return sum(samples for stack, samples in counts.items() if name in stack)
+
+
+def assert_split(counts):
+    total = sum(counts.values())
+    assert total >= 1000
+    shares = [
+        100 * samples_under(name, counts) / total
+        for name in ("seventy", "twenty", "ten")
+    ]
+    assert shares == pytest.approx([70, 20, 10], abs=4)

@@ -1,0 +1,120 @@
+"""The installed MIT Scheme adapter, in the real MIT Scheme."""
+
+import pytest
+from harness import PREFIX, heapcensus, run
+from schemes import (
+    SPLIT,
+    assert_split,
+    histograms,
+    installed_adapter,
+    recorded_stacks,
+    samples_under,
+)
+
+ADAPTER = PREFIX / "lib/heapcensus/mit-scheme/heapcensus"
+
+both_ways = pytest.mark.parametrize("compiled", [False, True])
+
+
+@pytest.fixture
+def mit(tmp_path):
+    loader = installed_adapter("mit-scheme", "mit-scheme/heapcensus-shim.so")
+    command = ["mit-scheme", "--quiet", "--no-init-file"]
+
+    def run_program(source, options=None, compiled=False):
+        (tmp_path / "main.scm").write_text(f"(declare (usual-integrations)){source}")
+        if compiled:
+            run(*command, "--eval", '(begin (cf "main") (exit 0))', cwd=tmp_path)
+        env = dict(loader)
+        if options is not None:
+            env["HEAPCENSUS"] = "out=run.census," + options
+        loads = ["--load", ADAPTER, "main", "--eval", "(exit 0)"]
+        return run(*command, *loads, env=env, cwd=tmp_path, timeout=120)
+
+    return run_program
+
+
+@both_ways
+def test_time_split_comes_back_printed_and_recorded(mit, tmp_path, compiled):
+    result = mit(
+        SPLIT
+        + f"""
+(define (cpu-seconds) (runtime))
+(display (with-stack-sampling 0.5 (lambda () (split {3000000 if compiled else 20000}))))""",
+        "",
+        compiled,
+    )
+    (printed,) = histograms(result.stdout)
+    assert "done" in result.stdout
+    assert_split(printed)
+    recorded = recorded_stacks(tmp_path / "run.census")
+    assert_split(recorded)
+    assert samples_under("seventy", recorded) == samples_under("seventy", printed)
+    heapcensus("info", "--strict", tmp_path / "run.census")
+
+
+@both_ways
+def test_nested_samplers_keep_their_counts_while_code_moves(mit, tmp_path, compiled):
+    result = mit(
+        """
+(define (leaf) (gc-flip) (list (sample-stack)))
+(define (middle) (list (with-stack-sampling 0 leaf)))
+(define (outer) (do ((i 0 (+ i 1))) ((= i 3)) (leaf)) (list (middle)))
+(with-stack-sampling 0 outer)""",
+        compiled=compiled,
+    )
+    inner, outer = histograms(result.stdout)
+    assert inner == {("leaf",): 1}
+    assert outer == {("outer", "leaf"): 3, ("outer", "middle", "leaf"): 1}
+    assert result.stdout.count("3 samples (75.0%)") == 1
+    assert "waiting for (sample-stack)" in result.stdout
+    assert ("main.scm" in result.stdout) == compiled
+    assert not list(tmp_path.glob("*.census"))
+
+
+def test_escaping_stops_the_sampler_and_values_are_returned(mit):
+    result = mit(
+        """
+(define (leave-by escape)
+  (with-stack-sampling 0 (lambda () (sample-stack) (escape 1) (values 1 2))
+                       'hide-expressions))
+(call/cc leave-by)
+(guard (condition (#t #f)) (leave-by error))
+(sample-stack)
+(write (call-with-values (lambda () (leave-by list)) list))"""
+    )
+    assert [sum(each.values()) for each in histograms(result.stdout)] == [1, 1, 1]
+    assert "evaluating" not in result.stdout
+    assert "(1 2)" in result.stdout
+
+
+def test_deep_recursion_is_cut_and_not_starved(mit):
+    result = mit(
+        """
+(define (down n) (if (= n 0) (begin (sample-stack) 0) (+ 1 (down (- n 1)))))
+(display (with-stack-sampling 0.1 (lambda () (down 100000))))""",
+        "depth=50",
+    )
+    (printed,) = histograms(result.stdout)
+    assert "100000" in result.stdout
+    assert printed[("[truncated]",) + ("down",) * 50] >= 1
+
+
+def test_a_sleep_keeps_its_length_and_counts_in_wall_time(mit):
+    result = mit(
+        """
+(define (nap) (list (sleep-current-thread 200)))
+(define start (real-time))
+(with-stack-sampling 5 nap 'wall)
+(display (list 'slept (>= (- (real-time) start) 200)))"""
+    )
+    assert "(slept #t)" in result.stdout
+    assert samples_under("nap", histograms(result.stdout)[0]) > 2
+
+
+def test_a_bad_option_is_named_and_the_program_runs_on(mit, tmp_path):
+    result = mit("(display (* 6 7))", "smaple=1ms")
+    assert "42" in result.stdout
+    (complaint,) = result.stderr.splitlines()
+    assert "smaple" in complaint
+    assert not (tmp_path / "run.census").exists()
