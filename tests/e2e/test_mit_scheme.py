@@ -40,7 +40,7 @@ def test_time_split_comes_back_printed_and_recorded(mit, tmp_path, compiled):
         SPLIT
         + f"""
 (define (cpu-seconds) (runtime))
-(display (with-stack-sampling 0.5 (lambda () (split {3000000 if compiled else 20000}))))""",
+(display (with-stack-sampling 1 (lambda () (split {3000000 if compiled else 20000}))))""",
         "",
         compiled,
     )
@@ -59,7 +59,7 @@ def test_nested_samplers_keep_their_counts_while_code_moves(mit, tmp_path, compi
         """
 (define (leaf) (gc-flip) (list (sample-stack)))
 (define (middle) (list (with-stack-sampling 0 leaf)))
-(define (outer) (do ((i 0 (+ i 1))) ((= i 3)) (leaf)) (list (middle)))
+(define (outer) (list (for-each (lambda (call) (call)) (list leaf leaf leaf middle))))
 (with-stack-sampling 0 outer)""",
         compiled=compiled,
     )
@@ -92,7 +92,7 @@ def test_deep_recursion_is_cut_and_not_starved(mit):
     result = mit(
         """
 (define (down n) (if (= n 0) (begin (sample-stack) 0) (+ 1 (down (- n 1)))))
-(display (with-stack-sampling 0.1 (lambda () (down 100000))))""",
+(display (with-stack-sampling 1 (lambda () (down 100000))))""",
         "depth=50",
     )
     (printed,) = histograms(result.stdout)
@@ -104,9 +104,9 @@ def test_a_sleep_keeps_its_length_and_counts_in_wall_time(mit):
     result = mit(
         """
 (define (nap) (list (sleep-current-thread 200)))
-(define start (real-time))
+(define start (real-time-clock))
 (with-stack-sampling 5 nap 'wall)
-(display (list 'slept (>= (- (real-time) start) 200)))"""
+(display (list 'slept (>= (- (real-time-clock) start) 200)))"""
     )
     assert "(slept #t)" in result.stdout
     assert samples_under("nap", histograms(result.stdout)[0]) > 2

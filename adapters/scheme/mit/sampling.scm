@@ -4,7 +4,8 @@
 
 (declare (usual-integrations))
 
-;; Intervals are in microseconds, and zero asks for no timer.
+;; Intervals are whole milliseconds, as the runtime's timer demands.  Zero asks
+;; for no timer.
 (define whole-run-interval
   (shim:start
    (c-strings (string-append "MIT Scheme " (get-subsystem-version-string "Release")))
@@ -32,7 +33,7 @@
     (if timer-event (deregister-timer-event timer-event))
     (set! timer-event
           (and (pair? intervals)
-               (register-timer-event (/ (apply min intervals) 1000.) on-timer)))))
+               (register-timer-event (apply min intervals) on-timer)))))
 
 (define (on-timer)
   ;; First, so that sampling outlives an abort for lack of stack or heap.
@@ -85,7 +86,7 @@
          (warn "with-stack-sampling: not sampling, since another thread is")
          (thunk))
         (else
-         (call-sampled (ceiling->exact (* milliseconds 1000))
+         (call-sampled (ceiling->exact milliseconds)
                        (find (lambda (option) (memq option '(cpu wall))) options)
                        (not (memq 'hide-expressions options))
                        thunk))))

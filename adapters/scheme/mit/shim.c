@@ -12,7 +12,7 @@ HCEN_API SCM Scm_start(void), Scm_begin_span(void), Scm_print_span(void),
     Scm_end_span(void), Scm_is_due(void), Scm_begin_sample(void),
     Scm_describe(void), Scm_reach(void), Scm_end_sample(void);
 
-enum { DEFAULT_INTERVAL_NS = 10000000 };
+enum { DEFAULT_INTERVAL_MS = 10, NS_PER_MS = 1000000 };
 
 typedef struct open_span {
   struct open_span *outer;
@@ -81,7 +81,7 @@ static void open_recorder(const char *runtime, const char *job) {
   recorder = hcen_open(&config, NULL);
 }
 
-/* (runtime job): the whole run's interval in microseconds, or 0 for none. */
+/* (runtime job): the whole run's interval in milliseconds, or 0 for none. */
 SCM Scm_start(void) {
   open_recorder(arg_pointer(2), arg_pointer(3));
   hcen_sampler_config config = {.size = sizeof config,
@@ -95,25 +95,26 @@ SCM Scm_start(void) {
   (void)atexit(finish);
   if (sampler && !recorder) return long_to_scm(0);
 
+  uint64_t milliseconds = options.sample_ns
+                              ? (options.sample_ns - 1) / NS_PER_MS + 1
+                              : DEFAULT_INTERVAL_MS;
   hcen_span_config run = {.size = sizeof run,
-                          .interval_ns = options.sample_ns
-                                             ? options.sample_ns
-                                             : DEFAULT_INTERVAL_NS,
+                          .interval_ns = milliseconds * NS_PER_MS,
                           .wall_clock = options.wall_clock,
                           .no_histogram = true};
   if (sampler && hcen_span_begin(sampler, &run, &error))
-    return ulong_to_scm((unsigned long)((run.interval_ns + 999) / 1000));
+    return ulong_to_scm((unsigned long)milliseconds);
   hcen_report_to_stderr(NULL, error.message);
   return long_to_scm(0);
 }
 
-/* (microseconds clock): whether it began. The clock is 0 for CPU time, 1 for
+/* (milliseconds clock): whether it began. The clock is 0 for CPU time, 1 for
  * wall time, and -1 to follow the options. */
 SCM Scm_begin_span(void) {
   long clock = arg_long(3);
   hcen_span_config config = {
       .size = sizeof config,
-      .interval_ns = (uint64_t)arg_ulong(2) * 1000,
+      .interval_ns = (uint64_t)arg_ulong(2) * NS_PER_MS,
       .wall_clock = clock < 0 ? options.wall_clock != 0 : clock != 0};
   open_span *open = malloc(sizeof *open);
   hcen_span *span = open ? hcen_span_begin(sampler, &config, NULL) : NULL;
