@@ -1,0 +1,10 @@
+load("//bazel:c.bzl", "c_binary")
+
+c_binary(
+    name = "tiny-vm",
+    srcs = glob([
+        "*.c",
+        "*.h",
+    ]),
+    deps = ["//:record"],
+)
