@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/base/error.h"
+#include "lib/base/hash.h"
 #include "lib/base/memory.h"
 #include "lib/read/catalog_parts.h"
 
@@ -236,12 +237,11 @@ const hcen_path_node *hcen_catalog_path(hcen_catalog *catalog,
               "a stack is deeper than the limit of %d", HCEN_MAX_PATH_DEPTH);
     return NULL;
   }
-  node = hcen_catalog_add(catalog, &catalog->paths, "paths", key, sizeof key,
-                          sizeof *node);
-  if (node) {
-    *node = (hcen_path_node){catalog->paths.count - 1, parent, identity, depth};
-  }
-  return node;
+  hcen_path_entry *entry = hcen_catalog_add(catalog, &catalog->paths, "paths", key, sizeof key, sizeof *entry);
+  if (!entry) return NULL;
+  entry->node = (hcen_path_node){catalog->paths.count - 1, parent, identity, depth};
+  entry->hash = hcen_hash(identity->id, strlen(identity->id), hcen_path_hash(parent));
+  return &entry->node;
 }
 
 size_t hcen_catalog_domain_count(const hcen_catalog *catalog) {

@@ -35,6 +35,17 @@ typedef struct hcen_identity_entry {
   const hcen_bucket *recent_bucket;
 } hcen_identity_entry;
 
+typedef struct hcen_path_entry {
+  hcen_path_node node;
+  /* Of its identities' ids. A path's id comes from this and not from its
+   * index, so that it survives damage elsewhere and a change of format. */
+  uint64_t hash;
+} hcen_path_entry;
+
+static inline uint64_t hcen_path_hash(const hcen_path_node *path) {
+  return path ? ((const hcen_path_entry *)path)->hash : 0;
+}
+
 struct hcen_catalog {
   hcen_allocator allocator;
   hcen_arena arena;

@@ -1,4 +1,5 @@
 /* The catalog's series, with their buckets and frames under construction. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "lib/base/error.h"
@@ -112,8 +113,8 @@ static const char *bucket_id(hcen_catalog *catalog,
     if (keys[i].identity) {
       hcen_buffer_append_text(&catalog->scratch, keys[i].identity->id);
     } else {
-      hcen_buffer_printf(&catalog->scratch, "path-%zu",
-                         keys[i].path ? keys[i].path->index + 1 : 0);
+      hcen_buffer_printf(&catalog->scratch, "path-%016" PRIx64,
+                         hcen_path_hash(keys[i].path));
     }
   }
   return hcen_catalog_keep_scratch(catalog);

@@ -39,3 +39,17 @@ need_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# need_conda_program PROGRAM PACKAGE, for the few tools that Debian 12 lacks.
+# They come from conda-forge and stay inside the checkout.
+need_conda_program() {
+  local home=$PWD/.build/conda/$2
+  PATH=$PATH:$home/bin
+  command -v "$1" >/dev/null && return
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs $1: put it on PATH, or install micromamba to have it fetched" >&2
+    return 1
+  fi
+  echo "Installing $2 in $home" >&2
+  micromamba create -y -q -p "$home" -c conda-forge "$2" >&2
+}
