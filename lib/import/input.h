@@ -10,6 +10,7 @@
 
 typedef struct hcen_input hcen_input;
 
+/* The strings must outlive the input. */
 typedef struct hcen_input_options {
   /* A program whose symbols name -hi bands that have no provenance. */
   const char *executable;

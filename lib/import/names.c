@@ -1,0 +1,45 @@
+#include "lib/import/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+hcen_named *hcen_import_named(hcen_import *import, const char *text,
+                              size_t length) {
+  if (length > HCEN_MAX_TEXT) {
+    hcen_import_fail(import, HCEN_ERROR_LIMIT,
+                     "a name passes the limit of %d bytes", HCEN_MAX_TEXT);
+    return NULL;
+  }
+  hcen_named *named = NULL;
+  HASH_FIND(hh, import->names, text, (unsigned)length, named);
+  if (named) return named;
+
+  named = calloc(1, sizeof *named + length + 1);
+  if (named) {
+    memcpy(named->text, text, length);
+    named->length = length;
+    HASH_ADD_KEYPTR(hh, import->names, named->text, (unsigned)length, named);
+    if (named->hh.tbl) return named;
+  }
+  free(named);
+  hcen_import_allocated(import, false);
+  return NULL;
+}
+
+void hcen_import_identify(hcen_import *import, hcen_named *named,
+                          const hcen_domain_info *domain) {
+  named->identity =
+      hcen_import_identity(import, domain, HASH_COUNT(import->names));
+  hcen_import_field(import, named->identity, "name", named->text,
+                    named->length);
+}
+
+void hcen_import_free_names(hcen_import *import) {
+  hcen_named *named = import->names;
+  HASH_CLEAR(hh, import->names);
+  while (named) {
+    hcen_named *next = named->hh.next;
+    free(named);
+    named = next;
+  }
+}
