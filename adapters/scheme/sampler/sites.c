@@ -70,16 +70,32 @@ static uint32_t add_site(hcen_sites *sites, uint64_t address) {
   return index_site(sites, site_count(sites) - 1);
 }
 
+/* The loop that a deep stack spends its time in. It stops at an address that
+ * is new or hidden, and returns how many it translated. */
+static size_t translate_known(hcen_lookup_table table,
+                              const uint64_t *addresses, size_t count,
+                              uint32_t *numbers) {
+  if (table.count == 0) return 0;
+  size_t i = 0;
+  for (; i < count; i++) {
+    uint32_t number = hcen_lookup_probe(&table, addresses[i])->value;
+    if (number == 0 || number == HIDDEN_SITE) break;
+    numbers[i] = number;
+  }
+  return i;
+}
+
 size_t hcen_sites_translate(hcen_sites *sites, const uint64_t *addresses,
                             size_t count, uint32_t *numbers) {
   size_t written = 0;
-  uint32_t number = 0;
   for (size_t i = 0; i < count; i++) {
-    /* Deep stacks are mostly one address, over and over. */
-    if (i == 0 || addresses[i] != addresses[i - 1]) {
-      number = hcen_lookup_get(&sites->by_address, addresses[i]);
-      if (!number) number = add_site(sites, addresses[i]);
-    }
+    size_t known = translate_known(sites->by_address, addresses + i, count - i,
+                                   numbers + written);
+    written += known;
+    i += known;
+    if (i == count) break;
+    uint32_t number = hcen_lookup_get(&sites->by_address, addresses[i]);
+    if (!number) number = add_site(sites, addresses[i]);
     if (number != HIDDEN_SITE) numbers[written++] = number;
   }
   return written;

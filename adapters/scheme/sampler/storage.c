@@ -36,7 +36,11 @@ bool hcen_lookup_reserve(hcen_lookup_table *table,
   size_t capacity = table->slots.used / sizeof(hcen_lookup_slot);
   if (table->count < capacity / 2) return true;
 
-  hcen_lookup_table grown = {.mask = capacity ? 2 * capacity - 1 : 63};
+  hcen_lookup_table grown = {.mask = 63, .shift = 58};
+  if (capacity) {
+    grown.mask = 2 * capacity - 1;
+    grown.shift = table->shift - 1;
+  }
   if (!hcen_region_extend(&grown.slots, allocator,
                           (grown.mask + 1) * sizeof(hcen_lookup_slot)))
     return false;

@@ -27,6 +27,7 @@ typedef struct hcen_lookup_slot {
 typedef struct hcen_lookup_table {
   hcen_region slots;
   size_t mask;
+  unsigned shift; /* Leaves as many bits of a hash as `mask` has. */
   size_t count;
 } hcen_lookup_table;
 
@@ -34,10 +35,9 @@ typedef struct hcen_lookup_table {
 static inline hcen_lookup_slot *hcen_lookup_probe(
     const hcen_lookup_table *table, uint64_t key) {
   hcen_lookup_slot *slots = (hcen_lookup_slot *)table->slots.start;
-  size_t at = (size_t)(((key ^ key >> 32) * 0x9e3779b97f4a7c15u) >> 32);
-  while (slots[at & table->mask].value && slots[at & table->mask].key != key)
-    at++;
-  return &slots[at & table->mask];
+  size_t at = (size_t)(key * 0x9e3779b97f4a7c15u >> table->shift);
+  while (slots[at].key != key && slots[at].value) at = (at + 1) & table->mask;
+  return &slots[at];
 }
 
 static inline uint32_t hcen_lookup_get(const hcen_lookup_table *table,
