@@ -8,6 +8,7 @@ TAGS = [
 
 MODULES = [
     "heapcensus",
+    "heapcensus/lines",
     "heapcensus/source",
 ]
 
@@ -45,8 +46,10 @@ install_files(
     name = "install",
     files = {
         "heapcensus.scm": "lib/heapcensus/guile/",
+        "heapcensus/lines.scm": "lib/heapcensus/guile/heapcensus/",
         "heapcensus/source.scm": "lib/heapcensus/guile/heapcensus/",
         "heapcensus.go": "lib/heapcensus/guile/",
+        "heapcensus/lines.go": "lib/heapcensus/guile/heapcensus/",
         "heapcensus/source.go": "lib/heapcensus/guile/heapcensus/",
         "extension.so": "lib/heapcensus/guile/heapcensus/",
     },

@@ -88,8 +88,7 @@ static size_t walk_frames(const sampled_thread *thread, uint64_t *addresses,
   for (const sampled_call *call = thread->innermost;; call = call->outer) {
     const union scm_vm_stack_element *end =
         vm->stack_top - (call ? call->height : 0);
-    while (count < capacity && frame < end &&
-           SCM_FRAME_DYNAMIC_LINK(frame) < end) {
+    while (count < capacity && SCM_FRAME_DYNAMIC_LINK(frame) < end) {
       addresses[count++] = (uintptr_t)SCM_FRAME_VIRTUAL_RETURN_ADDRESS(frame);
       frame = SCM_FRAME_DYNAMIC_LINK(frame);
     }

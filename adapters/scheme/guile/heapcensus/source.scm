@@ -5,6 +5,7 @@
 ;;; text, never given to `read'.
 
 (define-module (heapcensus source)
+  #:use-module (heapcensus lines)
   #:use-module (ice-9 rdelim)
   #:use-module (system vm debug)
   #:use-module (system vm program)
@@ -64,40 +65,42 @@
                                 (else depth))
                           (not (eq? quoted? (char=? char #\")))))))))))
 
-(define (read-context path line-index column)
+(define (read-context path line-number column)
   "A pair of the enclosing top-level definition's name and the expression."
   (call-with-input-file path
     (lambda (port)
       (set-port-conversion-strategy! port 'substitute)
-      (let scan ((index 0) (enclosing #f))
+      (let scan ((number 1) (enclosing #f))
         (let ((line (read-line port)))
           (if (eof-object? line)
               '(#f . #f)
               (let ((enclosing (if (string-prefix? "(" line)
                                    (defined-name line)
                                    enclosing)))
-                (if (< index line-index)
-                    (scan (1+ index) enclosing)
+                (if (< number line-number)
+                    (scan (1+ number) enclosing)
                     (cons enclosing
-                          (expression-at line (index-of-column line column)))))))))
+                          (expression-at line (index-of-column line (1- column))))))))))
     #:encoding "UTF-8"))
 
 (define (locate-compiled address info)
-  (let* ((source (find-source-for-addr address (program-debug-info-context info)))
-         (file (and source (source-file source)))
-         (path (and file (source-line source) (users-file file)))
-         (context (if path
-                      (read-context path (source-line source) (source-column source))
-                      '(#f . #f)))
-         (name (program-debug-info-name info)))
-    (vector (cond (name (symbol->string name))
-                  ((car context) (string-append "lambda in " (car context)))
-                  (else "lambda"))
-            (and name (car context))
-            (cdr context)
-            (or path file)
-            (if file (source-line-for-user source) 0)
-            (if file (1+ (source-column source)) 0))))
+  (call-with-values
+      (lambda () (find-line (program-debug-info-context info) address))
+    (lambda (file line column)
+      (let* ((path (and file (users-file file)))
+             (context (if (and path (positive? line))
+                          (read-context path line column)
+                          '(#f . #f)))
+             (enclosing (car context))
+             (name (program-debug-info-name info)))
+        (vector (cond (name (symbol->string name))
+                      (enclosing (string-append "lambda in " enclosing))
+                      (else "lambda"))
+                (and name enclosing)
+                (cdr context)
+                (or path file)
+                line
+                column)))))
 
 (define (locate address)
   "Return #(name environment expression file line column), with #f or 0 for
