@@ -30,26 +30,27 @@
 ;; SCOPES names the enclosing procedures, innermost first.  EXPRESSION and
 ;; SUBEXPRESSION are SCode, or #f.
 (define (description scopes expression subexpression file)
-  (c-strings (procedure-label scopes)
-             ((string-joiner* 'infix " ")
-              (map symbol->string (reverse (filter own-name? scopes))))
-             (scode->text expression)
-             (scode->text subexpression)
-             file))
+  (let ((names (map symbol->string (filter own-name? (skip-loops scopes)))))
+    (c-strings (if (pair? names) (car names) "[anonymous]")
+               ((string-joiner* 'infix " ")
+                (if (pair? names) (reverse (cdr names)) '()))
+               (scode->text expression)
+               (scode->text subexpression)
+               file)))
 
 (define (own-name? name)
   (and (interned-symbol? name)
        (not (string-prefix? "#[" (symbol->string name)))))
 
 ;; Most loops are called `loop', and MIT Scheme keeps no line to tell them
-;; apart by, so a named let goes by the procedure around it.
-(define (procedure-label scopes)
-  (let search ((scopes scopes) (fallback "[top level]"))
-    (cond ((null? scopes) fallback)
-          ((not (own-name? (car scopes))) (search (cdr scopes) fallback))
-          ((and (pair? (cdr scopes)) (eq? (cadr scopes) scode-lambda-name:let))
-           (search (cdr scopes) (symbol->string (car scopes))))
-          (else (symbol->string (car scopes))))))
+;; apart by, so a named let goes by the procedure around it, if there is one.
+(define (skip-loops scopes)
+  (if (and (pair? scopes)
+           (any own-name? (cdr scopes))
+           (or (not (own-name? (car scopes)))
+               (eq? (cadr scopes) scode-lambda-name:let)))
+      (skip-loops (cdr scopes))
+      scopes))
 
 (define (scode->text scode)
   (if scode
