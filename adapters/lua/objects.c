@@ -51,7 +51,7 @@ static hcen_lua_class classify(hcen_lua_walker *walker, int type,
   } else {
     *slot = read_metatable(walker, type);
     slot->variant = variant;
-    hcen_lua_reach(walker, path, hcen_lua_named(HCEN_LUA_LINK, "metatable"));
+    hcen_lua_reach(walker, path, HCEN_LUA_STEP(HCEN_LUA_LINK, "metatable"));
   }
   return *slot;
 }
@@ -97,13 +97,13 @@ void hcen_lua_visit_function(hcen_lua_walker *walker, hcen_lua_path *path) {
   for (int n = 1; n <= function.nups; n++) {
     if (in_c) {
       lua_getupvalue(L, -1, n);
-      hcen_lua_reach(walker, path, hcen_lua_named(HCEN_LUA_LINK, "upvalue"));
+      hcen_lua_reach(walker, path, HCEN_LUA_STEP(HCEN_LUA_LINK, "upvalue"));
     } else if (hcen_first_visit(walker->config.heap, lua_upvalueid(L, -1, n))) {
       bytes += HCEN_LUA_UPVALUE_BYTES;
       hcen_lua_step step = {.kind = HCEN_LUA_UPVALUE,
                             .name = lua_getupvalue(L, -1, n),
                             .function = identity};
-      hcen_lua_reach(walker, path, step);
+      hcen_lua_reach(walker, path, &step);
     }
   }
   hcen_lua_count(walker, identity, path, bytes);
@@ -114,7 +114,7 @@ void hcen_lua_visit_userdata(hcen_lua_walker *walker, hcen_lua_path *path) {
   uint64_t identity = classify(walker, LUA_TUSERDATA, path).identity;
   int values = 0;
   for (; lua_getiuservalue(L, -1, values + 1) != LUA_TNONE; values++)
-    hcen_lua_reach(walker, path, hcen_lua_named(HCEN_LUA_LINK, "uservalue"));
+    hcen_lua_reach(walker, path, HCEN_LUA_STEP(HCEN_LUA_LINK, "uservalue"));
   lua_pop(L, 1);
   hcen_lua_count(walker, identity, path,
                  hcen_lua_userdata_bytes(lua_rawlen(L, -1), (uint64_t)values));
@@ -146,18 +146,13 @@ typedef struct table_visit {
   field waiting[MOST_NAMED_FUNCTIONS + MOST_NAMED_OTHERS];
 } table_visit;
 
-static hcen_lua_step field_step(const table_visit *table, const char *name,
-                                size_t length) {
-  if (table->naming == HCEN_LUA_ELEMENT) name = NULL;
-  return (hcen_lua_step){.kind = table->naming, .name = name, .length = length};
-}
-
 static void settle_waiting_fields(table_visit *table) {
   hcen_lua_walker *walker = table->walker;
   for (size_t i = 0; i < table->waiting_count; i++) {
     const field *waiting = &table->waiting[i];
-    hcen_lua_path *path = hcen_lua_follow(
-        walker, table->path, field_step(table, waiting->name, waiting->length));
+    hcen_lua_step step = {.kind = table->naming, .length = waiting->length};
+    if (step.kind == HCEN_LUA_FIELD) step.name = waiting->name;
+    hcen_lua_path *path = hcen_lua_follow(walker, table->path, &step);
     if (waiting->is_string)
       hcen_lua_count_string(walker, path, waiting->length_or_place);
     else
@@ -189,8 +184,7 @@ static void hold_back_field(table_visit *table, int type) {
     lua_pop(L, 1);
   } else {
     waiting->length_or_place = walker->next.count;
-    hcen_lua_enqueue(walker, &walker->next,
-                     (hcen_lua_item){address, NULL, type});
+    hcen_lua_enqueue(walker, &walker->next, address, NULL, type);
   }
 }
 
@@ -202,11 +196,10 @@ static void reach_field(table_visit *table, int type) {
     }
     table->naming = HCEN_LUA_ELEMENT;
   }
-  size_t length = 0;
-  const char *name = table->naming == HCEN_LUA_GLOBAL
-                         ? lua_tolstring(table->walker->L, -2, &length)
-                         : NULL;
-  hcen_lua_reach(table->walker, table->path, field_step(table, name, length));
+  hcen_lua_step step = {.kind = table->naming};
+  if (step.kind == HCEN_LUA_GLOBAL)
+    step.name = lua_tolstring(table->walker->L, -2, &step.length);
+  hcen_lua_reach_object(table->walker, type, table->path, &step);
 }
 
 /* Pops an entry's value. Strings are never cleared from weak tables. */
@@ -219,21 +212,27 @@ static void reach_value(table_visit *table, int key_type) {
   else if (key_type == LUA_TSTRING)
     reach_field(table, type);
   else if (table->class.weak_keys && hcen_lua_is_object(key_type))
-    hcen_lua_enqueue(walker, &walker->last,
-                     (hcen_lua_item){NULL, table->path, type});
+    hcen_lua_enqueue(walker, &walker->last, NULL, table->path, type);
   else
-    hcen_lua_reach(walker, table->path, hcen_lua_named(HCEN_LUA_ELEMENT, NULL));
+    hcen_lua_reach_object(walker, type, table->path,
+                          HCEN_LUA_STEP(HCEN_LUA_ELEMENT, NULL));
 }
 
 /* Leaves the key where it is, for lua_next. */
 static void reach_key(table_visit *table, int type) {
   hcen_lua_walker *walker = table->walker;
   if (type == LUA_TSTRING) {
-    if (hcen_lua_discover(walker, -1, type))
+    /* Records share their few keys. */
+    const void *key = lua_topointer(walker->L, -1);
+    const void **recent =
+        &walker->recent_keys[(uintptr_t)key / 16 % HCEN_LUA_RECENT_KEYS];
+    if (*recent == key) return;
+    *recent = key;
+    if (hcen_first_visit(walker->config.heap, key))
       hcen_lua_count_string(walker, table->path, lua_rawlen(walker->L, -1));
   } else if (!table->class.weak_keys) {
     lua_pushvalue(walker->L, -1);
-    hcen_lua_reach(walker, table->path, hcen_lua_named(HCEN_LUA_LINK, "key"));
+    hcen_lua_reach(walker, table->path, HCEN_LUA_STEP(HCEN_LUA_LINK, "key"));
   }
 }
 
@@ -260,7 +259,7 @@ void hcen_lua_visit_table(hcen_lua_walker *walker, const hcen_lua_item *item) {
     int key_type = lua_type(L, -2);
     reach_value(&table, key_type);
     if (hcen_lua_is_object(key_type)) reach_key(&table, key_type);
-    if (key_type == LUA_TNUMBER && lua_isinteger(L, -1))
+    if (key_type == LUA_TNUMBER)
       slots++;
     else
       others++;

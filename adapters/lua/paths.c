@@ -204,8 +204,9 @@ static hcen_lua_path *named_child(hcen_lua_paths *paths, hcen_lua_path *parent,
   return is_full ? element_of(paths, parent) : add_if_room(paths, parent, key);
 }
 
-static hcen_lua_path *take_step(hcen_lua_paths *paths, hcen_lua_path *parent,
-                                const hcen_lua_step *step) {
+/* Kept out of line, so that a cached step is cheap. */
+__attribute__((noinline)) static hcen_lua_path *take_step(
+    hcen_lua_paths *paths, hcen_lua_path *parent, const hcen_lua_step *step) {
   if (step->kind == HCEN_LUA_ELEMENT ||
       (is_field(step) && !is_readable(step->name, step->length)))
     return element_of(paths, parent);

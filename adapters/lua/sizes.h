@@ -20,7 +20,8 @@ static inline uint64_t hcen_lua_string_bytes(uint64_t length) {
   return 3 * HCEN_LUA_WORD + length + 1;
 }
 
-/* `slots` are the entries with integer keys, which may be in the array part. */
+/* `slots` are the entries with numbers for keys, which may be in the array
+ * part. */
 static inline uint64_t hcen_lua_table_bytes(uint64_t slots, uint64_t others) {
   uint64_t nodes = others ? 1 : 0;
   while (nodes < others) nodes *= 2;

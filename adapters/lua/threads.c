@@ -38,7 +38,8 @@ static void flag_incomplete(const hcen_lua_walker *walker) {
 }
 
 /* Pops a value from the visited thread. */
-static void reach_from_thread(const thread_visit *visit, hcen_lua_step step) {
+static void reach_from_thread(const thread_visit *visit,
+                              const hcen_lua_step *step) {
   lua_xmove(visit->thread, visit->walker->L, 1);
   hcen_lua_path *parent =
       visit->is_root ? visit->walker->empty_path : visit->path;
@@ -47,7 +48,7 @@ static void reach_from_thread(const thread_visit *visit, hcen_lua_step step) {
 
 static void reach_temporary(const thread_visit *visit) {
   hcen_lua_step_kind kind = visit->is_root ? HCEN_LUA_ROOT : HCEN_LUA_LINK;
-  reach_from_thread(visit, hcen_lua_named(kind, "stack"));
+  reach_from_thread(visit, HCEN_LUA_STEP(kind, "stack"));
 }
 
 static void reach_variables(const thread_visit *visit, lua_Debug *frame) {
@@ -60,7 +61,7 @@ static void reach_variables(const thread_visit *visit, lua_Debug *frame) {
     if (step.name[0] == '(')
       lua_pop(visit->thread, 1);
     else
-      reach_from_thread(visit, step);
+      reach_from_thread(visit, &step);
   }
 }
 
@@ -121,7 +122,7 @@ void hcen_lua_visit_thread(hcen_lua_walker *walker, lua_State *thread,
 
 void hcen_lua_visit_main_thread(hcen_lua_walker *walker, lua_State *thread) {
   hcen_lua_path *path = hcen_lua_follow(walker, walker->empty_path,
-                                        hcen_lua_named(HCEN_LUA_ROOT, "stack"));
+                                        HCEN_LUA_STEP(HCEN_LUA_ROOT, "stack"));
   visit_stack((thread_visit){
       .walker = walker, .thread = thread, .path = path, .is_root = true});
 }

@@ -3,49 +3,38 @@
 
 #include "adapters/lua/walker.h"
 
-enum { PREFETCH_DISTANCE = 8, CACHE_LINE = 64 };
+enum {
+  PREFETCH_DISTANCE = 8,
+  CACHE_LINE = 64,
+  REGION_SHIFT = 13,
+  REGIONS = 16384,
+  SMALLEST_SORTED_LEVEL = REGIONS / 2
+};
 
-static void grow_queue(hcen_lua_walker *walker, hcen_lua_queue *queue) {
-  size_t capacity = queue->capacity ? 2 * queue->capacity : 256;
+static bool resize_queue(hcen_lua_queue *queue, size_t capacity) {
+  if (capacity > UINT32_MAX) return false;
   hcen_lua_item *items = reallocarray(queue->items, capacity, sizeof *items);
-  if (!items) {
-    lua_pushnil(walker->L);
-    lua_error(walker->L);
-  }
+  if (!items) return false;
   queue->items = items;
   queue->capacity = capacity;
+  return true;
 }
 
-void hcen_lua_enqueue(hcen_lua_walker *walker, hcen_lua_queue *queue,
-                      hcen_lua_item item) {
-  if (queue->count == queue->capacity) grow_queue(walker, queue);
-  queue->items[queue->count++] = item;
-  lua_rawseti(walker->L, queue->values, (lua_Integer)queue->count);
+void hcen_lua_grow_queue(hcen_lua_walker *walker, hcen_lua_queue *queue) {
+  if (!resize_queue(queue, 2 * queue->capacity + 256)) lua_error(walker->L);
 }
 
-static void push_queued(lua_State *L, const hcen_lua_queue *queue,
-                        size_t place) {
-  lua_rawgeti(L, queue->values, (lua_Integer)place + 1);
+static void push_queued(lua_State *L, const hcen_lua_queue *queue, size_t i) {
+  lua_rawgeti(L, queue->values, queue->items[i].place);
 }
 
-void hcen_lua_reach(hcen_lua_walker *walker, hcen_lua_path *parent,
-                    hcen_lua_step step) {
-  lua_State *L = walker->L;
-  int type = lua_type(L, -1);
-  const void *address =
-      hcen_lua_is_object(type) ? hcen_lua_discover(walker, -1, type) : NULL;
-  if (!address) {
-    lua_pop(L, 1);
-    return;
-  }
-  hcen_lua_path *path = hcen_lua_follow(walker, parent, step);
-  if (type == LUA_TSTRING) {
-    hcen_lua_count_string(walker, path, lua_rawlen(L, -1));
-    lua_pop(L, 1);
-  } else {
-    hcen_lua_enqueue(walker, &walker->next,
-                     (hcen_lua_item){address, path, type});
-  }
+void hcen_lua_record_tally(hcen_lua_walker *walker,
+                           const hcen_lua_tally *tally) {
+  if (!tally->values[1]) return;
+  hcen_add_row(walker->config.heap, &tally->identity, tally->values);
+  if (!tally->path) return;
+  const uint64_t keys[] = {tally->identity, hcen_lua_path_key(tally->path)};
+  hcen_add_row(walker->config.holders, keys, tally->values);
 }
 
 static void visit(hcen_lua_walker *walker, const hcen_lua_item *item) {
@@ -84,12 +73,44 @@ static size_t visit_level(hcen_lua_walker *walker, bool tables) {
   return visited;
 }
 
+static size_t region_of(const hcen_lua_item *item) {
+  return ((uintptr_t)item->address >> REGION_SHIFT) % REGIONS;
+}
+
+/* A map gives its entries in the order of their hashes. Visiting them in the
+ * order of their addresses spares most of the cache misses. */
+static bool sort_by_region(const hcen_lua_queue *from, hcen_lua_queue *to) {
+  if (to->capacity < from->count && !resize_queue(to, from->count))
+    return false;
+  uint32_t *starts = calloc(REGIONS + 1, sizeof *starts);
+  if (!starts) return false;
+  for (size_t i = 0; i < from->count; i++)
+    starts[region_of(&from->items[i]) + 1]++;
+  for (size_t region = 1; region < REGIONS; region++)
+    starts[region] += starts[region - 1];
+  for (size_t i = 0; i < from->count; i++)
+    to->items[starts[region_of(&from->items[i])]++] = from->items[i];
+  free(starts);
+  return true;
+}
+
+static void advance_level(hcen_lua_walker *walker) {
+  hcen_lua_queue *level = &walker->level, *next = &walker->next;
+  hcen_lua_queue spent = *level;
+  if (next->count >= SMALLEST_SORTED_LEVEL && sort_by_region(next, level)) {
+    level->count = next->count;
+    level->values = next->values;
+    next->values = spent.values;
+  } else {
+    *level = *next;
+    *next = spent;
+  }
+  next->count = 0;
+}
+
 void hcen_lua_drain(hcen_lua_walker *walker) {
   while (walker->next.count) {
-    hcen_lua_queue spent = walker->level;
-    walker->level = walker->next;
-    walker->next = spent;
-    walker->next.count = 0;
+    advance_level(walker);
     /* Tables go first: of two equally short paths, a field reads better. */
     if (visit_level(walker, true) < walker->level.count)
       visit_level(walker, false);
@@ -99,7 +120,7 @@ void hcen_lua_drain(hcen_lua_walker *walker) {
 /* Pops a root, and claims for it all that no earlier root has reached. */
 static void visit_root(hcen_lua_walker *walker, const char *name) {
   hcen_lua_reach(walker, walker->empty_path,
-                 hcen_lua_named(HCEN_LUA_ROOT, name));
+                 HCEN_LUA_STEP(HCEN_LUA_ROOT, name));
   hcen_lua_drain(walker);
 }
 
@@ -122,7 +143,7 @@ static void visit_values_of_weak_keys(hcen_lua_walker *walker) {
   for (size_t i = 0; i < walker->last.count; i++) {
     push_queued(walker->L, &walker->last, i);
     hcen_lua_reach(walker, walker->last.items[i].path,
-                   hcen_lua_named(HCEN_LUA_ELEMENT, NULL));
+                   HCEN_LUA_STEP(HCEN_LUA_ELEMENT, NULL));
     if (i + 1 == walker->last.count) hcen_lua_drain(walker);
   }
 }
@@ -178,6 +199,8 @@ static int walk_roots(lua_State *L) {
   lua_pushthread(L);
   visit_root(walker, "coroutine");
   visit_values_of_weak_keys(walker);
+  for (size_t i = 0; i < HCEN_LUA_TALLIES; i++)
+    hcen_lua_record_tally(walker, &walker->tallies[i]);
   return 0;
 }
 

@@ -21,10 +21,11 @@ typedef struct hcen_lua_item {
   const void *address;
   hcen_lua_path *path; /* NULL in a census without holders. */
   int type;
+  uint32_t place;
 } hcen_lua_item;
 
 /* The API cannot turn an address back into a value, so the value of each item
- * is kept at the same place in the table at the stack index `values`. */
+ * is kept at its `place` in the table at the stack index `values`. */
 typedef struct hcen_lua_queue {
   int values;
   hcen_lua_item *items;
@@ -41,7 +42,18 @@ typedef struct hcen_lua_class {
   uint64_t identity;
 } hcen_lua_class;
 
-enum { HCEN_LUA_CLASS_CACHE_BITS = 10 };
+/* Counts on their way to the recorder, which gets them twice with holders. */
+typedef struct hcen_lua_tally {
+  uint64_t identity;
+  const hcen_lua_path *path;
+  uint64_t values[2]; /* Bytes and objects. */
+} hcen_lua_tally;
+
+enum {
+  HCEN_LUA_CLASS_CACHE_BITS = 10,
+  HCEN_LUA_TALLIES = 1024,
+  HCEN_LUA_RECENT_KEYS = 256
+};
 
 typedef struct hcen_lua_walker {
   hcen_lua_walk_config config;
@@ -54,17 +66,17 @@ typedef struct hcen_lua_walker {
   const void *modules;
   uint64_t plain[LUA_NUMTYPES]; /* The identity of each type, unnamed. */
   hcen_lua_class classes[1 << HCEN_LUA_CLASS_CACHE_BITS];
+  hcen_lua_tally tallies[HCEN_LUA_TALLIES];
+  const void *recent_keys[HCEN_LUA_RECENT_KEYS];
 } hcen_lua_walker;
 
 /* ---- walk.c ---- */
 
-/* Pops a value into a queue. Raises an error if memory runs out. */
-void hcen_lua_enqueue(hcen_lua_walker *walker, hcen_lua_queue *queue,
-                      hcen_lua_item item);
+/* Raises an error if memory runs out. */
+void hcen_lua_grow_queue(hcen_lua_walker *walker, hcen_lua_queue *queue);
 
-/* Pops a value and, if it is a new object, counts or queues it. */
-void hcen_lua_reach(hcen_lua_walker *walker, hcen_lua_path *parent,
-                    hcen_lua_step step);
+void hcen_lua_record_tally(hcen_lua_walker *walker,
+                           const hcen_lua_tally *tally);
 
 /* Visits all that is queued, and all that it leads to. */
 void hcen_lua_drain(hcen_lua_walker *walker);
@@ -106,18 +118,21 @@ static inline const void *hcen_lua_discover(hcen_lua_walker *walker, int index,
 
 static inline hcen_lua_path *hcen_lua_follow(hcen_lua_walker *walker,
                                              hcen_lua_path *parent,
-                                             hcen_lua_step step) {
-  return parent ? hcen_lua_path_step(walker->config.paths, parent, &step)
-                : NULL;
+                                             const hcen_lua_step *step) {
+  return parent ? hcen_lua_path_step(walker->config.paths, parent, step) : NULL;
 }
 
 static inline void hcen_lua_count(hcen_lua_walker *walker, uint64_t identity,
                                   const hcen_lua_path *path, uint64_t bytes) {
-  hcen_add(walker->config.heap, identity, bytes);
-  if (!path) return;
-  const uint64_t keys[] = {identity, hcen_lua_path_key(path)};
-  const uint64_t values[] = {bytes, 1};
-  hcen_add_row(walker->config.holders, keys, values);
+  hcen_lua_tally *tally =
+      &walker
+           ->tallies[((uintptr_t)path / 16 + identity * 61) % HCEN_LUA_TALLIES];
+  if (tally->identity != identity || tally->path != path) {
+    hcen_lua_record_tally(walker, tally);
+    *tally = (hcen_lua_tally){.identity = identity, .path = path};
+  }
+  tally->values[0] += bytes;
+  tally->values[1]++;
 }
 
 static inline void hcen_lua_count_string(hcen_lua_walker *walker,
@@ -127,9 +142,42 @@ static inline void hcen_lua_count_string(hcen_lua_walker *walker,
                  hcen_lua_string_bytes(length));
 }
 
-static inline hcen_lua_step hcen_lua_named(hcen_lua_step_kind kind,
-                                           const char *name) {
-  return (hcen_lua_step){.kind = kind, .name = name};
+/* Pops a value into a queue. */
+static inline void hcen_lua_enqueue(hcen_lua_walker *walker,
+                                    hcen_lua_queue *queue, const void *address,
+                                    hcen_lua_path *path, int type) {
+  if (queue->count == queue->capacity) hcen_lua_grow_queue(walker, queue);
+  uint32_t place = (uint32_t)queue->count + 1;
+  queue->items[queue->count++] = (hcen_lua_item){address, path, type, place};
+  lua_rawseti(walker->L, queue->values, place);
 }
+
+/* Pops an object of that type and, if it is new, counts or queues it. */
+static inline void hcen_lua_reach_object(hcen_lua_walker *walker, int type,
+                                         hcen_lua_path *parent,
+                                         const hcen_lua_step *step) {
+  const void *address = hcen_lua_discover(walker, -1, type);
+  hcen_lua_path *path = address ? hcen_lua_follow(walker, parent, step) : NULL;
+  if (address && type != LUA_TSTRING) {
+    hcen_lua_enqueue(walker, &walker->next, address, path, type);
+    return;
+  }
+  if (address) hcen_lua_count_string(walker, path, lua_rawlen(walker->L, -1));
+  lua_pop(walker->L, 1);
+}
+
+/* The same, for a value of any type. */
+static inline void hcen_lua_reach(hcen_lua_walker *walker,
+                                  hcen_lua_path *parent,
+                                  const hcen_lua_step *step) {
+  int type = lua_type(walker->L, -1);
+  if (hcen_lua_is_object(type))
+    hcen_lua_reach_object(walker, type, parent, step);
+  else
+    lua_pop(walker->L, 1);
+}
+
+#define HCEN_LUA_STEP(step_kind, step_name) \
+  (&(const hcen_lua_step){.kind = (step_kind), .name = (step_name)})
 
 #endif
