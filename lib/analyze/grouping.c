@@ -13,6 +13,20 @@ typedef struct hcen_group_entry {
   char label[];
 } group_entry;
 
+const char *hcen_group_key_name(hcen_group_key key) {
+  static const char *const names[] = {"site", "id",     "name",  "kind",
+                                      "type", "module", "label", "line",
+                                      "file", "stack",  "holder"};
+  return names[key];
+}
+
+static const hcen_identity *as_labelled(const hcen_grouping *grouping,
+                                        const hcen_identity *identity) {
+  return identity && grouping->stand_in
+             ? grouping->stand_in(grouping->context, identity)
+             : identity;
+}
+
 static bool append_known(hcen_buffer *out, const char *text) {
   hcen_buffer_append_text(out, text);
   return true;
@@ -29,13 +43,14 @@ static bool append_field(hcen_buffer *out, const hcen_identity *identity,
   return value ? append_known(out, value) : append_unknown(out, key);
 }
 
-static bool append_stack(hcen_buffer *out, const hcen_path_node *path) {
+static bool append_stack(hcen_grouping *grouping, const hcen_path_node *path) {
+  hcen_buffer *out = &grouping->label;
   hcen_stack stack = {0};
   if (!path) return append_known(out, hcen_identity_name(NULL));
   if (!hcen_stack_load(&stack, path)) out->failed = true;
   for (size_t i = 0; i < stack.depth; i++) {
     if (i > 0) hcen_buffer_append_text(out, " > ");
-    hcen_append_site(out, stack.identities[i]);
+    hcen_append_site(out, as_labelled(grouping, stack.identities[i]));
   }
   free(stack.identities);
   return true;
@@ -46,9 +61,11 @@ static bool append_site(hcen_buffer *out, const hcen_identity *identity) {
   return true;
 }
 
-bool hcen_append_group_label(hcen_buffer *out, const hcen_bucket *bucket,
-                             hcen_group_key key) {
-  const hcen_identity *identity = bucket->identity;
+/* Returns false if the provenance lacks the key. */
+static bool append_label(hcen_grouping *grouping, const hcen_bucket *bucket) {
+  hcen_buffer *out = &grouping->label;
+  hcen_group_key key = grouping->key;
+  const hcen_identity *identity = as_labelled(grouping, bucket->identity);
   /* What is missing from a census must stay in sight in every view. */
   if (identity && identity->role != HCEN_ROLE_ORDINARY && key != HCEN_BY_ID) {
     return append_known(out, hcen_identity_name(identity));
@@ -61,22 +78,20 @@ bool hcen_append_group_label(hcen_buffer *out, const hcen_bucket *bucket,
     case HCEN_BY_NAME:
       return append_known(out, hcen_identity_name(identity));
     case HCEN_BY_KIND:
-      return append_field(out, identity, "kind");
     case HCEN_BY_TYPE:
-      return append_field(out, identity, "type");
     case HCEN_BY_MODULE:
-      return append_field(out, identity, "module");
     case HCEN_BY_LABEL:
-      return append_field(out, identity, "label");
+    case HCEN_BY_FILE:
+      return append_field(out, identity, hcen_group_key_name(key));
     case HCEN_BY_LINE:
       return hcen_append_location(out, identity) || append_unknown(out, "line");
-    case HCEN_BY_FILE:
-      return append_field(out, identity, "file");
     case HCEN_BY_STACK:
-      return append_stack(out, bucket->path);
+      return append_stack(grouping, bucket->path);
     case HCEN_BY_HOLDER:
-      return bucket->path ? append_site(out, bucket->path->identity)
-                          : append_unknown(out, "holder");
+      return bucket->path
+                 ? append_site(out,
+                               as_labelled(grouping, bucket->path->identity))
+                 : append_unknown(out, "holder");
   }
   return false;
 }
@@ -109,7 +124,7 @@ const hcen_group *hcen_group_of_bucket(hcen_grouping *grouping,
                                        const hcen_bucket *bucket) {
   hcen_buffer *label = &grouping->label;
   hcen_buffer_truncate(label, 0);
-  bool known = hcen_append_group_label(label, bucket, grouping->key);
+  bool known = append_label(grouping, bucket);
   const char *text = hcen_buffer_text(label);
   if (label->failed) return NULL;
   group_entry *entry;

@@ -26,10 +26,8 @@ typedef enum hcen_group_key {
 #define HCEN_GROUP_KEY_NAMES \
   "site|id|name|kind|type|module|label|line|file|stack|holder"
 
-/* Appends the label of a bucket's group. Returns false if the provenance
- * lacks that key, and the label is then such as "(no module)". */
-bool hcen_append_group_label(hcen_buffer *out, const hcen_bucket *bucket,
-                             hcen_group_key key);
+/* The word for a key, such as "module". */
+const char *hcen_group_key_name(hcen_group_key key);
 
 typedef struct hcen_group {
   size_t index;
@@ -43,6 +41,9 @@ typedef struct hcen_group {
 /* Zero it and set `key`. Buckets of several profiles may share one. */
 typedef struct hcen_grouping {
   hcen_group_key key;
+  /* If set, each identity is labelled as the one that this returns. */
+  const hcen_identity *(*stand_in)(void *context, const hcen_identity *);
+  void *context;
   hcen_group **groups; /* By index. */
   size_t count;
   size_t capacity;

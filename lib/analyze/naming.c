@@ -7,6 +7,16 @@
 #include "lib/base/memory.h"
 #include "lib/text/units.h"
 
+const hcen_frame_flag hcen_frame_flags[] = {
+    {HCEN_FRAME_ESTIMATED, "estimated",
+     "the runtime could only guess at some sizes, or at what is live"},
+    {HCEN_FRAME_INCOMPLETE, "incomplete", "some of the heap was not reached"},
+    {HCEN_FRAME_OVERFLOWED, "overflowed",
+     "totals hold, but some detail did not fit; raise memory= in HEAPCENSUS"},
+    {HCEN_FRAME_OVERCOUNTED, "overcounted",
+     "more was counted than the collector says is live"},
+    {0, NULL, NULL}};
+
 const char *hcen_identity_name(const hcen_identity *identity) {
   static const char *const keys[] = {"name", "label", "kind"};
   if (!identity) return "(root)";

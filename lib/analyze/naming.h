@@ -39,6 +39,15 @@ bool hcen_stack_load(hcen_stack *stack, const hcen_path_node *path);
 void hcen_append_path(hcen_buffer *out, const hcen_path_node *path,
                       const char *separator);
 
+/* The words for the HCEN_FRAME_ flags. The list ends with a zero `bit`. */
+typedef struct hcen_frame_flag {
+  unsigned bit;
+  const char *word;
+  const char *meaning;
+} hcen_frame_flag;
+
+extern const hcen_frame_flag hcen_frame_flags[];
+
 bool hcen_series_has_paths(const hcen_series_info *series);
 
 /* Whether its buckets are stacks: paths with no identity key beside them. */

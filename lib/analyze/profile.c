@@ -16,8 +16,7 @@ struct hcen_profile {
   hcen_field *notes;
   size_t note_count, note_capacity;
   bool wants_markers, has_all_markers;
-  hcen_profile_marker *markers;
-  size_t marker_count, marker_capacity;
+  hcen_marker_list markers;
 };
 
 static void free_text(const char *text) { free((void *)text); }
@@ -39,12 +38,6 @@ hcen_profile *hcen_profile_open(const char *path,
   return NULL;
 }
 
-static void drop_markers(hcen_profile *profile) {
-  while (profile->marker_count) {
-    free_text(profile->markers[--profile->marker_count].text);
-  }
-}
-
 void hcen_profile_close(hcen_profile *profile) {
   if (!profile) return;
   if (profile->input) hcen_input_close(profile->input);
@@ -52,8 +45,7 @@ void hcen_profile_close(hcen_profile *profile) {
     free_text(profile->notes[i].key);
     free_text(profile->notes[i].value);
   }
-  drop_markers(profile);
-  free(profile->markers);
+  hcen_marker_list_free(&profile->markers);
   free(profile->notes);
   free_text(profile->name);
   free(profile);
@@ -94,23 +86,7 @@ static bool keep_note(hcen_profile *profile, const hcen_event *event) {
 
 static bool keep_marker(hcen_profile *profile, const hcen_event *event) {
   if (!profile->wants_markers || profile->has_all_markers) return true;
-  size_t place = profile->marker_count;
-  if (!HCEN_RESERVE(NULL, profile->markers, profile->marker_capacity,
-                    place + 1)) {
-    return false;
-  }
-  char *text = strdup(event->text);
-  if (!text) return false;
-  profile->markers[profile->marker_count++] =
-      (hcen_profile_marker){event->time_ns, text, place};
-  return true;
-}
-
-static int compare_markers(const void *left, const void *right) {
-  const hcen_profile_marker *a = left;
-  const hcen_profile_marker *b = right;
-  if (a->time_ns != b->time_ns) return a->time_ns < b->time_ns ? -1 : 1;
-  return a->place_in_file < b->place_in_file ? -1 : 1;
+  return hcen_marker_list_add(&profile->markers, event);
 }
 
 void hcen_profile_warn(const hcen_profile *profile, const char *message) {
@@ -128,10 +104,7 @@ static void report_problem(hcen_profile *profile, const hcen_event *event) {
 static void end_pass(hcen_profile *profile, const hcen_event *event) {
   profile->scanned = true;
   profile->stops_early = !event->finished;
-  if (!profile->has_all_markers && profile->marker_count) {
-    qsort(profile->markers, profile->marker_count, sizeof *profile->markers,
-          compare_markers);
-  }
+  if (!profile->has_all_markers) hcen_marker_list_sort(&profile->markers);
   profile->has_all_markers = profile->wants_markers;
   const hcen_profile_options *options = &profile->options;
   if (options->pass_ended) options->pass_ended(options->input.context);
@@ -168,7 +141,7 @@ hcen_status hcen_profile_rewind(hcen_profile *profile, hcen_error *error) {
   if (!profile->started) return HCEN_OK;
   profile->started = false;
   profile->problems_in_pass = 0;
-  if (!profile->has_all_markers) drop_markers(profile);
+  if (!profile->has_all_markers) hcen_marker_list_free(&profile->markers);
   return hcen_input_rewind(profile->input, error);
 }
 
@@ -228,6 +201,6 @@ void hcen_profile_keep_markers(hcen_profile *profile) {
 
 const hcen_profile_marker *hcen_profile_markers(const hcen_profile *profile,
                                                 size_t *count) {
-  *count = profile->marker_count;
-  return profile->markers;
+  *count = profile->markers.count;
+  return profile->markers.items;
 }

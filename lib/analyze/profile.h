@@ -4,6 +4,7 @@
 #ifndef HCEN_ANALYZE_PROFILE_H
 #define HCEN_ANALYZE_PROFILE_H
 
+#include "lib/analyze/marker_list.h"
 #include "lib/import/input.h"
 
 typedef struct hcen_profile hcen_profile;
@@ -57,12 +58,6 @@ bool hcen_profile_stops_early(const hcen_profile *profile);
 const char *hcen_profile_note(const hcen_profile *profile, const char *key);
 const hcen_field *hcen_profile_notes(const hcen_profile *profile,
                                      size_t *count);
-
-typedef struct hcen_profile_marker {
-  uint64_t time_ns;
-  const char *text;
-  size_t place_in_file;
-} hcen_profile_marker;
 
 /* Markers take memory, so they are kept only by a pass that follows this. */
 void hcen_profile_keep_markers(hcen_profile *profile);

@@ -80,7 +80,9 @@ static size_t preference(const hcen_selection *selection,
                          const hcen_series_info *series) {
   static const char *const names[] = {"heap", "stacks", "cost-centres", "ticky",
                                       "holders"};
-  if (!series) return NOT_A_CANDIDATE;
+  if (!series || (selection->needs_paths && !hcen_series_has_paths(series))) {
+    return NOT_A_CANDIDATE;
+  }
   if (selection->value &&
       hcen_find_value(series, selection->value) == series->value_count) {
     return NOT_A_CANDIDATE;
@@ -133,18 +135,14 @@ static void spread(hcen_snapshot *result, const hcen_frame *frame,
   }
 }
 
-static uint64_t distance(uint64_t a, uint64_t b) {
-  return a > b ? a - b : b - a;
-}
-
 static bool is_better(reduction *state, const hcen_frame *frame) {
   const hcen_selection *selection = state->selection;
   bool first = state->result.frames_in_window == 1;
   if (selection->at == HCEN_AT_FIRST) return first;
   if (selection->at == HCEN_AT_TIME) {
     return first || frame->time_ns <= selection->at_ns ||
-           distance(frame->time_ns, selection->at_ns) <
-               distance(state->chosen.frame.time_ns, selection->at_ns);
+           hcen_distance(frame->time_ns, selection->at_ns) <
+               hcen_distance(state->chosen.frame.time_ns, selection->at_ns);
   }
   if (selection->at == HCEN_AT_LAST ||
       !hcen_snapshot_is_level(&state->result)) {
@@ -166,8 +164,8 @@ static bool reduce_frame(reduction *state, const hcen_frame *frame) {
     return !state->has_cumulative_values ||
            keep_frame(&state->before_window, frame);
   }
-  if (selection->has_end && frame->time_ns > selection->to_ns) return true;
-  if (result->frames_in_window++ == 0) result->window_start_ns = frame->time_ns;
+  if (!hcen_in_window(selection, frame->time_ns)) return true;
+  result->frames_in_window++;
   if (!is_better(state, frame)) return true;
   if (state->has_deltas) {
     if (!cover_all_buckets(state)) return false;
@@ -192,27 +190,38 @@ static hcen_status visit(void *context, const hcen_event *event,
   return reduce_frame(state, frame) ? HCEN_OK : hcen_fail_memory(error);
 }
 
-static hcen_status refuse(const hcen_profile *profile,
-                          const hcen_selection *selection, hcen_error *error) {
+static void append_series(hcen_buffer *out, const hcen_series_info *series,
+                          bool with_values) {
+  hcen_buffer_append_text(out, series->name);
+  if (!with_values) return;
+  for (size_t i = 0; i < series->value_count; i++) {
+    hcen_buffer_printf(out, "%s%s", i ? ", " : " (", series->values[i].name);
+  }
+  hcen_buffer_append_text(out, ")");
+}
+
+hcen_status hcen_refuse_selection(const hcen_profile *profile,
+                                  const hcen_selection *selection,
+                                  hcen_error *error) {
   const hcen_catalog *catalog = hcen_profile_catalog(profile);
-  hcen_buffer found = {0};
+  hcen_buffer text = {0};
+  hcen_buffer_append_text(&text, "no series");
+  if (selection->series) hcen_buffer_printf(&text, " '%s'", selection->series);
+  if (selection->needs_paths)
+    hcen_buffer_append_text(&text, " of stacks or chains");
+  if (selection->value)
+    hcen_buffer_printf(&text, " with the value '%s'", selection->value);
+  size_t listed = 0;
   for (size_t i = 0; i < hcen_catalog_series_count(catalog); i++) {
     const hcen_series_info *series = hcen_catalog_series_at(catalog, i);
     if (hcen_catalog_bucket_count(series) == 0) continue;
-    hcen_buffer_printf(&found, "%s%s", found.length ? ", " : "", series->name);
-    for (size_t j = 0; selection->value && j < series->value_count; j++) {
-      hcen_buffer_printf(&found, "%s%s%s", j ? ", " : " (",
-                         series->values[j].name,
-                         j + 1 == series->value_count ? ")" : "");
-    }
+    hcen_buffer_append_text(&text, listed++ ? ", " : "; it has ");
+    append_series(&text, series, selection->value != NULL);
   }
-  hcen_fail(error, HCEN_ERROR_ARGUMENT, "%s: no series%s%s%s%s; it has %s",
-            hcen_profile_name(profile), selection->series ? " " : "",
-            selection->series ? selection->series : "",
-            selection->value ? " with the value " : "",
-            selection->value ? selection->value : "",
-            found.length ? hcen_buffer_text(&found) : "no samples");
-  hcen_buffer_free(&found);
+  if (!listed) hcen_buffer_append_text(&text, "; it has no samples");
+  hcen_fail(error, HCEN_ERROR_ARGUMENT, "%s: %s", hcen_profile_name(profile),
+            hcen_buffer_text(&text));
+  hcen_buffer_free(&text);
   return HCEN_ERROR_ARGUMENT;
 }
 
@@ -221,8 +230,8 @@ static hcen_status conclude(reduction *state, const hcen_profile *profile,
   const hcen_selection *selection = state->selection;
   hcen_snapshot *result = &state->result;
   if (!result->series) {
-    return selection->series || selection->value
-               ? refuse(profile, selection, error)
+    return selection->series || selection->value || selection->needs_paths
+               ? hcen_refuse_selection(profile, selection, error)
                : HCEN_OK;
   }
   if (result->frames_in_window == 0) {

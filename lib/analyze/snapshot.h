@@ -23,6 +23,7 @@ typedef struct hcen_selection {
   /* The value that ranks frames and buckets. NULL: the first in bytes, or else
    * the first. */
   const char *value;
+  bool needs_paths; /* Consider only series that have a path. */
   /* Counting of deltas and cumulative values ends at this frame, unless it is
    * the peak. */
   hcen_moment at;
@@ -31,6 +32,17 @@ typedef struct hcen_selection {
   bool has_end;
   uint64_t to_ns;
 } hcen_selection;
+
+static inline bool hcen_in_window(const hcen_selection *selection,
+                                  uint64_t time_ns) {
+  return time_ns >= selection->from_ns &&
+         (!selection->has_end || time_ns <= selection->to_ns);
+}
+
+/* Fails, saying what the profile has instead of the series or the value. */
+hcen_status hcen_refuse_selection(const hcen_profile *profile,
+                                  const hcen_selection *selection,
+                                  hcen_error *error);
 
 typedef struct hcen_snapshot {
   /* NULL if the profile has no frame to choose a series by. */
@@ -43,8 +55,7 @@ typedef struct hcen_snapshot {
   /* The frame that was read, or the last that was counted. */
   uint64_t frame_index;
   uint64_t time_ns;
-  unsigned flags;           /* HCEN_FRAME_, of every frame that contributed. */
-  uint64_t window_start_ns; /* The time of the window's first frame. */
+  unsigned flags; /* HCEN_FRAME_, of every frame that contributed. */
   uint64_t frames_in_window;
   uint64_t frames_in_series;
 } hcen_snapshot;
@@ -65,6 +76,10 @@ bool hcen_snapshot_is_level(const hcen_snapshot *snapshot);
 /* Addition that stops at the largest value, so a total never wraps. */
 static inline uint64_t hcen_sum(uint64_t a, uint64_t b) {
   return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+}
+
+static inline uint64_t hcen_distance(uint64_t a, uint64_t b) {
+  return a > b ? a - b : b - a;
 }
 
 /* The sum of one value over a frame's rows. */

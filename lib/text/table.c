@@ -129,7 +129,7 @@ static size_t first_row(const hcen_table *table) {
 
 bool hcen_table_finish(hcen_table *table, FILE *out) {
   bool whole = !table->text.failed;
-  size_t limit = hcen_terminal_width(out);
+  size_t limit = table->keeps_whole_cells ? 0 : hcen_terminal_width(out);
   while (limit && narrow(table, limit)) continue;
   if (whole && table->cell_count) {
     for (size_t offset = first_row(table); offset < table->text.length;) {

@@ -17,6 +17,7 @@ typedef struct hcen_table_column {
 } hcen_table_column;
 
 typedef struct hcen_table {
+  bool keeps_whole_cells; /* However narrow the terminal. */
   hcen_table_column columns[HCEN_MAX_TABLE_COLUMNS];
   size_t column_count;
   size_t cell_count;

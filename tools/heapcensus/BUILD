@@ -16,7 +16,6 @@ c_binary(
         "//lib/read",
         "//lib/record",
         "//lib/report",
-        "//lib/symbols",
         "//lib/text",
     ],
 )

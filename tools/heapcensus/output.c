@@ -134,3 +134,19 @@ int close_output(output *out, int status) {
   release(out);
   return status;
 }
+
+hcen_json begin_json(void) {
+  hcen_json json = {.file = stdout};
+  hcen_json_begin_object(&json, NULL);
+  return json;
+}
+
+int finish_json(hcen_json *json) {
+  hcen_json_end_object(json);
+  hcen_json_end_line(json);
+  return hcen_json_finish(json) ? STATUS_DONE : fail_memory();
+}
+
+int finish_table(hcen_table *table) {
+  return hcen_table_finish(table, stdout) ? STATUS_DONE : fail_memory();
+}

@@ -1,9 +1,12 @@
-/* An output file that appears whole or not at all. */
+/* Where results go: standard output, or a file that appears whole or not at
+ * all. */
 #ifndef HCEN_TOOL_OUTPUT_H
 #define HCEN_TOOL_OUTPUT_H
 
 #include <stdio.h>
 
+#include "lib/text/json.h"
+#include "lib/text/table.h"
 #include "tools/heapcensus/command.h"
 
 typedef struct output {
@@ -20,5 +23,11 @@ bool open_output(output *out, const invocation *call, const char *path);
 /* Puts the file in its place if `status` is STATUS_DONE and every write
  * succeeded, and otherwise removes it. Returns the exit status. */
 int close_output(output *out, int status);
+
+/* A top-level JSON object, or a table, on standard output. Finishing returns
+ * the exit status. */
+hcen_json begin_json(void);
+int finish_json(hcen_json *json);
+int finish_table(hcen_table *table);
 
 #endif

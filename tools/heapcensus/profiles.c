@@ -21,12 +21,19 @@ static void on_pass_ended(void *context) {
 }
 
 hcen_profile *open_profile(const invocation *call, const char *path) {
+  return open_profile_for_id(call, path, NULL);
+}
+
+hcen_profile *open_profile_for_id(const invocation *call, const char *path,
+                                  const char *id) {
   if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
     fail("standard input is a terminal: name a file, or pipe one in");
     return NULL;
   }
   hcen_profile_options options = {
-      .input = {.executable = flag_text(call, "exe"), .progress = on_progress},
+      .input = {.executable = flag_text(call, "exe"),
+                .wanted_id = id,
+                .progress = on_progress},
       .warn = on_warning,
       .pass_ended = on_pass_ended};
   hcen_error error;

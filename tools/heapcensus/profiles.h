@@ -9,6 +9,10 @@
  * failure prints why and returns NULL. */
 hcen_profile *open_profile(const invocation *call, const char *path);
 
+/* The same, and asks for the provenance of `id` even if no frame uses it. */
+hcen_profile *open_profile_for_id(const invocation *call, const char *path,
+                                  const char *id);
+
 /* Closes a profile, which may be NULL, and returns the exit status: `status`
  * if that is a failure, or else what the state of the file calls for. */
 int close_profile(const invocation *call, hcen_profile *profile, int status);

@@ -1,0 +1,182 @@
+#include "lib/analyze/ranking.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/analyze/naming.h"
+#include "lib/base/memory.h"
+
+static const char *const field_keys[] = {"name",   "kind", "type", "label",
+                                         "module", "file", "line"};
+
+/* While it is built, the ranking is by group index, and may have gaps. */
+typedef struct builder {
+  const hcen_snapshot *snapshot;
+  hcen_grouping *grouping;
+  hcen_ranking *ranking;
+  /* By identity index: 1 more than its group's index, once known. */
+  size_t *group_of_identity;
+  size_t identity_capacity;
+  /* By group index: 1 more than the last bucket added to its totals. */
+  size_t *last_stack;
+  size_t last_stack_capacity;
+} builder;
+
+static const char *field_of(const hcen_identity *identity, size_t field) {
+  return field == 0 ? hcen_identity_name(identity)
+                    : hcen_identity_field(identity, field_keys[field]);
+}
+
+const char *hcen_rank_field(const hcen_rank *rank, const char *key) {
+  for (size_t i = 0; i < HCEN_COUNT_OF(field_keys); i++) {
+    if (strcmp(field_keys[i], key) != 0) continue;
+    return rank->differing_fields >> i & 1 ? NULL : field_of(rank->identity, i);
+  }
+  return NULL;
+}
+
+static void add_member(hcen_rank *rank, const hcen_identity *identity,
+                       const hcen_path_node *path, uint64_t size) {
+  for (size_t i = 0; rank->has_members && i < HCEN_COUNT_OF(field_keys); i++) {
+    const char *ours = field_of(rank->identity, i);
+    const char *theirs = field_of(identity, i);
+    if (ours != theirs && (!ours || !theirs || strcmp(ours, theirs) != 0)) {
+      rank->differing_fields |= 1U << i;
+    }
+  }
+  if (rank->has_members && size <= rank->largest_member) return;
+  rank->has_members = true;
+  rank->identity = identity;
+  rank->path = path;
+  rank->largest_member = size;
+}
+
+static void add_values(const builder *state, uint64_t *sums,
+                       const uint64_t *values) {
+  for (size_t i = 0; i < state->snapshot->series->value_count; i++) {
+    sums[i] = hcen_sum(sums[i], values[i]);
+  }
+}
+
+/* NULL if `group` is, or if memory ran out. */
+static hcen_rank *rank_of_group(builder *state, const hcen_group *group) {
+  hcen_ranking *ranking = state->ranking;
+  if (!group || !HCEN_RESERVE(NULL, ranking->ranks, ranking->capacity,
+                              group->index + 1)) {
+    return NULL;
+  }
+  if (group->index >= ranking->count) ranking->count = group->index + 1;
+  hcen_rank *rank = &ranking->ranks[group->index];
+  if (rank->group) return rank;
+  size_t stride = state->snapshot->series->value_count;
+  rank->values = calloc(2 * stride, sizeof *rank->values);
+  if (!rank->values) return NULL;
+  rank->totals = rank->values + stride;
+  rank->group = group;
+  return rank;
+}
+
+static hcen_rank *rank_of_frame(builder *state, const hcen_identity *identity) {
+  if (!HCEN_RESERVE(NULL, state->group_of_identity, state->identity_capacity,
+                    identity->index + 1)) {
+    return NULL;
+  }
+  size_t *known = &state->group_of_identity[identity->index];
+  if (*known) return &state->ranking->ranks[*known - 1];
+  hcen_rank *rank =
+      rank_of_group(state, hcen_group_of_identity(state->grouping, identity));
+  if (!rank) return NULL;
+  add_member(rank, identity, NULL, 0);
+  *known = rank->group->index + 1;
+  return rank;
+}
+
+static bool add_to_totals(builder *state, hcen_rank *rank,
+                          const hcen_bucket *bucket, const uint64_t *values) {
+  if (!rank ||
+      !HCEN_RESERVE(NULL, state->last_stack, state->last_stack_capacity,
+                    rank->group->index + 1)) {
+    return false;
+  }
+  size_t *last = &state->last_stack[rank->group->index];
+  if (*last != bucket->index + 1) add_values(state, rank->totals, values);
+  *last = bucket->index + 1;
+  return true;
+}
+
+static bool add_bucket(builder *state, const hcen_bucket *bucket,
+                       const uint64_t *values) {
+  hcen_grouping *grouping = state->grouping;
+  bool by_frame = state->ranking->has_totals;
+  hcen_rank *rank = rank_of_group(
+      state, by_frame ? hcen_group_of_identity(grouping, bucket->identity)
+                      : hcen_group_of_bucket(grouping, bucket));
+  if (!rank) return false;
+  bool by_holder = grouping->key == HCEN_BY_HOLDER && bucket->path;
+  add_member(rank, by_holder ? bucket->path->identity : bucket->identity,
+             bucket->path, values[state->snapshot->ranking_value]);
+  add_values(state, rank->values, values);
+  if (!by_frame) return true;
+  bool added = add_to_totals(state, rank, bucket, values);
+  for (const hcen_path_node *node = bucket->path; added && node;
+       node = node->parent) {
+    added = add_to_totals(state, rank_of_frame(state, node->identity), bucket,
+                          values);
+  }
+  return added;
+}
+
+typedef struct sort_entry {
+  hcen_rank rank;
+  uint64_t value, total;
+} sort_entry;
+
+static int compare_entries(const void *left, const void *right) {
+  const sort_entry *a = left;
+  const sort_entry *b = right;
+  if (a->value != b->value) return a->value > b->value ? -1 : 1;
+  if (a->total != b->total) return a->total > b->total ? -1 : 1;
+  return strcmp(a->rank.group->label, b->rank.group->label);
+}
+
+static bool sort_ranks(hcen_ranking *ranking, size_t value) {
+  sort_entry *entries = calloc(ranking->count + 1, sizeof *entries);
+  if (!entries) return false;
+  size_t count = 0;
+  for (size_t i = 0; i < ranking->count; i++) {
+    const hcen_rank *rank = &ranking->ranks[i];
+    if (!rank->group) continue;
+    entries[count++] =
+        (sort_entry){*rank, rank->values[value], rank->totals[value]};
+  }
+  qsort(entries, count, sizeof *entries, compare_entries);
+  for (size_t i = 0; i < count; i++) ranking->ranks[i] = entries[i].rank;
+  ranking->count = count;
+  free(entries);
+  return true;
+}
+
+bool hcen_rank_snapshot(const hcen_snapshot *snapshot, hcen_grouping *grouping,
+                        bool with_totals, hcen_ranking *ranking) {
+  *ranking =
+      (hcen_ranking){.has_totals = with_totals && snapshot->series &&
+                                   hcen_series_is_stacks(snapshot->series)};
+  builder state = {
+      .snapshot = snapshot, .grouping = grouping, .ranking = ranking};
+  bool added = true;
+  for (size_t i = 0; added && i < snapshot->bucket_count; i++) {
+    const uint64_t *values = hcen_snapshot_row(snapshot, i);
+    if (!values) continue;
+    added =
+        add_bucket(&state, hcen_catalog_bucket_at(snapshot->series, i), values);
+  }
+  free(state.group_of_identity);
+  free(state.last_stack);
+  return added && sort_ranks(ranking, snapshot->ranking_value);
+}
+
+void hcen_ranking_free(hcen_ranking *ranking) {
+  for (size_t i = 0; i < ranking->count; i++) free(ranking->ranks[i].values);
+  free(ranking->ranks);
+  *ranking = (hcen_ranking){0};
+}

@@ -1,0 +1,40 @@
+/* A snapshot summed by group, largest first. */
+#ifndef HCEN_ANALYZE_RANKING_H
+#define HCEN_ANALYZE_RANKING_H
+
+#include "lib/analyze/grouping.h"
+#include "lib/analyze/snapshot.h"
+
+typedef struct hcen_rank {
+  const hcen_group *group;
+  uint64_t *values; /* One for each of the series' values. */
+  /* If the ranking `has_totals`: the values of every stack that the group is
+   * in, each counted once however often the group recurs in it. */
+  uint64_t *totals;
+  /* Of the largest member. For HCEN_BY_HOLDER, `identity` is the holder. */
+  const hcen_identity *identity;
+  const hcen_path_node *path;
+  uint64_t largest_member;
+  unsigned differing_fields; /* Read it through hcen_rank_field. */
+  bool has_members;
+} hcen_rank;
+
+typedef struct hcen_ranking {
+  hcen_rank *ranks; /* Only groups with a value that is not zero. */
+  size_t count;
+  bool has_totals;
+  size_t capacity;
+} hcen_ranking;
+
+/* Adds the groups that it needs to `grouping`. `with_totals` asks, of a series
+ * of stacks, for a rank for every frame and not just the innermost. False if
+ * memory ran out; free the ranking in either case. */
+bool hcen_rank_snapshot(const hcen_snapshot *snapshot, hcen_grouping *grouping,
+                        bool with_totals, hcen_ranking *ranking);
+void hcen_ranking_free(hcen_ranking *ranking);
+
+/* The value of a well-known provenance key, if all the members agree on it,
+ * or else NULL. "name" falls back as hcen_identity_name does. */
+const char *hcen_rank_field(const hcen_rank *rank, const char *key);
+
+#endif
