@@ -112,6 +112,16 @@ def test_a_stack_a_million_deep_is_cut_and_marked(guile):
     assert histograms(result.stdout) == [{("[truncated]",) + ("down",) * 50: 1}]
 
 
+def test_a_program_out_of_descriptors_is_still_sampled(guile):
+    result = guile(
+        """
+(define (starved) (list (sample-stack)))
+(setrlimit 'nofile 0 0)
+(with-stack-sampling 0 starved)"""
+    )
+    assert histograms(result.stdout) == [{("starved",): 1}]
+
+
 def test_interpreted_frames_count(guile):
     result = guile(
         "(with-stack-sampling 0 (lambda () (list (sample-stack))))",

@@ -38,9 +38,9 @@ static SCM after_collection(void) {
 static SCM census_marker(SCM text) {
   SCM_ASSERT_TYPE(scm_is_string(text), text, 1, "census-marker", "string");
   if (!is_recording()) return SCM_UNSPECIFIED;
-  char *bytes = scm_to_utf8_string(text);
+  char *bytes = hcen_guile_text(text);
   hcen_guile_enter();
-  hcen_marker(hcen_guile.recorder, bytes);
+  if (bytes) hcen_marker(hcen_guile.recorder, bytes);
   hcen_flush(hcen_guile.recorder);
   hcen_guile_leave();
   free(bytes);
@@ -64,8 +64,8 @@ static void finish_recording(void) {
 }
 
 static hcen_recorder *open_recorder(SCM runtime, SCM job) {
-  char *runtime_text = scm_to_utf8_string(runtime);
-  char *job_text = scm_to_utf8_string(job);
+  char *runtime_text = hcen_guile_text(runtime);
+  char *job_text = hcen_guile_text(job);
   hcen_config config = {.size = sizeof config,
                         .options = &hcen_guile.options,
                         .runtime = runtime_text,

@@ -40,9 +40,10 @@ cpu or wall.  With zero MILLISECONDS only `sample-stack' takes samples."
 
 (define own-code? (in-same-file-as with-stack-sampling))
 
+;; The extension calls this with its lock held, so it has to return.
 (define (locate-users-code address)
   (and (not (own-code? address))
-       (locate address)))
+       (false-if-exception (locate address))))
 
 (when (%start locate-users-code
               (string-append "Guile " (version))

@@ -174,10 +174,7 @@ static const char *struct_kind(SCM vtable) {
 }
 
 static void describe_struct(hcen_provenance *out, SCM vtable) {
-  SCM symbol = SCM_VTABLE_NAME(vtable);
-  char *name = scm_is_symbol(symbol)
-                   ? scm_to_utf8_string(scm_symbol_to_string(symbol))
-                   : NULL;
+  char *name = hcen_guile_text(SCM_VTABLE_NAME(vtable));
   describe_type(out, struct_kind(vtable), name);
   free(name);
 }

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 hcen_guile_recording hcen_guile;
 
@@ -18,9 +19,19 @@ void hcen_guile_leave(void) {
   SCM_I_THREAD_DATA(scm_current_thread())->block_asyncs--;
 }
 
+/* scm_to_utf8_string would throw at a NUL. */
+char *hcen_guile_text(SCM object) {
+  if (scm_is_symbol(object)) object = scm_symbol_to_string(object);
+  if (!scm_is_string(object)) return NULL;
+  size_t length;
+  char *bytes = scm_to_utf8_stringn(object, &length);
+  char *text = strndup(length ? bytes : "", length);
+  free(bytes);
+  return text;
+}
+
 static char *text_at(SCM answer, size_t place) {
-  SCM text = scm_c_vector_ref(answer, place);
-  return scm_is_string(text) ? scm_to_utf8_stringn(text, NULL) : NULL;
+  return hcen_guile_text(scm_c_vector_ref(answer, place));
 }
 
 bool hcen_guile_locate(uint64_t address, hcen_guile_source *source) {

@@ -20,6 +20,9 @@ extern hcen_guile_recording hcen_guile;
 void hcen_guile_enter(void);
 void hcen_guile_leave(void);
 
+/* A string or symbol in UTF-8, for the caller to free; otherwise NULL. */
+char *hcen_guile_text(SCM object);
+
 /* Where compiled code came from. The strings are NULL if unknown. */
 typedef struct hcen_guile_source {
   char *name;

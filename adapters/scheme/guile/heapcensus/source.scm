@@ -1,8 +1,8 @@
 ;;; Finds the name and the source of an address in compiled code.
 ;;;
 ;;; This runs inside a sample, possibly under a handler of the program's that
-;;; would see any exception, so it avoids raising one: source is scanned as
-;;; text, never given to `read'.
+;;; would see any exception, so it avoids raising one: the source, which may
+;;; have changed, is scanned as text and never given to `read'.
 
 (define-module (heapcensus source)
   #:use-module (heapcensus lines)
@@ -88,8 +88,8 @@
       (lambda () (find-line (program-debug-info-context info) address))
     (lambda (file line column)
       (let* ((path (and file (users-file file)))
-             (context (if (and path (positive? line))
-                          (read-context path line column)
+             (context (or (and path
+                               (false-if-exception (read-context path line column)))
                           '(#f . #f)))
              (enclosing (car context))
              (name (program-debug-info-name info)))
