@@ -9,6 +9,7 @@ c_binary(
     ]),
     visibility = ["//visibility:public"],
     deps = [
+        "//adapters/ghc:linking",
         "//lib/analyze",
         "//lib/base",
         "//lib/export",

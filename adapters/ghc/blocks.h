@@ -1,0 +1,38 @@
+/* Finding the heap's blocks, just after a major collection. The generations'
+ * lists miss the blocks in the collector's workspaces, which are private, so
+ * this reads the block descriptors of every megablock. */
+#ifndef HCEN_GHC_BLOCKS_H
+#define HCEN_GHC_BLOCKS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "heapcensus/record.h"
+
+enum { HCEN_GHC_BATCH_CAPACITY = 1024 };
+
+/* Several threads may take batches from one scan. */
+typedef struct hcen_ghc_scan {
+  pthread_mutex_t lock;
+  void *runtime_state;
+  void *megablock;      /* The next to be read; NULL at the end. */
+  _Atomic uint64_t block_bytes; /* Of all blocks in use, among those read so far. */
+} hcen_ghc_scan;
+
+typedef struct hcen_ghc_batch {
+  hcen_block blocks[HCEN_GHC_BATCH_CAPACITY];
+  size_t count;
+} hcen_ghc_batch;
+
+void hcen_ghc_scan_begin(hcen_ghc_scan *scan);
+void hcen_ghc_scan_end(hcen_ghc_scan *scan);
+
+/* Takes more blocks that are packed with small, movable closures. False when
+ * none is left. */
+bool hcen_ghc_scan_next(hcen_ghc_scan *scan, hcen_ghc_batch *batch);
+
+/* The addresses from the first megablock to the end of the last. */
+hcen_block hcen_ghc_heap_extent(void);
+
+#endif

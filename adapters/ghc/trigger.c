@@ -1,0 +1,128 @@
+#include "trigger.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <time.h>
+
+#include "runtime.h"
+#include "thread.h"
+
+static const uint64_t SECOND = 1000000000;
+
+static struct {
+  atomic_bool running;
+  atomic_uint causes;
+  hcen_ghc_due_fn is_due;
+  pthread_t timer;
+  sem_t wake;
+  StgWord large_alloc_lim; /* As the runtime set it; 0 before the start. */
+  struct sigaction runtime_action;
+} triggers;
+
+/* Only the program's own thread may enter a non-threaded runtime. Any other
+ * can make it think that both the nursery and the old generation are full. */
+static void nudge_scheduler(void) {
+  if (hcen_ghc_is_static()) {
+    __atomic_store_n(&performHeapProfile, true, __ATOMIC_RELAXED);
+  }
+  __atomic_store_n(&oldest_gen->max_blocks, 0, __ATOMIC_RELAXED);
+  __atomic_store_n(&large_alloc_lim, 0, __ATOMIC_RELAXED);
+}
+
+void hcen_ghc_restore_limits(void) {
+  if (triggers.large_alloc_lim == 0) return;
+  __atomic_store_n(&large_alloc_lim, triggers.large_alloc_lim,
+                   __ATOMIC_RELAXED);
+}
+
+/* The runtime drops a call that meets another thread's collection. */
+static void collect_until_served(void) {
+  while (triggers.causes && triggers.running) {
+    /* GHC's own profile gets a sample too, so that the two stay in step. */
+    if (hcen_ghc_profiles_itself() && hcen_ghc_is_static()) {
+      __atomic_store_n(&performHeapProfile, true, __ATOMIC_RELAXED);
+    }
+    performMajorGC();
+  }
+}
+
+void hcen_ghc_collect_now(void) {
+  triggers.causes |= HCEN_GHC_BY_REQUEST;
+  collect_until_served();
+}
+
+unsigned hcen_ghc_take_causes(void) {
+  return atomic_exchange(&triggers.causes, 0);
+}
+
+static void sleep_or_wake(uint64_t nanoseconds) {
+  struct timespec until;
+  clock_gettime(CLOCK_REALTIME, &until);
+  uint64_t fraction = (uint64_t)until.tv_nsec + nanoseconds % SECOND;
+  until.tv_sec += (time_t)(nanoseconds / SECOND + fraction / SECOND);
+  until.tv_nsec = (long)(fraction % SECOND);
+  sem_timedwait(&triggers.wake, &until);
+}
+
+static void *run_timer(void *unused) {
+  (void)unused;
+  while (triggers.running) {
+    uint64_t wait_ns;
+    if (triggers.is_due(&wait_ns)) triggers.causes |= HCEN_GHC_BY_TIMER;
+    if (rtsSupportsBoundThreads()) {
+      collect_until_served();
+    } else if (triggers.causes) {
+      nudge_scheduler();
+    }
+    sleep_or_wake(wait_ns);
+  }
+  if (rtsSupportsBoundThreads()) hs_thread_done();
+  return NULL;
+}
+
+static void on_signal(int number, siginfo_t *details, void *context) {
+  if (!triggers.running) return;
+  int saved_errno = errno;
+  unsigned before = atomic_fetch_or(&triggers.causes, HCEN_GHC_BY_REQUEST);
+  if (rtsSupportsBoundThreads()) {
+    sem_post(&triggers.wake);
+  } else if (!(before & HCEN_GHC_BY_REQUEST)) {
+    /* Only the runtime's own handler wakes a sleeping scheduler. It exits when
+     * its short queue is full, so it hears of one request at a time. */
+    nudge_scheduler();
+    triggers.runtime_action.sa_sigaction(number, details, context);
+  }
+  errno = saved_errno;
+}
+
+static int listen_for(int signal) {
+  if (!rtsSupportsBoundThreads() &&
+      stg_sig_install(signal, STG_SIG_HAN, NULL) == STG_SIG_ERR) {
+    return EINVAL;
+  }
+  struct sigaction action = {.sa_sigaction = on_signal,
+                             .sa_flags = SA_SIGINFO | SA_RESTART};
+  sigemptyset(&action.sa_mask);
+  return sigaction(signal, &action, &triggers.runtime_action) ? errno : 0;
+}
+
+int hcen_ghc_start_triggers(hcen_ghc_due_fn is_due, int signal) {
+  triggers.is_due = is_due;
+  triggers.large_alloc_lim = large_alloc_lim;
+  if (sem_init(&triggers.wake, 0, 0) != 0) return errno;
+  int failure = signal ? listen_for(signal) : 0;
+  if (failure) return failure;
+  triggers.running = true;
+  failure = hcen_ghc_start_thread(&triggers.timer, run_timer, NULL);
+  if (failure) triggers.running = false;
+  return failure;
+}
+
+void hcen_ghc_stop_triggers(void) {
+  if (!atomic_exchange(&triggers.running, false)) return;
+  sem_post(&triggers.wake);
+  pthread_join(triggers.timer, NULL);
+}
+
+void hcen_ghc_abandon_triggers(void) { triggers.running = false; }

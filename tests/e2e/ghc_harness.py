@@ -1,0 +1,127 @@
+"""Builds and runs Haskell programs with the GHC that HEAPCENSUS_TEST_GHC names.
+
+Unset, that is the GHC on PATH. Otherwise it is a version that the with-ghc
+script beside the checkout provides, in a root of its own, where its programs
+must run too.
+"""
+
+import fcntl
+import functools
+import hashlib
+import os
+import shutil
+import subprocess
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from harness import HEAPCENSUS, ROOT, need_program, run
+
+CHOSEN_GHC = os.environ.get("HEAPCENSUS_TEST_GHC", "")
+WITH_GHC = ROOT.parent / "shared/tools/with-ghc"
+PROGRAMS = Path(__file__).parent / "haskell"
+
+BUILDS = ROOT / ".build/haskell"
+# The workers of one run share their builds.
+RUN_ID = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
+
+
+def beside_ghc(*command):
+    """The command line that runs `command` where the chosen GHC is."""
+    words = [str(word) for word in command]
+    if not CHOSEN_GHC:
+        need_program("ghc")
+        return words
+    if not WITH_GHC.exists():
+        pytest.skip(f"GHC {CHOSEN_GHC} needs {WITH_GHC}")
+    return [str(WITH_GHC), CHOSEN_GHC, *words]
+
+
+def run_beside_ghc(*command, cwd, env=None, **options):
+    """Like harness.run, in the folder `cwd`, where the chosen GHC is."""
+    variables = {"XDG_CACHE_HOME": BUILDS / "cache", **(env or {})}
+    assignments = [f"{name}={value}" for name, value in variables.items()]
+    # The root sees /tmp and the top folder of the one that it is entered from.
+    line = beside_ghc("env", f"--chdir={cwd}", *assignments, *command)
+    return run(*line, cwd=ROOT, **options)
+
+
+def start_beside_ghc(*command, cwd, env, **options):
+    """Like run_beside_ghc, but gives a Popen, whose pid is the command's."""
+    assignments = [f"{name}={value}" for name, value in env.items()]
+    line = beside_ghc("env", f"--chdir={cwd}", *assignments, *command)
+    return subprocess.Popen(line, cwd=ROOT, text=True, **options)
+
+
+@functools.cache
+def ghc_version():
+    """Such as (9, 6); (0, 0) with no GHC. It may be asked while collecting."""
+    text = CHOSEN_GHC
+    if not text and shutil.which("ghc"):
+        text = run("ghc", "--numeric-version").stdout
+    return tuple(int(part) for part in (text or "0.0").split(".")[:2])
+
+
+def has_info_table_map():
+    return ghc_version() >= (9, 2)
+
+
+@dataclass
+class Program:
+    path: Path
+
+    @property
+    def folder(self):
+        """Where it was built, which holds a copy of its source."""
+        return self.path.parent
+
+    def record(self, cwd, *arguments, options="", **run_options):
+        """Runs it with recording on; gives the profile and the process."""
+        profile = Path(cwd) / "run.census"
+        result = run_beside_ghc(
+            self.path,
+            *arguments,
+            cwd=cwd,
+            env={"HEAPCENSUS": f"out={profile},{options}"},
+            **run_options,
+        )
+        return profile, result
+
+    def run_command(self, cwd, *arguments, flags=(), **run_options):
+        """Runs it under `heapcensus run`; gives the profile and the process."""
+        profile = Path(cwd) / "run.census"
+        line = [HEAPCENSUS, "run", "-o", profile, *flags, "--", self.path]
+        return profile, run_beside_ghc(*line, *arguments, cwd=cwd, **run_options)
+
+
+def build(source, *flags, adapter=True):
+    """Builds one source file with -O -rtsopts, at most once in a test run.
+
+    Builds that differ only in -threaded share their object files.
+    """
+    source = Path(source)
+    compiling = [flag for flag in flags if flag != "-threaded"]
+    recipe = repr((CHOSEN_GHC, str(source), compiling, adapter)).encode()
+    folder = BUILDS / f"{source.stem}-{hashlib.sha256(recipe).hexdigest()[:12]}"
+    name = source.stem + ("-threaded" if "-threaded" in flags else "")
+    BUILDS.mkdir(parents=True, exist_ok=True)
+    with open(f"{folder}.lock", "a+") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        _empty_if_from_another_run(folder, lock)
+        if not (folder / name).exists():
+            shutil.copy2(source, folder)
+            compiler = [HEAPCENSUS, "ghc"] if adapter else ["ghc"]
+            arguments = ["-O", "-rtsopts", *flags, source.name, "-o", name]
+            run_beside_ghc(*compiler, *arguments, cwd=folder)
+    return Program(folder / name)
+
+
+def _empty_if_from_another_run(folder, lock):
+    lock.seek(0)
+    if lock.read() != RUN_ID:
+        shutil.rmtree(folder, ignore_errors=True)
+        lock.truncate(0)
+        lock.write(RUN_ID)
+        lock.flush()
+    folder.mkdir(exist_ok=True)
