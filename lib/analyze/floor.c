@@ -172,3 +172,24 @@ hcen_rise hcen_floor_staircase(const hcen_floor *floor) {
   rise.to_seconds = end_seconds(floor);
   return rise;
 }
+
+static double mean_bytes(const hcen_floor *floor) {
+  double sum = 0;
+  for (size_t i = 0; i < floor->count; i++) sum += floor->bytes[i];
+  return sum / (double)floor->count;
+}
+
+static double covariance(const hcen_floor *a, const hcen_floor *b) {
+  double mean_a = mean_bytes(a);
+  double mean_b = mean_bytes(b);
+  double sum = 0;
+  for (size_t i = 0; i < a->count; i++) {
+    sum += (a->bytes[i] - mean_a) * (b->bytes[i] - mean_b);
+  }
+  return sum;
+}
+
+double hcen_floor_correlation(const hcen_floor *a, const hcen_floor *b) {
+  double spread = sqrt(covariance(a, a) * covariance(b, b));
+  return spread > 0 ? covariance(a, b) / spread : 0;
+}

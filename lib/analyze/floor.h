@@ -31,6 +31,9 @@ hcen_rise hcen_floor_steady_rise(const hcen_floor *floor);
  * when an array doubles. */
 hcen_rise hcen_floor_staircase(const hcen_floor *floor);
 
+/* Pearson's, of two floors over the same times; 0 if either is flat. */
+double hcen_floor_correlation(const hcen_floor *a, const hcen_floor *b);
+
 /* The value below which `share` of them lie. Sorts `values`. */
 double hcen_quantile(double *values, size_t count, double share);
 

@@ -21,7 +21,7 @@ typedef enum hcen_site_role {
 typedef struct hcen_site {
   hcen_site_role role;
   char *name;
-  char *file; /* NULL, with line 0, if the profile does not say. */
+  char *file;
   uint64_t line;
   char *source;  /* The line's text, or NULL if the file is not at hand. */
   bool inferred; /* Found by reading the source, not stated by the runtime. */
@@ -39,6 +39,7 @@ typedef struct hcen_suspect {
   char *summary; /* Sentences for a person. */
   hcen_shape shape;
   bool thunk_chain;
+  bool threads;                          /* What piles up is threads. */
   hcen_member members[HCEN_MAX_MEMBERS]; /* The largest, in order. */
   size_t member_count;
   char **holders; /* Names along the chain, root first. */
@@ -51,7 +52,7 @@ typedef struct hcen_suspect {
 typedef struct hcen_findings {
   hcen_verdict verdict;
   char *summary;
-  char *advice; /* How to get a better answer, or NULL. */
+  const char *advice; /* How to get a better answer, or NULL. */
   uint64_t frames;
   hcen_shape heap_shape;
   hcen_suspect suspects[HCEN_MAX_SUSPECTS]; /* Worst first. */
@@ -59,8 +60,8 @@ typedef struct hcen_findings {
 } hcen_findings;
 
 typedef struct hcen_leak_options {
-  /* Source files are looked for in `source_folder`, in the current folder and
-   * beside the profile. Either may be NULL. */
+  /* Source files are looked for in `source_folder`, where the program ran, in
+   * the current folder and beside the profile. Either may be NULL. */
   const char *source_folder;
   const char *profile_path;
 } hcen_leak_options;

@@ -310,6 +310,10 @@ hcen_shape hcen_band_shape(const hcen_timeline *timeline, size_t band) {
   return hcen_shape_of(&history);
 }
 
+uint64_t hcen_whole_bytes(double bytes) {
+  return bytes < 0x1p64 ? (uint64_t)round(fmax(bytes, 0)) : UINT64_MAX;
+}
+
 bool hcen_shape_leaks(hcen_shape_kind kind) {
   return kind == HCEN_SHAPE_GROWING || kind == HCEN_SHAPE_RISING_FLOOR;
 }

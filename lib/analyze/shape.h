@@ -58,6 +58,9 @@ hcen_shape hcen_shape_of(const hcen_history *history);
 /* The shape of one band, or of HCEN_ALL_BANDS. Never allocates. */
 hcen_shape hcen_band_shape(const hcen_timeline *timeline, size_t band);
 
+/* A rise or a rate as a whole number, held within 64 bits. */
+uint64_t hcen_whole_bytes(double bytes);
+
 /* Whether the shape is growing, or a rising floor. */
 bool hcen_shape_leaks(hcen_shape_kind kind);
 

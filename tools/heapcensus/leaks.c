@@ -1,16 +1,74 @@
+#include "lib/analyze/findings_output.h"
+#include "lib/base/error.h"
 #include "tools/heapcensus/command.h"
 #include "tools/heapcensus/messages.h"
+#include "tools/heapcensus/profiles.h"
+
+static hcen_status feed(void *finder, const hcen_event *event,
+                        hcen_error *error) {
+  return hcen_leak_finder_add(finder, event) ? HCEN_OK
+                                             : hcen_fail_memory(error);
+}
+
+static int print_findings(const invocation *call,
+                          const hcen_findings *findings) {
+  if (!flag_given(call, "json")) {
+    hcen_findings_print(stdout, findings);
+    return STATUS_DONE;
+  }
+  hcen_json json = {.file = stdout};
+  hcen_findings_write_json(&json, NULL, findings);
+  hcen_json_end_line(&json);
+  return hcen_json_finish(&json) ? STATUS_DONE : fail_memory();
+}
+
+static int judge(const invocation *call, hcen_profile *profile,
+                 hcen_leak_finder *finder) {
+  hcen_error error;
+  if (hcen_profile_read(profile, feed, finder, &error) != HCEN_OK) {
+    return fail_with(&error);
+  }
+  hcen_leak_options options = {.source_folder = flag_text(call, "source"),
+                               .profile_path = call->operands[0]};
+  hcen_findings *findings = hcen_find_leaks(finder, &options);
+  int status = findings ? print_findings(call, findings) : fail_memory();
+  hcen_findings_free(findings);
+  return status;
+}
+
+static int find_leaks(const invocation *call, hcen_profile *profile) {
+  hcen_leak_finder *finder = hcen_leak_finder_new();
+  int status = finder ? judge(call, profile, finder) : fail_memory();
+  hcen_leak_finder_free(finder);
+  return status;
+}
 
 static int run_leaks(const invocation *call) {
-  return fail("%s is not implemented", call->command->name);
+  return with_profile(call, find_leaks);
 }
+
+static const flag flags[] = {
+    {"source", FLAG_TEXT, "FOLDER", "look for source files here first", 0},
+    JSON_FLAG,
+    PROFILE_FLAGS,
+    {0},
+};
 
 const command leaks_command = {
     .name = "leaks",
     .summary = "say what grows, and who holds it",
     .operands = "FILE",
-    .description = "",
-    .examples = "",
+    .description =
+        "Says what keeps growing, how fast, where it is allocated and who\n"
+        "holds it. Warm-up, steps, sawteeth and the drop at the end of a run\n"
+        "are not leaks. Holders are known if the run had holders=on.\n"
+        "The exit status does not depend on the verdict: for that, use\n"
+        "`heapcensus check`.",
+    .examples =
+        "heapcensus leaks run.census\n"
+        "heapcensus leaks --source ~/server server.eventlog\n"
+        "heapcensus leaks --json run.census | jq '.suspects[0].sites'\n",
+    .flags = flags,
     .least_operands = 1,
     .most_operands = 1,
     .operand_style = OPERANDS_MIXED,

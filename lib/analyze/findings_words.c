@@ -1,0 +1,85 @@
+/* The verdict in plain words, and what to do for a better one. */
+#include <inttypes.h>
+
+#include "lib/analyze/suspect.h"
+#include "lib/text/units.h"
+
+static const char *healthy_heap(hcen_shape_kind kind) {
+  switch (kind) {
+    case HCEN_SHAPE_LEVEL:
+      return "stays level";
+    case HCEN_SHAPE_WARM_UP:
+      return "warms up and then levels off";
+    case HCEN_SHAPE_STEP:
+      return "moves in a step, and is level before and after";
+    case HCEN_SHAPE_SAWTOOTH:
+      return "fills and empties in a sawtooth whose floor does not rise";
+    case HCEN_SHAPE_SPIKE:
+      return "rises and falls back";
+    case HCEN_SHAPE_FALLING:
+      return "shrinks";
+    case HCEN_SHAPE_LATE_RISE:
+      return "rises at the end, but has not kept growing through the run";
+    case HCEN_SHAPE_WANDERING:
+      return "goes up and down, and its floor does not keep rising";
+    default:
+      return "grows, but by too little to call a leak";
+  }
+}
+
+static void append_summary(hcen_buffer *out, const hcen_findings *findings,
+                           const hcen_growth *growth) {
+  if (findings->verdict == HCEN_VERDICT_TOO_FEW_FRAMES) {
+    hcen_buffer_printf(out,
+                       "Too few frames to judge: the heap was counted %" PRIu64
+                       " time%s, and it takes at least %d.",
+                       findings->frames, hcen_plural(findings->frames),
+                       HCEN_SHAPE_MIN_SAMPLES);
+    return;
+  }
+  if (findings->verdict == HCEN_VERDICT_LEAK) {
+    hcen_buffer_printf(out, "Leak: %zu suspect%s.", findings->suspect_count,
+                       hcen_plural(findings->suspect_count));
+  } else {
+    hcen_buffer_printf(out, "No leak: the heap %s.",
+                       healthy_heap(findings->heap_shape.kind));
+  }
+  hcen_statistics heap =
+      hcen_timeline_statistics(growth->heap.timeline, HCEN_ALL_BANDS);
+  hcen_buffer_printf(out, " In %" PRIu64 " frames, the peak was %s at %s.",
+                     findings->frames, hcen_format_bytes(heap.peak).text,
+                     hcen_format_time(heap.peak_time_ns).text);
+}
+
+static const char *advice_for(const hcen_findings *findings,
+                              const hcen_growth *growth) {
+  if (findings->verdict == HCEN_VERDICT_TOO_FEW_FRAMES) {
+    return "Run for longer, or count more often: HEAPCENSUS=interval=20ms. "
+           "With GHC's own profiler, pass +RTS -hi -i0.02 -l; it takes no "
+           "samples while a program sleeps, but `heapcensus run` does.";
+  }
+  if (findings->verdict == HCEN_VERDICT_NO_LEAK) {
+    return findings->heap_shape.kind == HCEN_SHAPE_LATE_RISE
+               ? "Run for longer to see whether the last rise goes on."
+               : NULL;
+  }
+  if (!growth->holders.timeline) {
+    return "To learn who holds it, record with `heapcensus run`, or with "
+           "holders=on in HEAPCENSUS.";
+  }
+  if (findings->suspects[0].site_count == 0 && growth->heap.series->keys &&
+      growth->heap.series->keys[0].domain &&
+      growth->heap.series->keys[0].domain->addresses) {
+    return "The profile has no source lines for it. In Haskell, build with "
+           "`heapcensus ghc` or -finfo-table-map, on GHC 9.2 or later.";
+  }
+  return NULL;
+}
+
+bool hcen_word_findings(hcen_findings *findings, const hcen_growth *growth) {
+  hcen_buffer summary = {0};
+  append_summary(&summary, findings, growth);
+  findings->summary = hcen_take_text(&summary);
+  findings->advice = advice_for(findings, growth);
+  return findings->summary != NULL;
+}
