@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/analyze/moved_addresses.h"
 #include "lib/analyze/moved_lines.h"
 #include "lib/base/error.h"
 
@@ -29,9 +30,16 @@ static hcen_status take_sides(hcen_profile *const profiles[2],
                    error);
 }
 
-static const hcen_identity *follow_move(void *moves,
-                                        const hcen_identity *identity) {
-  return hcen_follow_move(moves, identity);
+typedef struct moves {
+  hcen_moved_lines *lines;
+  hcen_moved_addresses *addresses;
+} moves;
+
+static const hcen_identity *follow_moves(void *context,
+                                         const hcen_identity *identity) {
+  const moves *found = context;
+  return hcen_follow_line(found->lines,
+                          hcen_follow_address(found->addresses, identity));
 }
 
 static bool rank_side(hcen_diff *diff, hcen_side side) {
@@ -39,19 +47,29 @@ static bool rank_side(hcen_diff *diff, hcen_side side) {
                             &diff->rankings[side]);
 }
 
-static bool rank_sides(hcen_profile *const profiles[2], hcen_diff *diff) {
+static bool rank_runs(hcen_diff *diff, moves *found) {
+  hcen_grouping *grouping = &diff->grouping;
+  grouping->drops_serial_numbers = true;
+  grouping->pools_addresses = found->addresses->unrelated;
   if (!rank_side(diff, HCEN_AFTER)) return false;
-  if (profiles[HCEN_BEFORE] == profiles[HCEN_AFTER]) {
-    return rank_side(diff, HCEN_BEFORE);
-  }
-  hcen_moved_lines *moves =
-      hcen_find_moved_lines(hcen_profile_catalog(profiles[HCEN_BEFORE]),
-                            hcen_profile_catalog(profiles[HCEN_AFTER]));
-  diff->grouping.stand_in = follow_move;
-  diff->grouping.context = moves;
-  bool ranked = moves && rank_side(diff, HCEN_BEFORE);
-  diff->grouping.stand_in = NULL;
-  hcen_moved_lines_free(moves);
+  grouping->stand_in = follow_moves;
+  grouping->context = found;
+  bool ranked = rank_side(diff, HCEN_BEFORE);
+  grouping->stand_in = NULL;
+  grouping->context = NULL;
+  return ranked;
+}
+
+static bool rank_sides(hcen_profile *const profiles[2], hcen_diff *diff) {
+  const hcen_catalog *before = hcen_profile_catalog(profiles[HCEN_BEFORE]);
+  const hcen_catalog *after = hcen_profile_catalog(profiles[HCEN_AFTER]);
+  if (before == after)
+    return rank_side(diff, HCEN_AFTER) && rank_side(diff, HCEN_BEFORE);
+  moves found = {hcen_find_moved_lines(before, after),
+                 hcen_find_moved_addresses(before, after)};
+  bool ranked = found.lines && found.addresses && rank_runs(diff, &found);
+  hcen_moved_lines_free(found.lines);
+  free(found.addresses);
   return ranked;
 }
 

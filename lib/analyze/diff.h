@@ -1,5 +1,6 @@
 /* What changed between two snapshots, of one run or of two. Buckets are matched
- * by their group's label, after following lines that an edit has moved. */
+ * by their group's label, after following lines and addresses that have moved.
+ */
 #ifndef HCEN_ANALYZE_DIFF_H
 #define HCEN_ANALYZE_DIFF_H
 

@@ -61,6 +61,23 @@ static bool append_site(hcen_buffer *out, const hcen_identity *identity) {
   return true;
 }
 
+static const char *skip_serial_number(const char *name) {
+  size_t digits = name[0] == '(' ? strspn(name + 1, "0123456789") : 0;
+  bool has_one = digits && name[digits + 1] == ')' && name[digits + 2];
+  return has_one ? name + digits + 2 : name;
+}
+
+static bool append_name(hcen_grouping *grouping,
+                        const hcen_identity *identity) {
+  const char *name = hcen_identity_name(identity);
+  if (grouping->pools_addresses && hcen_is_bare_address(identity)) {
+    return append_unknown(&grouping->label, "name");
+  }
+  return append_known(&grouping->label, grouping->drops_serial_numbers
+                                            ? skip_serial_number(name)
+                                            : name);
+}
+
 /* Returns false if the provenance lacks the key. */
 static bool append_label(hcen_grouping *grouping, const hcen_bucket *bucket) {
   hcen_buffer *out = &grouping->label;
@@ -72,11 +89,13 @@ static bool append_label(hcen_grouping *grouping, const hcen_bucket *bucket) {
   }
   switch (key) {
     case HCEN_BY_SITE:
-      return append_site(out, identity);
+      return hcen_identity_field(identity, "file")
+                 ? append_site(out, identity)
+                 : append_name(grouping, identity);
     case HCEN_BY_ID:
       return append_known(out, bucket->id);
     case HCEN_BY_NAME:
-      return append_known(out, hcen_identity_name(identity));
+      return append_name(grouping, identity);
     case HCEN_BY_KIND:
     case HCEN_BY_TYPE:
     case HCEN_BY_MODULE:

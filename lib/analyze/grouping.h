@@ -41,6 +41,11 @@ typedef struct hcen_group {
 /* Zero it and set `key`. Buckets of several profiles may share one. */
 typedef struct hcen_grouping {
   hcen_group_key key;
+  /* For comparing builds: leave out of names the serial number, as in
+   * "(367)render", that GHC's .hp files put before them. */
+  bool drops_serial_numbers;
+  /* Gather all that has only an address into one group. */
+  bool pools_addresses;
   /* If set, each identity is labelled as the one that this returns. */
   const hcen_identity *(*stand_in)(void *context, const hcen_identity *);
   void *context;

@@ -157,7 +157,7 @@ void hcen_moved_lines_free(hcen_moved_lines *moves) {
   free(moves);
 }
 
-const hcen_identity *hcen_follow_move(hcen_moved_lines *moves,
+const hcen_identity *hcen_follow_line(hcen_moved_lines *moves,
                                       const hcen_identity *identity) {
   move origin = {hcen_identity_field(identity, "file"),
                  hcen_identity_line(identity), NULL};

@@ -19,7 +19,7 @@ void hcen_moved_lines_free(hcen_moved_lines *moves);
 
 /* An identity of the earlier build, with the file and line that it has in the
  * later one. The result lasts until the next call. */
-const hcen_identity *hcen_follow_move(hcen_moved_lines *moves,
+const hcen_identity *hcen_follow_line(hcen_moved_lines *moves,
                                       const hcen_identity *identity);
 
 #endif

@@ -35,6 +35,12 @@ const char *hcen_bucket_name(const hcen_series_info *series,
                            : series->name;
 }
 
+bool hcen_is_bare_address(const hcen_identity *identity) {
+  return identity && identity->domain && identity->domain->addresses &&
+         strcmp(hcen_identity_name(identity), identity->id) == 0 &&
+         !hcen_identity_field(identity, "file");
+}
+
 uint64_t hcen_identity_line(const hcen_identity *identity) {
   const char *text = hcen_identity_field(identity, "line");
   uint64_t line;

@@ -14,6 +14,9 @@ const char *hcen_identity_name(const hcen_identity *identity);
 const char *hcen_bucket_name(const hcen_series_info *series,
                              const hcen_bucket *bucket);
 
+/* Whether an address is all there is to call it by. */
+bool hcen_is_bare_address(const hcen_identity *identity);
+
 /* 0 if unknown. Here and below, `identity` may be NULL. */
 uint64_t hcen_identity_line(const hcen_identity *identity);
 

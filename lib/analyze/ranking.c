@@ -35,6 +35,14 @@ const char *hcen_rank_field(const hcen_rank *rank, const char *key) {
   return NULL;
 }
 
+const char *hcen_rank_name(const hcen_rank *rank, hcen_group_key key) {
+  bool is_site = (key == HCEN_BY_SITE || key == HCEN_BY_HOLDER) &&
+                 rank->group->known &&
+                 hcen_identity_field(rank->identity, "file");
+  return is_site || key == HCEN_BY_ID ? hcen_identity_name(rank->identity)
+                                      : rank->group->label;
+}
+
 static void add_member(hcen_rank *rank, const hcen_identity *identity,
                        const hcen_path_node *path, uint64_t size) {
   for (size_t i = 0; rank->has_members && i < HCEN_COUNT_OF(field_keys); i++) {

@@ -37,4 +37,8 @@ void hcen_ranking_free(hcen_ranking *ranking);
  * or else NULL. "name" falls back as hcen_identity_name does. */
 const char *hcen_rank_field(const hcen_rank *rank, const char *key);
 
+/* What to call it: the name of a site or a bucket, or else the group's label.
+ */
+const char *hcen_rank_name(const hcen_rank *rank, hcen_group_key key);
+
 #endif

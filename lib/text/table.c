@@ -47,6 +47,13 @@ void hcen_table_add_cell(hcen_table *table, hcen_style style,
   add_entry(table, column, style, text ? text : "");
 }
 
+void hcen_table_take_cell(hcen_table *table, hcen_style style,
+                          hcen_buffer *text) {
+  hcen_table_add_cell(table, style, hcen_buffer_text(text));
+  table->text.failed |= text->failed;
+  hcen_buffer_truncate(text, 0);
+}
+
 /* Takes one cell from the widest column of text, if the table needs that. */
 static bool narrow(hcen_table *table, size_t limit) {
   hcen_table_column *widest = NULL;

@@ -32,6 +32,10 @@ void hcen_table_add_column(hcen_table *table, const char *title,
 /* NULL is an empty cell. */
 void hcen_table_add_cell(hcen_table *table, hcen_style style, const char *text);
 
+/* Takes the text that was built in a buffer, and leaves that empty. */
+void hcen_table_take_cell(hcen_table *table, hcen_style style,
+                          hcen_buffer *text);
+
 /* Prints the table and frees it. On a narrow terminal the widest columns of
  * text lose their middles. False, with nothing printed, if memory ran out. */
 bool hcen_table_finish(hcen_table *table, FILE *out);

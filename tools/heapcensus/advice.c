@@ -22,8 +22,10 @@ const char *advice_on_source_lines(const hcen_profile *profile) {
   if (has_format(profile, "census")) {
     return "compile with -finfo-table-map (GHC 9.2 or later)";
   }
-  return "compile with -finfo-table-map, run with +RTS -hi -l, and read the "
-         ".eventlog";
+  return has_format(profile, "hp")
+             ? "a .hp file has none; add -l to +RTS -hi or -hc, and read the "
+               ".eventlog"
+             : "compile with -finfo-table-map and run with +RTS -hi -l";
 }
 
 void print_inexactness(unsigned flags) {

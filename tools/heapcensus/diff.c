@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "lib/analyze/naming.h"
-#include "lib/analyze/provenance_json.h"
 #include "lib/text/units.h"
 #include "tools/heapcensus/advice.h"
 #include "tools/heapcensus/messages.h"
@@ -135,23 +133,6 @@ static int print_table(const invocation *call, const hcen_diff *diff) {
   return finish_table(&table);
 }
 
-/* Whether much of the change is in groups that have only an address. */
-static bool rests_on_addresses(const hcen_diff *diff) {
-  enum { MUCH_IS_ONE_IN = 10 };
-  uint64_t all = 0;
-  uint64_t nameless = 0;
-  for (size_t i = 0; i < diff->changed_count; i++) {
-    const hcen_change *change = &diff->changes[i];
-    uint64_t size =
-        hcen_distance(change->values[HCEN_BEFORE], change->values[HCEN_AFTER]);
-    bool one_sided = !change->ranks[HCEN_BEFORE] || !change->ranks[HCEN_AFTER];
-    all = hcen_sum(all, size);
-    if (one_sided && strncmp(change->group->label, "0x", 2) == 0)
-      nameless = hcen_sum(nameless, size);
-  }
-  return nameless > all / MUCH_IS_ONE_IN;
-}
-
 static void warn_of_poor_matches(hcen_profile *const profiles[2],
                                  const hcen_diff *diff) {
   if (profiles[HCEN_BEFORE] == profiles[HCEN_AFTER]) {
@@ -166,10 +147,6 @@ static void warn_of_poor_matches(hcen_profile *const profiles[2],
   if (before && after && strcmp(before, after) != 0) {
     print_warning("the breakdowns differ (%s and %s), so few bands may match",
                   before, after);
-  } else if (rests_on_addresses(diff)) {
-    print_warning(
-        "some bands have only an address, which another build or run may "
-        "change");
   }
 }
 
@@ -198,6 +175,12 @@ static int print_diff(const invocation *call, hcen_profile *const profiles[2],
   if (flag_given(call, "json")) return print_json(call, profiles, diff);
   print_heading(profiles, diff);
   int status = print_table(call, diff);
+  if (diff->grouping.pools_addresses) {
+    putchar('\n');
+    hcen_print(stdout, HCEN_DIM,
+               "Bands with only an address cannot be matched, and count as (no "
+               "name).\n");
+  }
   print_inexactness(diff->snapshots[HCEN_BEFORE].flags |
                     diff->snapshots[HCEN_AFTER].flags);
   return status;

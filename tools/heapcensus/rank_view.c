@@ -26,11 +26,11 @@ static void spell_out(const char *name, char words[LONGEST_TITLE]) {
   }
 }
 
-void print_amount(const hcen_value_column *column, uint64_t value) {
+void print_amount(const hcen_value_column *kind, uint64_t value) {
   char words[LONGEST_TITLE];
-  spell_out(column->name, words);
-  fputs(hcen_format_value(value, column->unit).text, stdout);
-  if (strcmp(column->name, "bytes") != 0)
+  spell_out(kind->name, words);
+  fputs(hcen_format_value(value, kind->unit).text, stdout);
+  if (strcmp(kind->name, "bytes") != 0)
     hcen_print(stdout, HCEN_PLAIN, " %s", words);
 }
 
@@ -46,71 +46,76 @@ void add_value_column(hcen_table *table, const char *name) {
   add_column(table, name, HCEN_RIGHT);
 }
 
-/* "group" is the label; "source" the file and line; "largest" the name of the
- * largest member. The rest are provenance keys. */
-static const char *const *columns_of(hcen_group_key key) {
-  static const char *const site[] = {"name", "source", "kind", NULL};
-  static const char *const id[] = {"group", "name", "source",
-                                   "kind",  "type", NULL};
-  static const char *const holder[] = {"name", "source", NULL};
-  static const char *const line[] = {"group", "largest", NULL};
-  static const char *const other[] = {"group", NULL};
-  return key == HCEN_BY_SITE     ? site
-         : key == HCEN_BY_ID     ? id
-         : key == HCEN_BY_HOLDER ? holder
-         : key == HCEN_BY_LINE   ? line
-                                 : other;
+typedef enum column {
+  NO_MORE_COLUMNS = 0,
+  NAME,
+  ID,
+  SOURCE,
+  KIND,
+  TYPE,
+  LARGEST_MEMBER
+} column;
+
+static const column *columns_of(hcen_group_key key) {
+  static const column site[] = {NAME, SOURCE, KIND, NO_MORE_COLUMNS};
+  static const column id[] = {ID, NAME, SOURCE, KIND, TYPE, NO_MORE_COLUMNS};
+  static const column line[] = {NAME, LARGEST_MEMBER, NO_MORE_COLUMNS};
+  static const column other[] = {NAME, NO_MORE_COLUMNS};
+  if (key == HCEN_BY_SITE || key == HCEN_BY_HOLDER) return site;
+  return key == HCEN_BY_ID ? id : key == HCEN_BY_LINE ? line : other;
 }
+
+static const struct {
+  const char *title;
+  hcen_style style;
+} looks[] = {
+    [NAME] = {"name", HCEN_PLAIN},    [ID] = {"id", HCEN_PLAIN},
+    [SOURCE] = {"source", HCEN_CYAN}, [KIND] = {"kind", HCEN_DIM},
+    [TYPE] = {"type", HCEN_DIM},      [LARGEST_MEMBER] = {"name", HCEN_DIM}};
 
 void add_group_columns(hcen_table *table, hcen_group_key key) {
-  const char *const *columns = columns_of(key);
-  bool named_for_key = key != HCEN_BY_SITE;
+  const column *columns = columns_of(key);
   for (size_t i = 0; columns[i]; i++) {
-    const char *title =
-        i == 0 && named_for_key ? hcen_group_key_name(key) : columns[i];
-    add_column(table, strcmp(title, "largest") == 0 ? "name" : title,
-               HCEN_LEFT);
+    bool named_for_key = i == 0 && key != HCEN_BY_SITE;
+    add_column(
+        table,
+        named_for_key ? hcen_group_key_name(key) : looks[columns[i]].title,
+        HCEN_LEFT);
   }
 }
 
-static void append_cell_text(hcen_buffer *out, const hcen_rank *rank,
-                             const char *column) {
-  const char *name = hcen_identity_name(rank->identity);
-  if (strcmp(column, "group") == 0) {
+static void append_unless_same(hcen_buffer *out, const char *text,
+                               const char *shown) {
+  if (text && strcmp(text, shown) != 0) hcen_buffer_append_text(out, text);
+}
+
+static void append_cell(hcen_buffer *out, hcen_group_key key,
+                        const hcen_rank *rank, column which) {
+  const char *name = hcen_rank_name(rank, key);
+  if (which == NAME) {
+    append_unless_same(out, name, key == HCEN_BY_ID ? rank->group->label : "");
+  } else if (which == ID) {
     hcen_buffer_append_text(out, rank->group->label);
-  } else if (!rank->group->known && strcmp(column, "largest") != 0) {
-    if (strcmp(column, "name") == 0)
-      hcen_buffer_append_text(out, rank->group->label);
-  } else if (strcmp(column, "source") == 0) {
+  } else if (which == LARGEST_MEMBER) {
+    append_unless_same(out, hcen_identity_name(rank->identity), name);
+    if (!hcen_rank_field(rank, "name"))
+      hcen_buffer_append_text(out, " and others");
+  } else if (rank->group->known && which == SOURCE) {
     hcen_append_location(out, rank->identity);
-  } else if (strcmp(column, "largest") == 0) {
-    hcen_buffer_printf(out, "%s%s", name,
-                       hcen_rank_field(rank, "name") ? "" : " and others");
-  } else {
-    const char *value = hcen_rank_field(rank, column);
-    bool repeats_name =
-        value && strcmp(column, "name") != 0 && strcmp(value, name) == 0;
-    if (value && !repeats_name) hcen_buffer_append_text(out, value);
+  } else if (rank->group->known) {
+    append_unless_same(out, hcen_rank_field(rank, looks[which].title), name);
   }
-}
-
-static hcen_style style_of(const char *column) {
-  if (strcmp(column, "source") == 0) return HCEN_CYAN;
-  bool is_detail = strcmp(column, "kind") == 0 || strcmp(column, "type") == 0;
-  return is_detail ? HCEN_DIM : HCEN_PLAIN;
 }
 
 void add_group_cells(hcen_table *table, hcen_group_key key,
                      const hcen_rank *rank, const char *rest) {
-  const char *const *columns = columns_of(key);
+  const column *columns = columns_of(key);
   hcen_buffer text = {0};
   for (size_t i = 0; columns[i]; i++) {
-    hcen_buffer_truncate(&text, 0);
-    if (rank) append_cell_text(&text, rank, columns[i]);
+    if (rank) append_cell(&text, key, rank, columns[i]);
     if (!rank && i == 0) hcen_buffer_append_text(&text, rest);
-    hcen_table_add_cell(table, rank ? style_of(columns[i]) : HCEN_DIM,
-                        hcen_buffer_text(&text));
-    table->text.failed |= text.failed;
+    hcen_table_take_cell(table, rank ? looks[columns[i]].style : HCEN_DIM,
+                         &text);
   }
   hcen_buffer_free(&text);
 }
@@ -124,12 +129,8 @@ void write_group(hcen_json *json, hcen_group_key key, const hcen_rank *rank,
     hcen_json_provenance(json, rank->identity, series);
     return;
   }
-  bool known = rank->group->known;
-  bool is_site = known && (key == HCEN_BY_SITE || key == HCEN_BY_HOLDER);
-  hcen_json_string(
-      json, "name",
-      is_site ? hcen_identity_name(rank->identity) : rank->group->label);
-  for (size_t i = 0; known && i < HCEN_COUNT_OF(keys); i++) {
+  hcen_json_string(json, "name", hcen_rank_name(rank, key));
+  for (size_t i = 0; rank->group->known && i < HCEN_COUNT_OF(keys); i++) {
     hcen_json_field(json, keys[i], hcen_rank_field(rank, keys[i]));
   }
 }

@@ -17,7 +17,7 @@
 size_t rows_to_show(const invocation *call, size_t count);
 
 /* Prints "12.0 KiB", "1,200 objects" or "3.00 MiB allocated". */
-void print_amount(const hcen_value_column *column, uint64_t value);
+void print_amount(const hcen_value_column *kind, uint64_t value);
 
 /* A column titled with a value's name. */
 void add_value_column(hcen_table *table, const char *name);

@@ -5,12 +5,6 @@
 #include "lib/analyze/naming.h"
 #include "tools/heapcensus/output.h"
 
-static void add_text(hcen_table *table, hcen_style style, hcen_buffer *text) {
-  hcen_table_add_cell(table, style, hcen_buffer_text(text));
-  table->text.failed |= text->failed;
-  hcen_buffer_truncate(text, 0);
-}
-
 static void append_expression(hcen_buffer *out, const hcen_identity *identity) {
   const char *expression = hcen_identity_field(identity, "expression");
   const char *awaited = hcen_identity_field(identity, "subexpression");
@@ -26,11 +20,11 @@ static void add_frame(hcen_table *table, const char *lead,
   hcen_buffer text = {0};
   hcen_buffer_printf(&text, "%s%s", lead, hcen_identity_name(identity));
   if (repeats > 1) hcen_buffer_printf(&text, " (%zu times)", repeats);
-  add_text(table, HCEN_PLAIN, &text);
+  hcen_table_take_cell(table, HCEN_PLAIN, &text);
   hcen_append_location(&text, identity);
-  add_text(table, HCEN_CYAN, &text);
+  hcen_table_take_cell(table, HCEN_CYAN, &text);
   append_expression(&text, identity);
-  add_text(table, HCEN_DIM, &text);
+  hcen_table_take_cell(table, HCEN_DIM, &text);
   hcen_buffer_free(&text);
 }
 

@@ -33,7 +33,8 @@ static int rank_and_print(const invocation *call, top_view *view) {
 
 static int show_top(const invocation *call, hcen_profile *profile) {
   top_view view = {.profile = profile,
-                   .whole_stacks = flag_given(call, "stacks")};
+                   .whole_stacks = flag_given(call, "stacks"),
+                   .has_executable = flag_given(call, "exe")};
   int status = take_snapshot(call, profile, &view);
   if (status == STATUS_DONE) status = rank_and_print(call, &view);
   hcen_ranking_free(&view.ranking);

@@ -12,6 +12,7 @@ typedef struct top_view {
   hcen_ranking ranking;
   size_t shown; /* How many ranks. */
   bool whole_stacks;
+  bool has_executable;
 } top_view;
 
 /* Each returns the exit status. */

@@ -134,8 +134,10 @@ static int print_one_stack(const top_view *view, const hcen_rank *rank) {
     print_amount(&series->values[i], rank->values[i]);
   }
   putchar('\n');
-  return print_stack(rank->path,
-                     hcen_series_is_stacks(series) ? NULL : rank->identity);
+  /* In a -hc profile the identity is the stack's own innermost frame. */
+  bool ends_path = rank->path && rank->path->identity == rank->identity &&
+                   strcmp(series->name, "holders") != 0;
+  return print_stack(rank->path, ends_path ? NULL : rank->identity);
 }
 
 static int print_stacks(const top_view *view) {
@@ -163,19 +165,36 @@ static bool has_source_lines(const top_view *view) {
   return false;
 }
 
-static void print_advice(const top_view *view) {
-  hcen_group_key key = view->grouping.key;
-  const hcen_ranking *ranking = &view->ranking;
-  print_inexactness(view->snapshot.flags);
-  bool key_is_unknown = ranking->count == 1 && !ranking->ranks[0].group->known;
-  bool wants_lines =
-      key == HCEN_BY_SITE || key == HCEN_BY_LINE || key_is_unknown;
-  if (!wants_lines || !is_from_ghc(view->profile) || has_source_lines(view)) {
-    return;
+static bool shows_bare_addresses(const top_view *view) {
+  for (size_t i = 0; i < view->shown; i++) {
+    if (hcen_is_bare_address(view->ranking.ranks[i].identity)) return true;
   }
-  putchar('\n');
-  hcen_print(stdout, HCEN_DIM, "No source lines: %s.\n",
-             advice_on_source_lines(view->profile));
+  return false;
+}
+
+static void print_advice(const top_view *view) {
+  const hcen_ranking *ranking = &view->ranking;
+  hcen_group_key key = view->grouping.key;
+  print_inexactness(view->snapshot.flags);
+  if (!is_from_ghc(view->profile)) return;
+  bool all_unknown = ranking->count == 1 && !ranking->ranks[0].group->known;
+  bool lacks_lines =
+      (key == HCEN_BY_SITE || key == HCEN_BY_LINE || all_unknown) &&
+      !has_source_lines(view);
+  bool lacks_names =
+      !view->has_executable &&
+      strcmp(hcen_profile_format(view->profile), "census") != 0 &&
+      shows_bare_addresses(view);
+  if (lacks_lines || lacks_names) putchar('\n');
+  if (lacks_lines) {
+    hcen_print(stdout, HCEN_DIM, "No source lines: %s.\n",
+               advice_on_source_lines(view->profile));
+  }
+  if (lacks_names) {
+    hcen_print(
+        stdout, HCEN_DIM,
+        "To name the bands that have only an address, add --exe PROGRAM.\n");
+  }
 }
 
 int print_top_text(const top_view *view) {
