@@ -2,8 +2,11 @@ workspace(name = "heapcensus")
 
 load("//bazel:offline.bzl", "offline_stand_ins")
 load("//bazel:system.bzl", "pkg_config_library")
+load("//lib/report:chart_js.bzl", "chart_js")
 
 offline_stand_ins()
+
+chart_js(name = "chart_js")
 
 # Only the adapters need these, and each is looked up only when it is built.
 pkg_config_library(

@@ -1,0 +1,22 @@
+/* One band of a timeline as short text, which page/history.js unpacks.
+ *
+ * A number is base-32 digits, lowest first, all but the last raised by 32 and
+ * spelled in the URL alphabet of base 64. A list of values is the change from
+ * each to the next, zigzag-coded, where 0 and a count stand for that many
+ * repeats. Zeros at the end are left out. */
+#ifndef HCEN_REPORT_HISTORY_H
+#define HCEN_REPORT_HISTORY_H
+
+#include "lib/analyze/timeline.h"
+#include "lib/base/buffer.h"
+
+/* The samples, a full stop, then how far each column's peak is above them. */
+void hcen_append_history(hcen_buffer *out, const hcen_timeline *timeline,
+                         size_t band);
+
+/* Only each column's peak, in 31sts of the band's own, rounded up: about one
+ * character a column. */
+void hcen_append_outline(hcen_buffer *out, const hcen_timeline *timeline,
+                         size_t band);
+
+#endif

@@ -1,0 +1,55 @@
+#include "lib/report/labels.h"
+
+#include <string.h>
+
+#include "lib/analyze/naming.h"
+
+enum { LABEL_HEAD_BYTES = 150, LABEL_TAIL_BYTES = 250 };
+
+const hcen_page_key hcen_page_keys[] = {
+    {"site", HCEN_BY_SITE},     {"name", HCEN_BY_NAME},
+    {"kind", HCEN_BY_KIND},     {"type", HCEN_BY_TYPE},
+    {"module", HCEN_BY_MODULE}, {"label", HCEN_BY_LABEL},
+    {"line", HCEN_BY_LINE},     {"cost centre", HCEN_BY_HOLDER},
+    {"stack", HCEN_BY_STACK},   {"id", HCEN_BY_ID},
+    {NULL, HCEN_BY_SITE}};
+
+bool hcen_page_key_applies(const hcen_page_key *key,
+                           const hcen_series_info *series) {
+  if (key->key == HCEN_BY_STACK) return hcen_series_has_paths(series);
+  if (key->key == HCEN_BY_HOLDER)
+    return hcen_series_has_paths(series) && !hcen_series_is_stacks(series);
+  return true;
+}
+
+bool hcen_group_tells_of_key(const hcen_group *group) {
+  return group->known &&
+         (!group->identity || group->identity->role == HCEN_ROLE_ORDINARY);
+}
+
+/* Moves back to the start of a character, if one is near. */
+static size_t character_start(const char *text, size_t at) {
+  for (int i = 0; i < 3 && ((unsigned char)text[at] & 0xC0) == 0x80; i++) at--;
+  return at;
+}
+
+void hcen_write_label(hcen_json *json, const char *key, const char *text) {
+  char shortened[LABEL_HEAD_BYTES + LABEL_TAIL_BYTES + 16];
+  size_t length = strlen(text);
+  if (length >= sizeof shortened) {
+    snprintf(shortened, sizeof shortened, "%.*s \u2026 %s",
+             (int)character_start(text, LABEL_HEAD_BYTES), text,
+             text + character_start(text, length - LABEL_TAIL_BYTES));
+    text = shortened;
+  }
+  hcen_json_string(json, key, text);
+}
+
+void hcen_write_value_column(hcen_json *json, const hcen_snapshot *snapshot,
+                             size_t value) {
+  hcen_json_begin_object(json, NULL);
+  hcen_json_string(json, "name", snapshot->series->values[value].name);
+  hcen_json_string(json, "unit", snapshot->series->values[value].unit);
+  hcen_json_uint(json, "total", snapshot->totals[value]);
+  hcen_json_end_object(json);
+}

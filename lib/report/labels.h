@@ -1,0 +1,31 @@
+/* The keys that the page groups by, and how it is given their labels. */
+#ifndef HCEN_REPORT_LABELS_H
+#define HCEN_REPORT_LABELS_H
+
+#include "lib/analyze/grouping.h"
+#include "lib/analyze/snapshot.h"
+#include "lib/text/json.h"
+
+typedef struct hcen_page_key {
+  const char *name;
+  hcen_group_key key;
+} hcen_page_key;
+
+/* In the order of the page's menu. The list ends with a NULL name. */
+extern const hcen_page_key hcen_page_keys[];
+
+bool hcen_page_key_applies(const hcen_page_key *key,
+                           const hcen_series_info *series);
+
+/* False for "(no module)" and the like, and for the overflow and unattributed
+ * buckets, which have a label under every key. */
+bool hcen_group_tells_of_key(const hcen_group *group);
+
+/* Writes a string, without its middle if it is too long to read. */
+void hcen_write_label(hcen_json *json, const char *key, const char *text);
+
+/* Writes the name, unit and total of one value, as an element of an array. */
+void hcen_write_value_column(hcen_json *json, const hcen_snapshot *snapshot,
+                             size_t value);
+
+#endif

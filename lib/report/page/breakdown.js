@@ -1,0 +1,163 @@
+// A series other than the heap over time: holders, stacks, cost centres, ticky
+// counters, or one that a runtime has named itself.
+
+import { element, heading, matcher, remark, searchBox, section, switcher } from "./dom.js";
+import { Flame } from "./flame.js";
+import {
+  formatCounted,
+  formatFlags,
+  formatSeconds,
+  formatShare,
+  formatTitle,
+  formatValue,
+} from "./format.js";
+import { Table } from "./table.js";
+
+/** @typedef {import("./data.js").Site} Site */
+
+/** @type {Map<string, {title: string, noun: string, about: string}>} */
+const SERIES_WORDING = new Map([
+  [
+    "holders",
+    {
+      title: "Holders",
+      noun: "holders",
+      about: "What keeps the heap alive, from the roots down to the objects",
+    },
+  ],
+  [
+    "heap",
+    {
+      title: "Heap by stack",
+      noun: "cost centres",
+      about: "The stacks that allocated what is live",
+    },
+  ],
+  ["stacks", { title: "Stacks", noun: "functions", about: "Where the time goes" }],
+  [
+    "cost-centres",
+    { title: "Cost centres", noun: "cost centres", about: "What each cost centre did" },
+  ],
+  ["ticky", { title: "Ticky counters", noun: "counters", about: "What each closure's code did" }],
+]);
+
+/**
+ * A figure beside its share of the whole, over a bar of that share.
+ * @param {number} value
+ * @param {import("./data.js").ValueColumn} column
+ */
+function shareCell(value, { unit, total }) {
+  const share = value / (total || 1);
+  const bar = element("span", { class: "share" }, formatShare(share));
+  bar.style.setProperty("--share", `${share * 100}%`);
+  return element("span", {}, formatValue(value, unit), " ", bar);
+}
+
+/** @param {Site} site */
+function describeSite({ name, place, facts }) {
+  const known = Object.entries(facts).filter(([, value]) => value && value !== name);
+  return [place, ...known.map(([key, value]) => `${key} ${value}`)].filter(Boolean).join(" · ");
+}
+
+/**
+ * @param {import("./data.js").Breakdown} breakdown
+ * @param {number} chosen the value that also gets an inclusive column
+ * @returns {import("./table.js").Column<Site>[]}
+ */
+function siteColumns({ columns, nodes }, chosen) {
+  /** @type {(index: number, part: "own" | "inclusive", title: string) => import("./table.js").Column<Site>} */
+  const figure = (index, part, title) => ({
+    key: `${part} ${columns[index].name}`,
+    title,
+    hint:
+      part === "own"
+        ? "Its own, and its share of the total"
+        : "With all that is below it in the graph",
+    number: (site) => site[part][index],
+    show: (site) => shareCell(site[part][index], columns[index]),
+  });
+  return [
+    {
+      key: "name",
+      title: "Name",
+      text: ({ name }) => name,
+      show: (site) =>
+        element(
+          "div",
+          { class: "band", title: `${site.name}\n${describeSite(site)}` },
+          element("span", { class: "name" }, site.name),
+          element("small", {}, describeSite(site)),
+        ),
+    },
+    ...columns.map(({ name }, i) => figure(i, "own", formatTitle(name))),
+    ...(nodes.length
+      ? [figure(chosen, "inclusive", `${formatTitle(columns[chosen].name)}, inclusive`)]
+      : []),
+  ];
+}
+
+/**
+ * @param {import("./data.js").Breakdown} breakdown
+ * @param {string} about
+ */
+function introduction({ isLevel, time, flags, columns, nodesLeftOut }, about) {
+  const when = isLevel ? `at the peak, ${formatSeconds(time)}` : "over the whole run";
+  const totals = columns.map(({ name, unit, total }) => {
+    const noun = name === "bytes" ? "" : formatTitle(name.replace(/_bytes$/, "")).toLowerCase();
+    return `${formatValue(total, unit)} ${noun}`.trim();
+  });
+  return remark(
+    `${about}, ${when}. In all: ${totals.join(", ")}.`,
+    flags > 0 && ` Not exact: ${formatFlags(flags)}.`,
+    nodesLeftOut > 0 &&
+      ` The graph leaves out ${formatCounted(nodesLeftOut, "very thin or deep node")}; the table counts them.`,
+  );
+}
+
+/** @param {import("./data.js").Breakdown} breakdown */
+export function breakdownSection(breakdown) {
+  const { series, columns, sites, nodes, mainColumn } = breakdown;
+  const { title, noun, about } = SERIES_WORDING.get(series) ?? {
+    title: formatTitle(series),
+    noun: "rows",
+    about: formatTitle(series),
+  };
+  const drawable = [mainColumn, ...columns.keys()].filter(
+    (i, at, all) => all.indexOf(i) === at && columns[i].total,
+  );
+  let chosen = drawable[0] ?? mainColumn;
+  const flame = nodes.length ? new Flame(breakdown) : null;
+  /** @type {Table<Site>} */
+  const table = new Table(`own ${columns[chosen].name}`, noun);
+  const search = searchBox(`Search ${noun}`, () => draw());
+  const draw = () => {
+    const matches = matcher(search.value);
+    const rows = sites.filter(
+      (site) => site.inclusive.some(Boolean) && matches(`${site.name}\n${describeSite(site)}`),
+    );
+    flame?.show(chosen, search.value);
+    table.show(siteColumns(breakdown, chosen), rows);
+  };
+  const choose = (/** @type {string} */ index) => {
+    chosen = Number(index);
+    Object.assign(table, { sortKey: `own ${columns[chosen].name}`, reversed: false });
+    draw();
+  };
+  const measures =
+    flame &&
+    drawable.length > 1 &&
+    switcher(
+      "Measure",
+      drawable.map((i) => [String(i), formatTitle(columns[i].name)]),
+      choose,
+    );
+  draw();
+  return section(
+    `series-${series}`,
+    title,
+    heading(title, measures, search),
+    introduction(breakdown, about),
+    flame?.node,
+    table.node,
+  );
+}
