@@ -133,6 +133,19 @@ TEST(Sampler, LeavesOutHiddenFramesButNotTheirSamples) {
   EXPECT_EQ(host.Read().stacks, (Counts{{"f2;f1", 1}, {"[no frames]", 1}}));
 }
 
+TEST(Sampler, AddressesDescribedAlikeCountAsOne) {
+  Host host;
+  host.describe = [](uint64_t address, hcen_call_site *site) {
+    *site = {"f"};
+    site->column = address / 2;
+  };
+  hcen_span *span = host.Begin();
+  for (uint64_t address : {0, 1, 2}) host.Sample({address});
+  EXPECT_STREQ(hcen_span_histogram(span, 0),
+               "1 sample (33.3%)\n  f\n\n"
+               "2 samples (66.7%)\n  f\n\n3 samples in all\n");
+}
+
 TEST(Sampler, MovedCodeKeepsItsCountsAndADeadAddressIsDescribedAfresh) {
   Host host;
   hcen_span *span = host.Begin();

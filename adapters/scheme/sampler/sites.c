@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #define HIDDEN_SITE UINT32_MAX
 
 enum { SITE_STRINGS = 6 };
@@ -10,8 +13,8 @@ typedef struct site_entry {
   uint64_t address;
   uint64_t line;
   uint64_t column;
-  size_t text; /* Where its strings start, one after another. */
-  bool hidden;
+  size_t text;     /* Where its strings start, one after another. */
+  uint32_t number; /* Its own, that of an earlier twin, or HIDDEN_SITE. */
   bool dead;
 } site_entry;
 
@@ -24,14 +27,6 @@ static const char **site_string(hcen_call_site *site, size_t which) {
 
 static size_t site_count(const hcen_sites *sites) {
   return sites->entries.used / sizeof(site_entry);
-}
-
-static uint32_t index_site(hcen_sites *sites, size_t place) {
-  const site_entry *entry = (site_entry *)sites->entries.start + place;
-  uint32_t number =
-      entry->hidden ? HIDDEN_SITE : (uint32_t)place + HCEN_FIRST_SITE;
-  hcen_lookup_put(&sites->by_address, entry->address, number);
-  return number;
 }
 
 static bool copy_site_strings(hcen_sites *sites, hcen_call_site *site) {
@@ -47,27 +42,51 @@ static bool copy_site_strings(hcen_sites *sites, hcen_call_site *site) {
   return true;
 }
 
+/* Addresses with one description share a number, or a reader would be shown
+ * several stacks that look the same. The entry's strings must be the last. */
+static uint32_t number_site(hcen_sites *sites, const site_entry *entry) {
+  const char *text = sites->text.start;
+  size_t length = sites->text.used - entry->text;
+  uint64_t hash =
+      XXH64(text + entry->text, length, entry->line << 32 ^ entry->column);
+  uint32_t number = hcen_lookup_get(&sites->by_description, hash);
+  if (number) {
+    const site_entry *twin =
+        (site_entry *)sites->entries.start + (number - HCEN_FIRST_SITE);
+    if (twin->line == entry->line && twin->column == entry->column &&
+        memcmp(text + twin->text, text + entry->text, length) == 0) {
+      sites->text.used = entry->text;
+      return number;
+    }
+  }
+  number = (uint32_t)site_count(sites) - 1 + HCEN_FIRST_SITE;
+  hcen_lookup_put(&sites->by_description, hash, number);
+  return number;
+}
+
 static uint32_t add_site(hcen_sites *sites, uint64_t address) {
   const hcen_sampler_config *config = sites->config;
   if (sites->entries.used + sites->text.used > config->memory_limit ||
       site_count(sites) >= HCEN_MAX_IDENTITIES ||
-      !hcen_lookup_reserve(&sites->by_address, &config->allocator))
+      !hcen_lookup_reserve(&sites->by_address, &config->allocator) ||
+      !hcen_lookup_reserve(&sites->by_description, &config->allocator))
     return HCEN_SITE_OVERFLOW;
 
   hcen_call_site site = {0};
   if (config->describe) config->describe(config->context, address, &site);
   size_t text = sites->text.used;
   site_entry *entry = NULL;
-  if (copy_site_strings(sites, &site))
+  if (site.hidden || copy_site_strings(sites, &site))
     entry =
         hcen_region_extend(&sites->entries, &config->allocator, sizeof *entry);
   if (!entry) {
     sites->text.used = text;
     return HCEN_SITE_OVERFLOW;
   }
-  *entry =
-      (site_entry){address, site.line, site.column, text, site.hidden, false};
-  return index_site(sites, site_count(sites) - 1);
+  *entry = (site_entry){address, site.line, site.column, text, 0, false};
+  entry->number = site.hidden ? HIDDEN_SITE : number_site(sites, entry);
+  hcen_lookup_put(&sites->by_address, address, entry->number);
+  return entry->number;
 }
 
 /* The loop that a deep stack spends its time in. It stops at an address that
@@ -131,13 +150,16 @@ void hcen_sites_relocate(hcen_sites *sites,
   for (size_t i = 0; i < site_count(sites); i++) {
     if (entries[i].dead) continue;
     entries[i].dead = !update(context, &entries[i].address);
-    if (!entries[i].dead) index_site(sites, i);
+    if (!entries[i].dead)
+      hcen_lookup_put(&sites->by_address, entries[i].address,
+                      entries[i].number);
   }
 }
 
 void hcen_sites_free(hcen_sites *sites) {
   const hcen_allocator *allocator = &sites->config->allocator;
   hcen_region_free(&sites->by_address.slots, allocator);
+  hcen_region_free(&sites->by_description.slots, allocator);
   hcen_region_free(&sites->entries, allocator);
   hcen_region_free(&sites->text, allocator);
 }

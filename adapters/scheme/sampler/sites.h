@@ -17,6 +17,7 @@ enum {
 typedef struct hcen_sites {
   const hcen_sampler_config *config;
   hcen_lookup_table by_address;
+  hcen_lookup_table by_description;
   hcen_region entries;
   hcen_region text;
 } hcen_sites;

@@ -32,7 +32,8 @@ typedef struct hcen_sampler hcen_sampler;
 typedef struct hcen_span hcen_span;
 
 /* What a return address stands for. It arrives zeroed, and any field may stay
- * so. The sampler copies the strings as soon as `describe` has returned. */
+ * so. The sampler copies the strings as soon as `describe` has returned.
+ * Addresses that are described alike count as one. */
 typedef struct hcen_call_site {
   const char *name;          /* The procedure. */
   const char *environment;   /* What encloses it, outermost first: "f loop". */
