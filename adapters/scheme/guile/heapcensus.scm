@@ -3,6 +3,7 @@
 
 (define-module (heapcensus)
   #:use-module (heapcensus source)
+  #:use-module ((system vm program) #:select (primitive-code-name))
   #:export (with-stack-sampling sample-stack heap-census census-marker))
 
 (eval-when (load eval)
@@ -40,9 +41,13 @@ cpu or wall.  With zero MILLISECONDS only `sample-stack' takes samples."
 
 (define own-code? (in-same-file-as with-stack-sampling))
 
+(define own-primitives
+  '(%tick %after-collection %begin-sampling %end-sampling sample-stack))
+
 ;; The extension calls this with its lock held, so it has to return.
 (define (locate-users-code address)
   (and (not (own-code? address))
+       (not (memq (primitive-code-name address) own-primitives))
        (false-if-exception (locate address))))
 
 (when (%start locate-users-code

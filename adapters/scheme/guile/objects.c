@@ -22,35 +22,36 @@ typedef enum contents { POINTERS = 1, DATA = 2, EITHER = 3 } contents;
 static const struct {
   const char *name;
   contents contents;
+  size_t words; /* Zero if it varies. */
 } types[128] = {
-    [PAIR] = {"pair", 0},
-    [UNTAGGED_POINTERS] = {"untagged block", 0},
-    [UNTAGGED_DATA] = {"untagged data", 0},
-    [scm_tc7_symbol] = {"symbol", POINTERS},
-    [scm_tc7_variable] = {"variable", POINTERS},
-    [scm_tc7_vector] = {"vector", POINTERS},
-    [scm_tc7_wvect] = {"weak-vector", DATA},
-    [scm_tc7_string] = {"string", POINTERS},
-    [scm_tc7_number] = {"number", EITHER},
-    [scm_tc7_hashtable] = {"hash-table", POINTERS},
-    [scm_tc7_pointer] = {"pointer", POINTERS},
-    [scm_tc7_fluid] = {"fluid", POINTERS},
-    [scm_tc7_stringbuf] = {"string-contents", DATA},
-    [scm_tc7_dynamic_state] = {"dynamic-state", POINTERS},
-    [scm_tc7_frame] = {"frame", POINTERS},
-    [scm_tc7_keyword] = {"keyword", POINTERS},
-    [scm_tc7_atomic_box] = {"atomic-box", POINTERS},
-    [scm_tc7_syntax] = {"syntax", POINTERS},
-    [scm_tc7_values] = {"values", POINTERS},
-    [scm_tc7_program] = {"primitive-procedure", POINTERS},
-    [scm_tc7_vm_cont] = {"continuation", POINTERS},
-    [scm_tc7_bytevector] = {"bytevector", EITHER},
-    [scm_tc7_weak_set] = {"weak-set", POINTERS},
-    [scm_tc7_weak_table] = {"weak-table", POINTERS},
-    [scm_tc7_array] = {"array", POINTERS},
-    [scm_tc7_bitvector] = {"bitvector", EITHER},
-    [scm_tc7_smob] = {"smob", EITHER},
-    [scm_tc7_port] = {"port", POINTERS},
+    [PAIR] = {"pair", 0, 0},
+    [UNTAGGED_POINTERS] = {"untagged block", 0, 0},
+    [UNTAGGED_DATA] = {"untagged data", 0, 0},
+    [scm_tc7_symbol] = {"symbol", POINTERS, 4},
+    [scm_tc7_variable] = {"variable", POINTERS, 2},
+    [scm_tc7_vector] = {"vector", POINTERS, 0},
+    [scm_tc7_wvect] = {"weak-vector", DATA, 0},
+    [scm_tc7_string] = {"string", POINTERS, 4},
+    [scm_tc7_number] = {"number", EITHER, 0},
+    [scm_tc7_hashtable] = {"hash-table", POINTERS, 4},
+    [scm_tc7_pointer] = {"pointer", POINTERS, 2},
+    [scm_tc7_fluid] = {"fluid", POINTERS, 2},
+    [scm_tc7_stringbuf] = {"string-contents", DATA, 0},
+    [scm_tc7_dynamic_state] = {"dynamic-state", POINTERS, 2},
+    [scm_tc7_frame] = {"frame", POINTERS, 2},
+    [scm_tc7_keyword] = {"keyword", POINTERS, 2},
+    [scm_tc7_atomic_box] = {"atomic-box", POINTERS, 2},
+    [scm_tc7_syntax] = {"syntax", POINTERS, 0},
+    [scm_tc7_values] = {"values", POINTERS, 0},
+    [scm_tc7_program] = {"primitive-procedure", POINTERS, 0},
+    [scm_tc7_vm_cont] = {"continuation", POINTERS, 2},
+    [scm_tc7_bytevector] = {"bytevector", EITHER, 0},
+    [scm_tc7_weak_set] = {"weak-set", POINTERS, 2},
+    [scm_tc7_weak_table] = {"weak-table", POINTERS, 2},
+    [scm_tc7_array] = {"array", POINTERS, 0},
+    [scm_tc7_bitvector] = {"bitvector", EITHER, 0},
+    [scm_tc7_smob] = {"smob", EITHER, 0},
+    [scm_tc7_port] = {"port", POINTERS, 0},
 };
 
 /* ---- Identifying ---- */
@@ -101,6 +102,11 @@ static uint64_t procedure_identity(const scm_t_bits *block) {
   return is_closure ? block[1] | CLOSURE : tagged(scm_tc7_program);
 }
 
+static bool has_usual_shape(const scm_t_bits *block, size_t words) {
+  size_t usual = types[block[0] & 0x7f].words;
+  return usual ? words == usual && block[0] <= 0xffff : block[0] <= UINT32_MAX;
+}
+
 static uint64_t typed_identity(const scm_t_bits *block, size_t words) {
   SCM object = SCM_PACK_POINTER(block);
   switch (SCM_TYP7(object)) {
@@ -118,7 +124,7 @@ static uint64_t typed_identity(const scm_t_bits *block, size_t words) {
       return (long)SCM_SMOBNUM(object) < scm_numsmob ? tagged(SCM_TYP16(object))
                                                      : 0;
     default:
-      return tagged(SCM_TYP7(object));
+      return has_usual_shape(block, words) ? tagged(SCM_TYP7(object)) : 0;
   }
 }
 
