@@ -128,7 +128,10 @@ static bool drop_unique(const char *text, size_t *length) {
 void hcen_ghc_table_name(const char *table, const char *module,
                          const char *label, char *out, size_t capacity) {
   size_t length = strlen(table);
-  drop_suffix(table, &length, "_info");
+  if (length > 0 && !drop_suffix(table, &length, "_info")) {
+    snprintf(out, capacity, "%s", table);
+    return;
+  }
   if (drop_suffix(table, &length, "_con")) {
     /* A distinct table adds the module that uses it, and a number. */
     size_t shorter = length;

@@ -31,7 +31,8 @@ bool hcen_ghc_parse_symbol(const char *symbol, hcen_ghc_symbol *out);
 
 /* A readable name that stays the same between builds, from the table name,
  * module and label of a provenance entry: "Just" for "Just_Main_0_con_info";
- * "Main.render" for "sat_s3io_info" with the label "render". Cut to fit. */
+ * "Main.render" for "sat_s3io_info" with the label "render". A table name
+ * that does not end in "_info" is not GHC's, and is kept. Cut to fit. */
 void hcen_ghc_table_name(const char *table, const char *module,
                          const char *label, char *out, size_t capacity);
 
