@@ -17,6 +17,7 @@ c_library(
         "//lib/import",
         "//lib/read",
         "//lib/record",
+        "//lib/symbols",
         "//lib/text",
     ],
 )

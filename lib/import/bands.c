@@ -78,9 +78,9 @@ static void describe_qualified(hcen_import *import, const hcen_named *band) {
 static void describe(hcen_import *import, hcen_breakdown breakdown,
                      const hcen_named *band) {
   const char *key = NULL;
-  if (breakdown == HCEN_BY_MODULE) {
+  if (breakdown == HCEN_BREAKDOWN_MODULE) {
     key = "module";
-  } else if (breakdown == HCEN_BY_TYPE) {
+  } else if (breakdown == HCEN_BREAKDOWN_TYPE) {
     key = "type";
   } else if (hcen_ghc_closure_type_number(band->text)) {
     key = "kind";
@@ -92,11 +92,11 @@ static void describe(hcen_import *import, hcen_breakdown breakdown,
   }
 }
 
-/* Our own exports of -hi profiles can hold these two among the addresses. */
+/* Our own exports can hold these two. */
 static const hcen_identity *special(hcen_import *import, const char *text) {
   hcen_identity_role role = HCEN_ROLE_ORDINARY;
-  if (strcmp(text, HCEN_OVERFLOW_BAND) == 0) role = HCEN_ROLE_OVERFLOW;
-  if (strcmp(text, HCEN_UNATTRIBUTED_BAND) == 0) role = HCEN_ROLE_UNATTRIBUTED;
+  if (strcmp(text, "(overflow)") == 0) role = HCEN_ROLE_OVERFLOW;
+  if (strcmp(text, "(unattributed)") == 0) role = HCEN_ROLE_UNATTRIBUTED;
   if (role == HCEN_ROLE_ORDINARY) return NULL;
   const hcen_identity *identity = hcen_catalog_special(import->catalog, role);
   hcen_import_catalogued(import, identity != NULL);
@@ -105,8 +105,8 @@ static const hcen_identity *special(hcen_import *import, const char *text) {
 
 static void add_band(hcen_import *import, hcen_bands *bands, hcen_named *band) {
   uint64_t address = 0;
-  bool is_address = (bands->breakdown == HCEN_BY_UNKNOWN ||
-                     bands->breakdown == HCEN_BY_INFO_TABLE) &&
+  bool is_address = (bands->breakdown == HCEN_BREAKDOWN_UNKNOWN ||
+                     bands->breakdown == HCEN_BREAKDOWN_INFO_TABLE) &&
                     hcen_parse_band_address(band->text, &address);
   const hcen_domain_info *domain =
       is_address ? hcen_info_table_domain(import)
@@ -155,10 +155,11 @@ void hcen_queue_heap_frame(hcen_import *import, hcen_bands *bands,
 
 void hcen_note_breakdown(hcen_import *import, hcen_bands *bands,
                          uint64_t breakdown) {
-  if (breakdown == HCEN_BY_UNKNOWN || breakdown > HCEN_BY_ERA) return;
+  if (breakdown == HCEN_BREAKDOWN_UNKNOWN || breakdown > HCEN_BREAKDOWN_ERA)
+    return;
   bands->breakdown = (hcen_breakdown)breakdown;
   hcen_import_note(import, "breakdown", "-h%c",
-                   HCEN_BREAKDOWN_LETTERS[breakdown - 1]);
+                   hcen_breakdown_letter(bands->breakdown));
 }
 
 void hcen_explain_no_samples(hcen_import *import, bool heap_profiling) {

@@ -44,23 +44,22 @@ enum {
 };
 
 typedef enum hcen_breakdown {
-  HCEN_BY_UNKNOWN = 0,
-  HCEN_BY_COST_CENTRE = 1,
-  HCEN_BY_MODULE = 2,
-  HCEN_BY_DESCRIPTION = 3,
-  HCEN_BY_TYPE = 4,
-  HCEN_BY_RETAINER = 5,
-  HCEN_BY_BIOGRAPHY = 6,
-  HCEN_BY_CLOSURE_TYPE = 7,
-  HCEN_BY_INFO_TABLE = 8,
-  HCEN_BY_ERA = 9
+  HCEN_BREAKDOWN_UNKNOWN = 0,
+  HCEN_BREAKDOWN_COST_CENTRE = 1,
+  HCEN_BREAKDOWN_MODULE = 2,
+  HCEN_BREAKDOWN_DESCRIPTION = 3,
+  HCEN_BREAKDOWN_TYPE = 4,
+  HCEN_BREAKDOWN_RETAINER = 5,
+  HCEN_BREAKDOWN_BIOGRAPHY = 6,
+  HCEN_BREAKDOWN_CLOSURE_TYPE = 7,
+  HCEN_BREAKDOWN_INFO_TABLE = 8,
+  HCEN_BREAKDOWN_ERA = 9
 } hcen_breakdown;
 
-/* What follows "-h" for each breakdown, from 1. */
-static const char HCEN_BREAKDOWN_LETTERS[] = "cmdyrbTie";
+/* The 'T' of "-hT". The breakdown must be a known one. */
+char hcen_breakdown_letter(hcen_breakdown breakdown);
 
-/* How our exports spell the two special buckets. */
-#define HCEN_OVERFLOW_BAND "(overflow)"
-#define HCEN_UNATTRIBUTED_BAND "(unattributed)"
+/* Reads the first word of `flag`. A filter, such as "-hyText", is unknown. */
+hcen_breakdown hcen_breakdown_of_flag(const char *flag);
 
 #endif

@@ -33,7 +33,6 @@ static void copy_json_string(hcen_import *import, const hcen_identity *counter,
 static void read_definition(hcen_import *import, hcen_cursor *body) {
   uint64_t number = hcen_cursor_big_endian(body, 8);
   uint64_t arity = hcen_cursor_big_endian(body, 2);
-  if (!body->at) return;
   const char *argument_kinds = hcen_cursor_string(body);
   const char *name = hcen_cursor_string(body);
   if (body->failed || import->provenance_done) return;

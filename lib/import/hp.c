@@ -170,13 +170,11 @@ static void read_sample_line(hcen_import *import, hp_state *hp,
 /* A profiled program's job shows its flags; of several, the one without a
  * filter after it chooses the breakdown. */
 static hcen_breakdown breakdown_of_job(const char *job) {
-  hcen_breakdown breakdown = HCEN_BY_UNKNOWN;
+  hcen_breakdown breakdown = HCEN_BREAKDOWN_UNKNOWN;
   const char *at = strstr(job, "+RTS");
   while (at && (at = strstr(at + 1, " -h"))) {
-    const char *letter = at[3] ? strchr(HCEN_BREAKDOWN_LETTERS, at[3]) : NULL;
-    if (letter && (at[4] == ' ' || at[4] == 0)) {
-      breakdown = (hcen_breakdown)(letter - HCEN_BREAKDOWN_LETTERS + 1);
-    }
+    hcen_breakdown chosen = hcen_breakdown_of_flag(at + 1);
+    if (chosen != HCEN_BREAKDOWN_UNKNOWN) breakdown = chosen;
   }
   return breakdown;
 }
@@ -193,8 +191,8 @@ static void finish_job(hcen_import *import, hp_state *hp) {
   hcen_import_note(import, "job", "%s", hcen_buffer_text(job));
   hcen_breakdown breakdown = breakdown_of_job(hcen_buffer_text(job));
   hcen_note_breakdown(import, &hp->bands, breakdown);
-  hp->names_may_break =
-      breakdown == HCEN_BY_DESCRIPTION || breakdown == HCEN_BY_TYPE;
+  hp->names_may_break = breakdown == HCEN_BREAKDOWN_DESCRIPTION ||
+                        breakdown == HCEN_BREAKDOWN_TYPE;
   job->length = 0;
 }
 
