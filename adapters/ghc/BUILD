@@ -46,11 +46,11 @@ install_files(
     files = {
         ":cabal_file": PACKAGE,
         ":public_headers": PACKAGE + "heapcensus/",
-        ":sources": PACKAGE,
+        ":sources": PACKAGE + "adapters/ghc/",
         ":symbols_sources": PACKAGE + "lib/symbols/",
         "//packaging:amalgamation": PACKAGE + "core/",
         "haskell/Heapcensus.hs": PACKAGE + "haskell/",
-        "preload/preload.c": PACKAGE + "preload/",
+        "preload/preload.c": PACKAGE + "adapters/ghc/preload/",
     },
 )
 

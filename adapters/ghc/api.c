@@ -1,8 +1,8 @@
-#include "api.h"
+#include "adapters/ghc/api.h"
 
 #include <string.h>
 
-#include "ipe.h"
+#include "adapters/ghc/ipe.h"
 
 hcen_ghc_actions hcen_ghc_recording;
 

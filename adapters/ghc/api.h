@@ -3,7 +3,7 @@
 #ifndef HCEN_GHC_API_H
 #define HCEN_GHC_API_H
 
-#include "runtime.h"
+#include "adapters/ghc/runtime.h"
 
 /* NULL unless a recording has started. */
 typedef struct hcen_ghc_actions {

@@ -1,9 +1,9 @@
 /* Every __wrap_ function is in this file, so that a linker that takes it from
  * an archive gets them all. linking.h lists them. */
-#include "attach.h"
+#include "adapters/ghc/attach.h"
 
-#include "ipe.h"
-#include "session.h"
+#include "adapters/ghc/ipe.h"
+#include "adapters/ghc/session.h"
 
 /* Weak, as a shared runtime hides some and an older one lacks others. */
 #define WRAPPED(result, name, ...)                         \
@@ -118,7 +118,8 @@ WRAPPED(void, heapCensus, Time mutator_time) {
 /* The last moment at which the heap is exactly as the collector left it. */
 WRAPPED(void, resurrectThreads, StgTSO *threads) {
   if (attachment.recording) {
-    hcen_ghc_on_heap_settled((hcen_ghc_settled_heap){attachment.ghc_took_census, threads});
+    hcen_ghc_on_heap_settled(
+        (hcen_ghc_settled_heap){attachment.ghc_took_census, threads});
     attachment.ghc_took_census = false;
   }
   __real_resurrectThreads(threads);

@@ -2,7 +2,7 @@
 #ifndef HCEN_GHC_ATTACH_H
 #define HCEN_GHC_ATTACH_H
 
-#include "runtime.h"
+#include "adapters/ghc/runtime.h"
 
 typedef int (*hcen_ghc_main_fn)(int argc, char **argv, StgClosure *program,
                                 RtsConfig config);

@@ -1,6 +1,6 @@
-#include "blocks.h"
+#include "adapters/ghc/blocks.h"
 
-#include "runtime.h"
+#include "adapters/ghc/runtime.h"
 
 void hcen_ghc_scan_begin(hcen_ghc_scan *scan) {
   *scan = (hcen_ghc_scan){.lock = PTHREAD_MUTEX_INITIALIZER};

@@ -16,8 +16,9 @@ enum { HCEN_GHC_BATCH_CAPACITY = 1024 };
 typedef struct hcen_ghc_scan {
   pthread_mutex_t lock;
   void *runtime_state;
-  void *megablock;      /* The next to be read; NULL at the end. */
-  _Atomic uint64_t block_bytes; /* Of all blocks in use, among those read so far. */
+  void *megablock; /* The next to be read; NULL at the end. */
+  _Atomic uint64_t
+      block_bytes; /* Of all blocks in use, among those read so far. */
 } hcen_ghc_scan;
 
 typedef struct hcen_ghc_batch {

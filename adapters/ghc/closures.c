@@ -1,7 +1,7 @@
-#include "closures.h"
+#include "adapters/ghc/closures.h"
 
-#include "cost_centres.h"
-#include "describe.h"
+#include "adapters/ghc/cost_centres.h"
+#include "adapters/ghc/describe.h"
 
 static bool is_thunk(unsigned type) {
   return (type >= THUNK && type <= THUNK_SELECTOR) || type == AP ||

@@ -2,7 +2,7 @@
 #ifndef HCEN_GHC_CLOSURES_H
 #define HCEN_GHC_CLOSURES_H
 
-#include "runtime.h"
+#include "adapters/ghc/runtime.h"
 #include "heapcensus/record.h"
 
 /* One thread's share of a census. */

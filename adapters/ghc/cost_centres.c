@@ -1,4 +1,4 @@
-#include "cost_centres.h"
+#include "adapters/ghc/cost_centres.h"
 
 #if defined(PROFILING)
 
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "describe.h"
+#include "adapters/ghc/describe.h"
 #include "lib/symbols/ghc_names.h"
 
 static struct {

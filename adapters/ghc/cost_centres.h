@@ -2,7 +2,7 @@
 #ifndef HCEN_GHC_COST_CENTRES_H
 #define HCEN_GHC_COST_CENTRES_H
 
-#include "runtime.h"
+#include "adapters/ghc/runtime.h"
 #include "heapcensus/record.h"
 
 /* Declares the series "cost-centres". Without -prof, it and the next two do

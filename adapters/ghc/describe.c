@@ -1,4 +1,4 @@
-#include "describe.h"
+#include "adapters/ghc/describe.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "holders.h"
-#include "ipe.h"
-#include "runtime.h"
+#include "adapters/ghc/holders.h"
+#include "adapters/ghc/ipe.h"
+#include "adapters/ghc/runtime.h"
 #include "lib/symbols/elf_symbols.h"
 #include "lib/symbols/ghc_names.h"
 

@@ -9,7 +9,7 @@ shift 3
 
 sources=(core/heapcensus.c)
 for file; do
-  [[ $file != *.c ]] || sources+=("${file#adapters/ghc/}")
+  [[ $file != *.c ]] || sources+=("$file")
 done
 sed -e "s|@VERSION@|$version|" -e "s|@LINK_OPTION@|${link_option:?}|" \
   -e "s|@C_SOURCES@|${sources[*]}|" "$template"

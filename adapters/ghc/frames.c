@@ -1,17 +1,18 @@
-#include "frames.h"
+#include "adapters/ghc/frames.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cost_centres.h"
-#include "describe.h"
-#include "holders.h"
-#include "linking.h"
+#include "adapters/ghc/cost_centres.h"
+#include "adapters/ghc/describe.h"
+#include "adapters/ghc/holders.h"
+#include "adapters/ghc/linking.h"
 
 /* For a build by Cabal; `heapcensus ghc` has said it already. */
-#if !HCEN_GHC_IS_TESTED(__GLASGOW_HASKELL__) && !defined(HCEN_GHC_VERSION_IS_CHECKED)
+#if !HCEN_GHC_IS_TESTED(__GLASGOW_HASKELL__) && \
+    !defined(HCEN_GHC_VERSION_IS_CHECKED)
 #pragma message "heapcensus: this GHC is untested: " HCEN_GHC_UNTESTED_ADVICE
 #endif
 
@@ -129,11 +130,12 @@ void hcen_ghc_count_heap(hcen_ghc_frames *frames) {
                 hcen_now(frames->recorder) - frames->counted_at);
 }
 
-void hcen_ghc_count_holders(hcen_ghc_frames *frames, const StgTSO *resurrected) {
+void hcen_ghc_count_holders(hcen_ghc_frames *frames,
+                            const StgTSO *resurrected) {
   hcen_census *census = begin_frame(frames, frames->holders);
   if (!census) return;
   hcen_ghc_trace_holders(census, frames->info_tables, resurrected,
- hcen_total(frames->counted));
+                         hcen_total(frames->counted));
   hcen_end(census);
 }
 

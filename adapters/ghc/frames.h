@@ -2,8 +2,8 @@
 #ifndef HCEN_GHC_FRAMES_H
 #define HCEN_GHC_FRAMES_H
 
-#include "runtime.h"
-#include "settings.h"
+#include "adapters/ghc/runtime.h"
+#include "adapters/ghc/settings.h"
 
 typedef struct hcen_ghc_frames {
   const hcen_ghc_settings *settings;

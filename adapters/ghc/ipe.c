@@ -1,8 +1,8 @@
-#include "ipe.h"
+#include "adapters/ghc/ipe.h"
 
 #include <stdatomic.h>
 
-#include "runtime.h"
+#include "adapters/ghc/runtime.h"
 
 static atomic_bool has_map;
 
@@ -16,10 +16,12 @@ typedef bool (*filling_lookup)(const StgInfoTable *, InfoProvEnt *);
 /* lookupIPE changed its type in minor releases, so the type itself decides. */
 static const InfoProvEnt *find_entry(const StgInfoTable *info,
                                      InfoProvEnt *storage) {
-  returning_lookup returning =
-      _Generic(&lookupIPE, returning_lookup : lookupIPE, default : NULL);
-  filling_lookup filling =
-      _Generic(&lookupIPE, filling_lookup : lookupIPE, default : NULL);
+  returning_lookup returning = _Generic(&lookupIPE, returning_lookup
+                                        : lookupIPE, default
+                                        : NULL);
+  filling_lookup filling = _Generic(&lookupIPE, filling_lookup
+                                    : lookupIPE, default
+                                    : NULL);
   if (returning) return returning(info);
   return filling && filling(info, storage) ? storage : NULL;
 }

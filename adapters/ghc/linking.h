@@ -8,14 +8,15 @@
 /* Takes a version as __GLASGOW_HASKELL__ spells it. */
 #define HCEN_GHC_IS_TESTED(version) \
   ((version) == 900 || (version) == 906 || (version) == 910)
-#define HCEN_GHC_UNTESTED_ADVICE                                              \
-  "the tested ones are 9.0, 9.6 and 9.10; each census will be checked against " \
+#define HCEN_GHC_UNTESTED_ADVICE                                        \
+  "the tested ones are 9.0, 9.6 and 9.10; each census will be checked " \
+  "against "                                                            \
   "the collector's live bytes"
 
 /* The runtime's functions that attach.c wraps. The build copies this line into
  * the Cabal package. */
 /* clang-format off */
-#define HCEN_GHC_LINK_OPTION "-Wl,-u,__wrap_hs_main,--wrap=hs_main,--wrap=hs_init,--wrap=hs_init_ghc,--wrap=hs_init_with_rtsopts,--wrap=heapCensus,--wrap=resurrectThreads,--wrap=exitScheduler,--wrap=traceUserMarker,--wrap=registerInfoProvList"
+#define HCEN_GHC_LINK_OPTION "-Wl,-u,hs_main,-u,__wrap_hs_main,--wrap=hs_main,--wrap=hs_init,--wrap=hs_init_ghc,--wrap=hs_init_with_rtsopts,--wrap=heapCensus,--wrap=resurrectThreads,--wrap=exitScheduler,--wrap=traceUserMarker,--wrap=registerInfoProvList"
 /* clang-format on */
 
 #endif

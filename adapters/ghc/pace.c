@@ -1,4 +1,4 @@
-#include "pace.h"
+#include "adapters/ghc/pace.h"
 
 enum {
   MILLISECOND = 1000000,

@@ -1,4 +1,4 @@
-#include "session.h"
+#include "adapters/ghc/session.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api.h"
-#include "cost_centres.h"
-#include "frames.h"
-#include "pace.h"
-#include "trigger.h"
+#include "adapters/ghc/api.h"
+#include "adapters/ghc/cost_centres.h"
+#include "adapters/ghc/frames.h"
+#include "adapters/ghc/pace.h"
+#include "adapters/ghc/trigger.h"
 
 static const uint64_t WAIT_FOR_EVER = UINT64_C(3600000000000);
 
@@ -127,7 +127,9 @@ static void finish_major_collection(const GCDetails *collection) {
 void hcen_ghc_on_collection_done(const GCDetails *collection) {
   hcen_ghc_restore_limits();
   bool is_major = collection->gen == oldest_gen->no;
-  if (is_major && !hcen_ghc_is_static()) { on_major_collection((hcen_ghc_settled_heap){0}); }
+  if (is_major && !hcen_ghc_is_static()) {
+    on_major_collection((hcen_ghc_settled_heap){0});
+  }
   if (!enter()) return;
   session.allocated_bytes += collection->allocated_bytes;
   if (is_major) {
@@ -228,7 +230,8 @@ static const char *reason_to_refuse(void) {
 static void refuse(const char *reason, int error_number) {
   char message[256];
   snprintf(message, sizeof message, "not recording: %s%s%s", reason,
-           error_number ? ": " : "", error_number ? strerror(error_number) : "");
+           error_number ? ": " : "",
+           error_number ? strerror(error_number) : "");
   hcen_report_to_stderr(NULL, message);
 }
 

@@ -3,8 +3,8 @@
 #ifndef HCEN_GHC_SESSION_H
 #define HCEN_GHC_SESSION_H
 
-#include "runtime.h"
-#include "settings.h"
+#include "adapters/ghc/runtime.h"
+#include "adapters/ghc/settings.h"
 
 /* Once the runtime has started. A refusal is reported, and the program runs
  * on. */

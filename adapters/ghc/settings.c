@@ -1,4 +1,4 @@
-#include "settings.h"
+#include "adapters/ghc/settings.h"
 
 #include <signal.h>
 

@@ -2,7 +2,7 @@
 #ifndef HCEN_GHC_SETTINGS_H
 #define HCEN_GHC_SETTINGS_H
 
-#include "walk.h"
+#include "adapters/ghc/walk.h"
 #include "heapcensus/record.h"
 
 typedef struct hcen_ghc_settings {

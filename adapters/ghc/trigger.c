@@ -1,12 +1,12 @@
-#include "trigger.h"
+#include "adapters/ghc/trigger.h"
 
 #include <errno.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <time.h>
 
-#include "runtime.h"
-#include "thread.h"
+#include "adapters/ghc/runtime.h"
+#include "adapters/ghc/thread.h"
 
 static const uint64_t SECOND = 1000000000;
 

@@ -1,9 +1,9 @@
-#include "walk.h"
+#include "adapters/ghc/walk.h"
 
-#include "blocks.h"
-#include "closures.h"
-#include "runtime.h"
-#include "thread.h"
+#include "adapters/ghc/blocks.h"
+#include "adapters/ghc/closures.h"
+#include "adapters/ghc/runtime.h"
+#include "adapters/ghc/thread.h"
 
 enum {
   MOST_THREADS = 64,

@@ -74,8 +74,8 @@ static bool find_dynamic_section(const executable *file, ElfW(Shdr) * section) {
 }
 
 static const char *string_at(const executable *file, size_t offset) {
-  bool ends =
-      offset < file->size && memchr(file->bytes + offset, 0, file->size - offset);
+  bool ends = offset < file->size &&
+              memchr(file->bytes + offset, 0, file->size - offset);
   return ends ? file->bytes + offset : "";
 }
 

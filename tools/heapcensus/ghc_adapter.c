@@ -89,9 +89,10 @@ static bool list_folder(recipe *plan, const char *name) {
 }
 
 static bool find_sources(recipe *plan) {
-  if (locate_installation(plan) && list_folder(plan, ".") &&
+  if (locate_installation(plan) && list_folder(plan, "adapters/ghc") &&
       list_folder(plan, "lib/symbols") &&
-      (plan->way != ADAPTER_PRELOADED || list_folder(plan, "preload"))) {
+      (plan->way != ADAPTER_PRELOADED ||
+       list_folder(plan, "adapters/ghc/preload"))) {
     return true;
   }
   fail(

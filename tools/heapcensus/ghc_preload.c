@@ -92,9 +92,10 @@ bool begin_preload(ghc_preload *preload, const char *program) {
   runtime_library runtime;
   if (!needs_preload(program, &runtime)) return true;
   if (!is_walkable(runtime)) {
-    fail("%s has a runtime of the way %s, which cannot be preloaded into; "
-         "build it with `heapcensus ghc`",
-         program, runtime.ways + 1);
+    fail(
+        "%s has a runtime of the way %s, which cannot be preloaded into; "
+        "build it with `heapcensus ghc`",
+        program, runtime.ways + 1);
     return false;
   }
   ghc_compiler ghc;

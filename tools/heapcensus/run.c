@@ -10,6 +10,7 @@
 
 #include "lib/analyze/profile.h"
 #include "lib/read/catalog.h"
+#include "lib/text/terminal.h"
 #include "tools/heapcensus/command.h"
 #include "tools/heapcensus/ghc_preload.h"
 #include "tools/heapcensus/messages.h"
@@ -63,7 +64,8 @@ static void choose_path(hcen_buffer *path, const invocation *call) {
 
 static void append_literal(hcen_buffer *options, const char *path) {
   for (; *path; path++) {
-    hcen_buffer_append(options, *path == '%' ? "%%" : path, *path == '%' ? 2 : 1);
+    hcen_buffer_append(options, *path == '%' ? "%%" : path,
+                       *path == '%' ? 2 : 1);
   }
 }
 
@@ -154,8 +156,8 @@ static int record_and_print(const invocation *call, const char *path) {
   } else {
     status = print_findings(call, path);
     fflush(stdout);
-    fprintf(stderr, "\n");
-    print_warning("the profile is in %s", path);
+    fputc('\n', stderr);
+    hcen_print(stderr, HCEN_DIM, "The profile is in %s\n", path);
   }
   if (program_status == 0) return status;
   print_warning("%s ended with status %d", program, program_status);
@@ -196,7 +198,8 @@ const command run_command = {
     .operands = "-- PROGRAM [ARGS...]",
     .description =
         "Runs a program whose runtime reads HEAPCENSUS, with holders on, and\n"
-        "prints `top` and `leaks`, after Ctrl-C too. It may run up to twice as\n"
+        "prints `top` and `leaks`, after Ctrl-C too. It may run up to twice "
+        "as\n"
         "long; options in HEAPCENSUS override that. A Haskell program built\n"
         "with -dynamic needs no adapter of its own. If the program fails, the\n"
         "exit status is the program's.\n",
