@@ -32,11 +32,19 @@ static void print_heading(FILE *out, const char *heading, size_t line) {
   hcen_print(out, HCEN_DIM, "%s%-14s", INDENT, line == 0 ? heading : "");
 }
 
+/* NULL unless it adds to the name. */
+static const char *telling_type(const hcen_identity *object) {
+  const char *type = hcen_identity_field(object, "type");
+  bool repeats =
+      type && strncmp(hcen_identity_name(object), type, strlen(type)) == 0;
+  return repeats ? NULL : type;
+}
+
 static void print_members(FILE *out, const hcen_suspect *suspect) {
   for (size_t i = 0; i < suspect->member_count; i++) {
     const hcen_member *member = &suspect->members[i];
     if (i > 0 && member->rise_bytes < suspect->shape.rise_bytes / 100) break;
-    const char *type = hcen_identity_field(member->bucket->identity, "type");
+    const char *type = telling_type(member->bucket->identity);
     print_heading(out, "What grows", i);
     hcen_print(out, HCEN_PLAIN, "%9s  %s%s%s\n",
                hcen_format_bytes(hcen_whole_bytes(member->rise_bytes)).text,

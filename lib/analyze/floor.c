@@ -57,6 +57,10 @@ static double whole_gain(const hcen_floor *floor) {
   return floor->bytes[floor->count - 1] - floor->bytes[0];
 }
 
+static double increase_at(const hcen_floor *floor, size_t i) {
+  return floor->bytes[i] - floor->bytes[i - 1];
+}
+
 static double slice_start(const hcen_floor *floor, size_t slice) {
   return floor->seconds[0] + duration(floor) * (double)slice / SLICES;
 }
@@ -66,13 +70,32 @@ static double bytes_at(const hcen_floor *floor, double seconds) {
     if (floor->seconds[i] <= seconds) continue;
     double gap = floor->seconds[i] - floor->seconds[i - 1];
     double share = (seconds - floor->seconds[i - 1]) / gap;
-    return floor->bytes[i - 1] +
-           share * (floor->bytes[i] - floor->bytes[i - 1]);
+    return floor->bytes[i - 1] + share * increase_at(floor, i);
   }
   return floor->bytes[floor->count - 1];
 }
 
-static void slice_gains(const hcen_floor *floor, double gains[SLICES]) {
+/* Cuts the largest increase down to the next largest if it stands out, or it
+ * would be spread over the two slices that its frames fall in. */
+static hcen_floor without_jump(const hcen_floor *floor) {
+  size_t jump = 1;
+  for (size_t i = 2; i < floor->count; i++) {
+    if (increase_at(floor, i) > increase_at(floor, jump)) jump = i;
+  }
+  double next = 0;
+  for (size_t i = 1; i < floor->count; i++) {
+    if (i != jump) next = fmax(next, increase_at(floor, i));
+  }
+  hcen_floor result = *floor;
+  double excess = increase_at(floor, jump) - next;
+  if (excess <= JUMP_FACTOR * next) return result;
+  for (size_t i = jump; i < floor->count; i++) result.bytes[i] -= excess;
+  return result;
+}
+
+static void slice_gains(const hcen_floor *whole, double gains[SLICES]) {
+  hcen_floor smooth = without_jump(whole);
+  const hcen_floor *floor = &smooth;
   double before = floor->bytes[0];
   for (size_t slice = 0; slice < SLICES; slice++) {
     double after = bytes_at(floor, slice_start(floor, slice + 1));
@@ -95,7 +118,7 @@ size_t hcen_floor_rise_count(const hcen_floor *floor) {
       GAINING_SHARE * typical_gain(gains) * SLICES / (double)floor->count;
   size_t count = 0;
   for (size_t i = 1; i < floor->count; i++) {
-    count += floor->bytes[i] - floor->bytes[i - 1] > trifle;
+    count += increase_at(floor, i) > trifle;
   }
   return count;
 }
@@ -142,8 +165,8 @@ static bool find_stairs(const hcen_floor *floor, size_t stairs[STAIRS]) {
   double least = STAIR_SHARE * whole_gain(floor);
   size_t found = 0;
   for (size_t i = floor->count - 1; i >= 2 && found < STAIRS; i--) {
-    bool rises = floor->bytes[i] - floor->bytes[i - 1] > least;
-    bool paused = floor->bytes[i - 1] - floor->bytes[i - 2] <= least / 4;
+    bool rises = increase_at(floor, i) > least;
+    bool paused = increase_at(floor, i - 1) <= least / 4;
     if (rises && paused) stairs[found++] = i;
   }
   return found == STAIRS;

@@ -65,6 +65,7 @@ static bool load_holdings(hcen_growth *growth, size_t *count) {
   for (size_t i = 0; i < buckets; i++) {
     holding held = {.bucket =
                         hcen_catalog_bucket_at(growth->holders.series, i)};
+    if (hcen_kind_of(held.bucket->identity) == HCEN_KIND_OVERHEAD) continue;
     held.band = held.bucket->path ? hcen_band_of(growth, held.bucket) : NULL;
     if (!held.band || (!hcen_shape_leaks(held.band->shape.kind) &&
                        !may_hide_a_leak(growth, held.band))) {

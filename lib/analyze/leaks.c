@@ -7,6 +7,7 @@
 #include "lib/analyze/naming.h"
 #include "lib/analyze/source_files.h"
 #include "lib/analyze/suspect.h"
+#include "lib/base/error.h"
 
 struct hcen_leak_finder {
   hcen_track heap;
@@ -108,6 +109,28 @@ hcen_findings *hcen_find_leaks(const hcen_leak_finder *finder,
   if (done) return findings;
   hcen_findings_free(findings);
   return NULL;
+}
+
+static hcen_status feed(void *finder, const hcen_event *event,
+                        hcen_error *error) {
+  return hcen_leak_finder_add(finder, event) ? HCEN_OK
+                                             : hcen_fail_memory(error);
+}
+
+hcen_status hcen_find_leaks_in(hcen_profile *profile, const char *source_folder,
+                               hcen_findings **findings, hcen_error *error) {
+  *findings = NULL;
+  hcen_leak_finder *finder = hcen_leak_finder_new();
+  if (!finder) return hcen_fail_memory(error);
+  hcen_status status = hcen_profile_read(profile, feed, finder, error);
+  if (status == HCEN_OK) {
+    hcen_leak_options options = {.source_folder = source_folder,
+                                 .profile_path = hcen_profile_name(profile)};
+    *findings = hcen_find_leaks(finder, &options);
+    if (!*findings) status = hcen_fail_memory(error);
+  }
+  hcen_leak_finder_free(finder);
+  return status;
 }
 
 static void free_suspect(hcen_suspect *suspect) {

@@ -3,6 +3,7 @@
 #ifndef HCEN_ANALYZE_LEAKS_H
 #define HCEN_ANALYZE_LEAKS_H
 
+#include "lib/analyze/profile.h"
 #include "lib/analyze/shape.h"
 
 enum { HCEN_MAX_SUSPECTS = 10, HCEN_MAX_SITES = 5, HCEN_MAX_MEMBERS = 5 };
@@ -80,6 +81,10 @@ bool hcen_leak_finder_add(hcen_leak_finder *finder, const hcen_event *event);
 hcen_findings *hcen_find_leaks(const hcen_leak_finder *finder,
                                const hcen_leak_options *options);
 void hcen_findings_free(hcen_findings *findings);
+
+/* All of the above, in one pass over a profile. `source_folder` may be NULL. */
+hcen_status hcen_find_leaks_in(hcen_profile *profile, const char *source_folder,
+                               hcen_findings **findings, hcen_error *error);
 
 /* "leak", "no-leak" or "too-few-frames". */
 const char *hcen_verdict_word(hcen_verdict verdict);

@@ -95,7 +95,7 @@ static stretch without_wind_down(const stretch *whole) {
   double ripple = WIND_DOWN_RIPPLE * range_of(whole);
   size_t top = whole->count - 1;
   for (size_t i = top; i >= HCEN_SHAPE_MIN_SAMPLES - 1; i--) {
-    if (samples[i].seconds < earliest) break;
+    if ((samples[i - 1].seconds + samples[i].seconds) / 2 < earliest) break;
     if (samples[i - 1].low < samples[top].low - ripple) break;
     if (samples[i - 1].low > samples[top].low) top = i - 1;
   }
@@ -164,12 +164,25 @@ static double large_increase(const stretch *run) {
  * tooth of a sawtooth. */
 static bool only_regains(const stretch *run, const hcen_rise *rise) {
   if (rise->from_seconds < seconds_at(run, 0.25)) return false;
-  double bar = last_of(run)->low - rise->bytes / 4;
+  double bar = last_of(run)->low - rise->bytes / 4 - large_increase(run);
   double until = (rise->from_seconds + rise->to_seconds) / 2;
   for (size_t i = 0; i < run->count && run->samples[i].seconds < until; i++) {
     if (run->samples[i].high > bar) return true;
   }
   return false;
+}
+
+/* A history that is often far above its floor swings, and only its troughs say
+ * where the floor is. A brief spike does not count. */
+static bool swings(const stretch *run, const hcen_floor *floor, double rise) {
+  size_t late = 0;
+  size_t far_above = 0;
+  for (size_t i = 0; i < run->count; i++) {
+    if (run->samples[i].seconds < seconds_at(run, 1.0 / 3)) continue;
+    late++;
+    far_above += run->samples[i].low - floor->bytes[i] > rise / 5;
+  }
+  return 5 * far_above > late;
 }
 
 static hcen_rise rise_of_samples(const stretch *run) {
@@ -180,7 +193,9 @@ static hcen_rise rise_of_samples(const stretch *run) {
   if (rise.bytes == 0 || hcen_floor_rise_count(&floor) < needed) {
     rise = hcen_floor_staircase(&floor);
   }
-  return rise.bytes > 0 && !only_regains(run, &rise) ? rise : (hcen_rise){0};
+  bool real = rise.bytes > 0 && !only_regains(run, &rise) &&
+              !swings(run, &floor, rise.bytes);
+  return real ? rise : (hcen_rise){0};
 }
 
 static hcen_rise rise_of_troughs(const stretch *run, const drops *teeth) {

@@ -1,14 +1,7 @@
 #include "lib/analyze/findings_output.h"
-#include "lib/base/error.h"
 #include "tools/heapcensus/command.h"
 #include "tools/heapcensus/messages.h"
 #include "tools/heapcensus/profiles.h"
-
-static hcen_status feed(void *finder, const hcen_event *event,
-                        hcen_error *error) {
-  return hcen_leak_finder_add(finder, event) ? HCEN_OK
-                                             : hcen_fail_memory(error);
-}
 
 static int print_findings(const invocation *call,
                           const hcen_findings *findings) {
@@ -22,24 +15,15 @@ static int print_findings(const invocation *call,
   return hcen_json_finish(&json) ? STATUS_DONE : fail_memory();
 }
 
-static int judge(const invocation *call, hcen_profile *profile,
-                 hcen_leak_finder *finder) {
+static int find_leaks(const invocation *call, hcen_profile *profile) {
+  hcen_findings *findings;
   hcen_error error;
-  if (hcen_profile_read(profile, feed, finder, &error) != HCEN_OK) {
+  if (hcen_find_leaks_in(profile, flag_text(call, "source"), &findings,
+                         &error) != HCEN_OK) {
     return fail_with(&error);
   }
-  hcen_leak_options options = {.source_folder = flag_text(call, "source"),
-                               .profile_path = call->operands[0]};
-  hcen_findings *findings = hcen_find_leaks(finder, &options);
-  int status = findings ? print_findings(call, findings) : fail_memory();
+  int status = print_findings(call, findings);
   hcen_findings_free(findings);
-  return status;
-}
-
-static int find_leaks(const invocation *call, hcen_profile *profile) {
-  hcen_leak_finder *finder = hcen_leak_finder_new();
-  int status = finder ? judge(call, profile, finder) : fail_memory();
-  hcen_leak_finder_free(finder);
   return status;
 }
 
