@@ -1,4 +1,4 @@
-load("//bazel:c.bzl", "c_binary")
+load("//bazel:c.bzl", "c_binary", "c_library")
 load("//bazel:install.bzl", "install_files")
 
 NEEDS_LUA = [
@@ -7,14 +7,26 @@ NEEDS_LUA = [
 ]
 
 # Lua's own functions come from the program that loads the module.
-c_binary(
-    name = "heapcensus.so",
+c_library(
+    name = "lua",
     srcs = glob([
         "*.c",
         "*.h",
     ]),
     # A walk is mostly calls into Lua.
     copts = ["-fno-plt"],
+    tags = NEEDS_LUA,
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//:record",
+        "//adapters/scheme/sampler",
+        "@lua//:headers",
+    ],
+    alwayslink = True,
+)
+
+c_binary(
+    name = "heapcensus.so",
     linkopts = [
         "-Wl,--version-script=$(location exports.lds)",
         # The signal handler must outlive lua_close, which unloads modules.
@@ -24,9 +36,7 @@ c_binary(
     tags = NEEDS_LUA,
     deps = [
         "exports.lds",
-        "//:record",
-        "//adapters/scheme/sampler",
-        "@lua//:headers",
+        ":lua",
     ],
 )
 

@@ -76,7 +76,8 @@ def total(frame, value="objects", **wanted):
 def growth(lua, planting):
     """The censuses before and after `planting`, and what Lua says it added."""
     script = f"""
-        local kept = table.pack(table.unpack({{}}, 1, 1000))
+        local kept = {{}}
+        for i = 1, 1000 do kept[i] = false end
         local function size() collectgarbage() return collectgarbage("count") end
         local function plant(i) {planting} end
         heapcensus.census()
@@ -150,7 +151,7 @@ def test_what_cannot_be_seen_is_unattributed_and_totals_add_up(lua):
     for series in "heap", "holders":
         [frame] = frames(lua.profile, series)
         assert total(frame, "bytes") == pytest.approx(float(result.stdout), abs=512)
-        assert total(frame, "bytes", name="[unattributed]") >= 16 << 16
+        assert total(frame, "bytes", name="(unattributed)") >= 16 << 16
 
 
 # ---- Paths ----
