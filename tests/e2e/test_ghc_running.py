@@ -1,0 +1,168 @@
+"""When the GHC adapter takes a census, and how it lives with its host."""
+
+import contextlib
+import resource
+import signal
+import subprocess
+
+import pytest
+from ghc_checks import exact_frames, frame_count, info, total, wait_for_frames
+from ghc_harness import PROGRAMS, build, run_beside_ghc, start_beside_ghc
+from harness import frames, heapcensus, shared
+
+pytestmark = pytest.mark.ghc
+
+both_runtimes = pytest.mark.parametrize(
+    "flags", [[], ["-threaded"]], ids=["plain", "threaded"]
+)
+
+
+def service(*flags):
+    return build(PROGRAMS / "Service.hs", *flags)
+
+
+@contextlib.contextmanager
+def running(program, folder, *arguments, options):
+    profile = folder / "run.census"
+    process = start_beside_ghc(
+        program.path,
+        *arguments,
+        cwd=folder,
+        env={"HEAPCENSUS": f"out={profile},{options}"},
+        stdout=subprocess.PIPE,
+    )
+    with process:
+        try:
+            yield profile, process
+        finally:
+            process.kill()
+
+
+def only_line(result):
+    (line,) = result.stderr.splitlines()
+    assert line.startswith("heapcensus: ")
+    return line
+
+
+@both_runtimes
+def test_samples_a_program_that_mostly_sleeps(tmp_path, flags):
+    program = build(shared("programs/Idle.hs"), *flags)
+    profile, _ = program.record(tmp_path, options="interval=50ms")
+    assert len(exact_frames(profile)) >= 15
+
+
+@both_runtimes
+def test_samples_a_program_that_hardly_allocates(tmp_path, flags):
+    profile, _ = service(*flags).record(tmp_path, "doze", options="interval=50ms")
+    assert len(exact_frames(profile)) >= 10
+
+
+def test_a_budget_skips_censuses(tmp_path):
+    counts = []
+    for options in ["interval=1h", "interval=1h,budget=0.1%"]:
+        profile, _ = service().record(tmp_path, "churn", options=options)
+        counts.append(len(exact_frames(profile)))
+    assert counts[0] >= 30
+    assert counts[1] < counts[0] / 2
+
+
+@both_runtimes
+def test_a_program_that_ends_at_once_gets_a_frame(tmp_path, flags):
+    profile, _ = service(*flags).record(tmp_path, options="interval=1h")
+    assert len(exact_frames(profile)) == 1
+    assert info(profile)["finished"]
+
+
+@both_runtimes
+@pytest.mark.parametrize("ending, status", [("fail", 7), ("quit", 0)])
+def test_any_exit_finishes_the_file(tmp_path, flags, ending, status):
+    profile, _ = service(*flags).record(tmp_path, ending, status=status)
+    assert info(profile)["finished"]
+
+
+def test_a_killed_run_keeps_every_finished_frame(tmp_path):
+    arguments = ["grow", "100000"]
+    with running(service(), tmp_path, *arguments, options="interval=20ms") as started:
+        profile, _ = started
+        seen = wait_for_frames(profile, 5)
+    heap = frames(profile)
+    assert len(heap) >= seen
+    assert all("kind" in row for frame in heap for row in frame)
+    assert not info(profile)["finished"]
+    heapcensus("info", "--strict", profile, status=3)
+
+
+@both_runtimes
+def test_a_signal_takes_a_census_of_a_sleeping_service(tmp_path, flags):
+    options = "interval=1h,signal=USR1"
+    arguments = ["sleep", "+RTS", "-I0"]
+    with running(service(*flags), tmp_path, *arguments, options=options) as started:
+        profile, process = started
+        assert process.stdout.readline() == "ready\n"
+        assert frame_count(profile) == 0
+        for count in (1, 2, 3):
+            process.send_signal(signal.SIGUSR1)
+            assert wait_for_frames(profile, count) == count
+        for _ in range(200):
+            process.send_signal(signal.SIGUSR1)
+        wait_for_frames(profile, 4)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == -signal.SIGINT
+    assert info(profile)["finished"]
+
+
+@both_runtimes
+def test_forked_children_run_unrecorded(tmp_path, flags):
+    profile, result = service(*flags).record(tmp_path, "fork", options="interval=2ms")
+    assert result.stdout == "3000\nJust (Exited ExitSuccess)\n" * 5
+    assert result.stderr == ""
+    heapcensus("info", "--strict", profile)
+    assert not any(total(f, name="main:Main.Request") for f in exact_frames(profile))
+    assert list(tmp_path.iterdir()) == [profile]
+
+
+def test_children_do_not_inherit_the_file(tmp_path):
+    _, result = service().record(tmp_path, "spawn", "ls", "-l", "/proc/self/fd")
+    assert "/proc/" in result.stdout
+    assert ".census" not in result.stdout
+
+
+def test_records_nothing_unless_asked(tmp_path):
+    result = run_beside_ghc(service().path, "grow", "3", cwd=tmp_path)
+    assert (result.stdout, result.stderr) == ("3000\n", "")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "options, runtime_flags, cause",
+    [
+        ("interval=soon", [], "interval"),
+        ("signal=KILL", [], "signal"),
+        ("colour=red", [], "colour"),
+        ("out=missing/run.census", [], "missing/run.census"),
+        ("", ["--nonmoving-gc"], "--nonmoving-gc"),
+        ("", ["-w"], "-w"),
+    ],
+)
+def test_runs_on_after_one_line(tmp_path, options, runtime_flags, cause):
+    arguments = ["grow", "20", "+RTS", *runtime_flags]
+    _, result = service().record(tmp_path, *arguments, options=options)
+    assert result.stdout == "20000\n"
+    assert cause in only_line(result)
+    assert not list(tmp_path.iterdir())
+
+
+@both_runtimes
+def test_a_file_size_limit_stops_only_the_recording(tmp_path, flags):
+    program = service(*flags)
+    profile, _ = program.record(tmp_path, "grow", "100", options="interval=1ms")
+    limit = profile.stat().st_size * 2 // 3
+    _, result = program.record(
+        tmp_path,
+        *["grow", "300"],
+        options="interval=1ms",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
+    assert result.stdout == "300000\n"
+    assert "run.census" in only_line(result)
+    assert frames(profile)
