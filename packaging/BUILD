@@ -56,7 +56,8 @@ genrule(
     name = "version",
     srcs = [":recording_sources"],
     outs = ["VERSION"],
-    cmd = """sed -n 's/^#define HCEN_VERSION "\\(.*\\)"/\\1/p' $(SRCS) >$@""",
+    cmd = "$(location print-version) $(SRCS) >$@",
+    tools = ["print-version"],
 )
 
 [
