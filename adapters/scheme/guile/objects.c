@@ -118,8 +118,9 @@ static uint64_t typed_identity(const scm_t_bits *block, size_t words) {
     case scm_tc7_wvect:
       return block[0] >> 8 < words ? tagged(SCM_TYP7(object)) : 0;
     case scm_tc7_number:
-      return SCM_TYP16(object) <= scm_tc16_fraction ? tagged(SCM_TYP16(object))
-                                                    : 0;
+      return block[0] >= scm_tc16_big && SCM_TYP16(object) <= scm_tc16_fraction
+                 ? tagged(SCM_TYP16(object))
+                 : 0;
     case scm_tc7_smob:
       return (long)SCM_SMOBNUM(object) < scm_numsmob ? tagged(SCM_TYP16(object))
                                                      : 0;
