@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "lib/analyze/naming.h"
 #include "lib/report/call_tree.h"
@@ -26,21 +25,6 @@ static void write_columns(hcen_json *json, const hcen_snapshot *snapshot) {
   hcen_json_end_array(json);
 }
 
-/* All provenance but the name and the place, which have their own members. */
-static void write_facts(hcen_json *json, const hcen_identity *identity) {
-  static const char *const shown[] = {"name",   "file",     "line",
-                                      "column", "end_line", "end_column"};
-  hcen_json_begin_object(json, "facts");
-  for (size_t i = 0; identity && i < identity->field_count; i++) {
-    const hcen_field *field = &identity->fields[i];
-    bool is_shown = false;
-    for (size_t j = 0; j < HCEN_COUNT_OF(shown); j++)
-      is_shown |= strcmp(field->key, shown[j]) == 0;
-    if (!is_shown) hcen_write_label(json, field->key, field->value);
-  }
-  hcen_json_end_object(json);
-}
-
 static bool write_sites(hcen_json *json, const hcen_snapshot *snapshot,
                         const hcen_call_tree *tree) {
   hcen_buffer place = {0};
@@ -53,7 +37,8 @@ static bool write_sites(hcen_json *json, const hcen_snapshot *snapshot,
     hcen_json_begin_object(json, NULL);
     hcen_write_label(json, "name", hcen_identity_name(identity));
     hcen_write_label(json, "place", hcen_buffer_text(&place));
-    write_facts(json, identity);
+    hcen_write_facts(json, "facts", identity,
+                     (const char *const[]){"name", NULL});
     write_values(json, "own", snapshot, tree->sites[i].own);
     write_values(json, "inclusive", snapshot, tree->sites[i].inclusive);
     hcen_json_end_object(json);

@@ -94,8 +94,13 @@ static bool add_path(builder *state, const hcen_bucket *bucket,
       add_values(state, site->inclusive, values);
     site->last_bucket = bucket->index + 1;
   }
-  return hcen_series_is_stacks(state->series) ||
-         descend(state, node, bucket->identity, values);
+  /* An imported -hc band has its innermost cost centre as its identity. A
+   * holder, though, may well hold more of its own kind. */
+  bool is_in_path =
+      hcen_series_is_stacks(state->series) ||
+      (bucket->path && bucket->path->identity == bucket->identity &&
+       strcmp(state->series->name, "holders") != 0);
+  return is_in_path || descend(state, node, bucket->identity, values);
 }
 
 static bool add_bucket(builder *state, const hcen_bucket *bucket,

@@ -3,7 +3,6 @@
  * of all rows, which also has their exact statistics. */
 #include "lib/report/heap_data.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "lib/analyze/shape.h"
@@ -11,16 +10,18 @@
 #include "lib/base/error.h"
 #include "lib/read/catalog.h"
 #include "lib/report/history.h"
+#include "lib/report/labels.h"
 #include "lib/report/regrouping.h"
 
 enum {
   MAX_MEASURES = 2,
   MAX_COLUMNS = 1024,
   MAX_OUTLINE_COLUMNS = 256,
+  MAX_ROWS_WITH_FACTS = 8000,
   /* These three are shared among the measures. */
   DETAIL_CELLS = 4 << 20,
-  OVERVIEW_CELLS = 3 << 20,
-  DETAIL_BYTES = 3 << 20
+  OVERVIEW_CELLS = 2 << 20,
+  DETAIL_BYTES = 5 << 19
 };
 
 typedef struct measure {
@@ -144,33 +145,15 @@ static size_t fullest_column(const hcen_timeline *timeline) {
   return fullest;
 }
 
-/* Five significant digits are more than the page shows. */
-static void write_rounded(hcen_json *json, double value) {
-  double unit = value != 0 ? pow(10, floor(log10(fabs(value))) - 4) : 1;
-  hcen_json_double(json, NULL, round(value / unit) * unit);
-}
-
-/* Seven figures for each row, in the order that page/data.js states. */
-static void write_statistics(hcen_json *json, const heap_data *heap,
-                             const measure *kept) {
-  size_t fullest = fullest_column(kept->overview);
-  hcen_json_begin_array(json, "statistics");
-  for (size_t row = 0; row < heap->regrouping.row_count; row++) {
-    hcen_statistics figures = hcen_timeline_statistics(kept->overview, row);
-    size_t place = heap->place_of_row[row];
-    hcen_shape shape = place < heap->detail_count
-                           ? hcen_band_shape(kept->detail, place)
-                           : hcen_band_shape(kept->overview, row);
-    hcen_json_uint(json, NULL, figures.peak);
-    hcen_json_uint(json, NULL,
-                   hcen_timeline_cell_at(kept->overview, row, fullest).sample);
-    write_rounded(json, figures.integral);
-    write_rounded(json, figures.deviation);
-    write_rounded(json, figures.slope);
-    hcen_json_double(json, NULL, round(figures.fit * 1000) / 1000);
-    hcen_json_uint(json, NULL, shape.kind);
-  }
-  hcen_json_end_array(json);
+static void append_figures(hcen_buffer *text, const heap_data *heap,
+                           const measure *kept, size_t row, size_t fullest) {
+  hcen_statistics figures = hcen_timeline_statistics(kept->overview, row);
+  size_t place = heap->place_of_row[row];
+  hcen_shape shape = place < heap->detail_count
+                         ? hcen_band_shape(kept->detail, place)
+                         : hcen_band_shape(kept->overview, row);
+  uint64_t at_peak = hcen_timeline_cell_at(kept->overview, row, fullest).sample;
+  hcen_append_figures(text, &figures, at_peak, shape.kind);
 }
 
 /* How many of the prominent rows have histories that fit in `room`. */
@@ -186,14 +169,16 @@ static size_t count_fitting(const heap_data *heap, const measure *kept,
   return count;
 }
 
-static bool write_histories(hcen_json *json, const heap_data *heap,
-                            const measure *kept, size_t room) {
+static bool write_rows(hcen_json *json, const heap_data *heap,
+                       const measure *kept, size_t room) {
   hcen_buffer text = {0};
   size_t fitting = count_fitting(heap, kept, room, &text);
+  size_t fullest = fullest_column(kept->overview);
   bool failed = false;
-  hcen_json_begin_array(json, "history");
+  hcen_json_begin_array(json, "rows");
   for (size_t row = 0; row < heap->regrouping.row_count; row++) {
     hcen_buffer_truncate(&text, 0);
+    append_figures(&text, heap, kept, row, fullest);
     if (heap->place_of_row[row] < fitting)
       hcen_append_history(&text, kept->detail, heap->place_of_row[row]);
     else
@@ -216,8 +201,7 @@ static bool write_measure(hcen_json *json, const heap_data *heap,
   hcen_json_uint(json, "framesPerColumn", detail_frames);
   hcen_json_uint(json, "outlineStride", outline_frames / detail_frames);
   write_columns(json, kept->detail);
-  write_statistics(json, heap, kept);
-  bool written = write_histories(json, heap, kept, room);
+  bool written = write_rows(json, heap, kept, room);
   hcen_json_end_object(json);
   return written;
 }
@@ -232,6 +216,21 @@ static void write_lookups(hcen_json *json, const heap_data *heap) {
   hcen_json_end_array(json);
 }
 
+/* The provenance that no grouping already gives, by bucket. */
+static void write_facts(hcen_json *json, const heap_data *heap) {
+  static const char *const grouped[] = {"name",   "kind",  "type",
+                                        "module", "label", NULL};
+  hcen_json_begin_object(json, "facts");
+  for (size_t i = 0; i < heap->regrouping.bucket_count; i++) {
+    if (heap->place_of_row[i] >= MAX_ROWS_WITH_FACTS) continue;
+    char key[24];
+    snprintf(key, sizeof key, "%zu", i);
+    hcen_write_facts(
+        json, key, hcen_catalog_bucket_at(heap->series, i)->identity, grouped);
+  }
+  hcen_json_end_object(json);
+}
+
 static bool write_heap(hcen_json *json, const heap_data *heap, size_t runs) {
   bool written = true;
   hcen_json_begin_object(json, "heap");
@@ -242,6 +241,7 @@ static bool write_heap(hcen_json *json, const heap_data *heap, size_t runs) {
     hcen_json_string(json, NULL, hcen_shape_word((hcen_shape_kind)kind));
   hcen_json_end_array(json);
   write_lookups(json, heap);
+  write_facts(json, heap);
   hcen_regrouping_write_json(json, &heap->regrouping);
   hcen_json_begin_array(json, "measures");
   for (size_t i = 0; i < heap->measure_count; i++)

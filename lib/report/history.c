@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { DIGIT_BASE = 32, OUTLINE_LEVELS = 31 };
+enum { DIGIT_BASE = 32, OUTLINE_LEVELS = 31, MANTISSA_BITS = 14 };
 
 /* Twice this is still exact in JavaScript. */
 #define LARGEST_VALUE (UINT64_C(1) << 52)
@@ -21,6 +21,27 @@ static void append_number(hcen_buffer *out, uint64_t number) {
   hcen_buffer_append(out, &digits[number], 1);
 }
 
+static void append_signed(hcen_buffer *out, int64_t number) {
+  append_number(out, (uint64_t)(number < 0 ? -2 * number - 1 : 2 * number));
+}
+
+static void append_real(hcen_buffer *out, double real) {
+  int power;
+  append_signed(out, llround(ldexp(frexp(real, &power), MANTISSA_BITS)));
+  append_signed(out, real != 0 ? power - MANTISSA_BITS : 0);
+}
+
+void hcen_append_figures(hcen_buffer *out, const hcen_statistics *figures,
+                         uint64_t at_peak, unsigned shape) {
+  append_number(out, figures->peak);
+  append_number(out, at_peak);
+  append_real(out, figures->integral);
+  append_real(out, figures->deviation);
+  append_real(out, figures->slope);
+  append_number(out, (uint64_t)llround(figures->fit * 1000));
+  append_number(out, shape);
+}
+
 static void flush_repeats(packer *list) {
   if (!list->repeats) return;
   append_number(list->out, 0);
@@ -35,8 +56,7 @@ static void pack(packer *list, uint64_t value) {
     return;
   }
   flush_repeats(list);
-  append_number(list->out, value > list->value ? (value - list->value) * 2
-                                               : (list->value - value) * 2 - 1);
+  append_signed(list->out, (int64_t)value - (int64_t)list->value);
   list->value = value;
 }
 

@@ -1,4 +1,5 @@
-/* One band of a timeline as short text, which page/history.js unpacks.
+/* One band of a timeline as short text, which page/history.js unpacks. A page
+ * takes about as long to load as it has bytes.
  *
  * A number is base-32 digits, lowest first, all but the last raised by 32 and
  * spelled in the URL alphabet of base 64. A list of values is the change from
@@ -9,6 +10,11 @@
 
 #include "lib/analyze/timeline.h"
 #include "lib/base/buffer.h"
+
+/* Peak, `at_peak`, integral, deviation, slope, fit in thousandths and `shape`.
+ * The three reals are each a zigzag mantissa and power of two. */
+void hcen_append_figures(hcen_buffer *out, const hcen_statistics *figures,
+                         uint64_t at_peak, unsigned shape);
 
 /* The samples, a full stop, then how far each column's peak is above them. */
 void hcen_append_history(hcen_buffer *out, const hcen_timeline *timeline,

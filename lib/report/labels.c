@@ -45,6 +45,40 @@ void hcen_write_label(hcen_json *json, const char *key, const char *text) {
   hcen_json_string(json, key, text);
 }
 
+static bool is_listed(const char *key, const char *const *keys) {
+  for (; *keys; keys++) {
+    if (strcmp(key, *keys) == 0) return true;
+  }
+  return false;
+}
+
+static void write_span(hcen_json *json, const hcen_identity *identity) {
+  const char *line = hcen_identity_field(identity, "line");
+  const char *column = hcen_identity_field(identity, "column");
+  const char *end_line = hcen_identity_field(identity, "end_line");
+  const char *end_column = hcen_identity_field(identity, "end_column");
+  if (!line || !column) return;
+  char span[64];
+  snprintf(span, sizeof span, "%.9s:%.9s to %.9s:%.9s", line, column,
+           end_line ? end_line : line, end_column ? end_column : column);
+  hcen_json_string(json, "span", span);
+}
+
+void hcen_write_facts(hcen_json *json, const char *key,
+                      const hcen_identity *identity,
+                      const char *const *except) {
+  static const char *const place[] = {"file",     "line",       "column",
+                                      "end_line", "end_column", NULL};
+  hcen_json_begin_object(json, key);
+  write_span(json, identity);
+  for (size_t i = 0; identity && i < identity->field_count; i++) {
+    const hcen_field *field = &identity->fields[i];
+    if (!is_listed(field->key, place) && !is_listed(field->key, except))
+      hcen_write_label(json, field->key, field->value);
+  }
+  hcen_json_end_object(json);
+}
+
 void hcen_write_value_column(hcen_json *json, const hcen_snapshot *snapshot,
                              size_t value) {
   hcen_json_begin_object(json, NULL);

@@ -1,4 +1,4 @@
-/* The keys that the page groups by, and how it is given their labels. */
+/* The keys that the page groups by, and the text that it is given. */
 #ifndef HCEN_REPORT_LABELS_H
 #define HCEN_REPORT_LABELS_H
 
@@ -23,6 +23,11 @@ bool hcen_group_tells_of_key(const hcen_group *group);
 
 /* Writes a string, without its middle if it is too long to read. */
 void hcen_write_label(hcen_json *json, const char *key, const char *text);
+
+/* Writes an object of provenance fields, but for the file, the line and those
+ * in `except`, which ends with NULL. Columns become one field, "span". */
+void hcen_write_facts(hcen_json *json, const char *key,
+                      const hcen_identity *identity, const char *const *except);
 
 /* Writes the name, unit and total of one value, as an element of an array. */
 void hcen_write_value_column(hcen_json *json, const hcen_snapshot *snapshot,

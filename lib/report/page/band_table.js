@@ -99,8 +99,6 @@ export class BandTable extends Table {
     super("peak", "bands");
     this.palette = palette;
     this.isolate = isolate;
-    /** @type {Band | null} */
-    this.opened = null;
   }
 
   /**
@@ -109,8 +107,6 @@ export class BandTable extends Table {
    */
   showBands(view, bands) {
     const shapeOf = (/** @type {Band} */ band) => view.heap.shapes[band.shape];
-    this.details = (/** @type {Band} */ band) =>
-      band === this.opened ? this.detailsOf(view, band) : null;
     this.show(
       [
         {
@@ -152,20 +148,9 @@ export class BandTable extends Table {
    * @param {Band} band
    */
   nameCell(view, band) {
-    const isOpen = band === this.opened;
-    const toggle = () => {
-      this.opened = isOpen ? null : band;
-      this.draw();
-    };
     const { site, kind, type, module } = factsOf(view, band.group);
     const facts = [view.grouping.key === "id" && site, kind, type, module];
-    const beneath = facts.filter((fact) => fact && fact !== band.name).join(" · ");
-    return button(
-      { class: "band", "data-key": `band ${band.group}`, "aria-expanded": String(isOpen) },
-      toggle,
-      element("span", { class: "name", title: band.name }, band.name),
-      element("small", {}, beneath),
-    );
+    return this.nameButton(band, band.name, facts, () => this.detailsOf(view, band));
   }
 
   /**

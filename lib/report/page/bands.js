@@ -1,8 +1,7 @@
 // The bands of one grouping, with their figures over the run or over a window.
 
-import { statisticsOf } from "./data.js";
 import { matcher } from "./dom.js";
-import { emptyHistory, historyOf, isOutline } from "./history.js";
+import { emptyHistory, figuresOf, historyOf, isOutline } from "./history.js";
 import { compareText } from "./table.js";
 
 /**
@@ -103,7 +102,7 @@ export function factsOf({ heap, grouping }, group) {
       facts[key] = names[shared];
     }
   }
-  return facts;
+  return members.length === 1 ? { ...facts, ...heap.facts[members[0]] } : facts;
 }
 
 /**
@@ -131,7 +130,12 @@ export function bandsInView(view) {
   const { grouping, measure, window } = view;
   const bands = groupsInView(view).map((group) => {
     const row = grouping.rows[group];
-    return { group, row, name: grouping.names[group], rough: false, ...statisticsOf(measure, row) };
+    return Object.assign(figuresOf(measure, row), {
+      group,
+      row,
+      name: grouping.names[group],
+      rough: false,
+    });
   });
   if (!window) return bands;
   const columns = columnsInView(view);

@@ -1,7 +1,16 @@
 // A series other than the heap over time: holders, stacks, cost centres, ticky
 // counters, or one that a runtime has named itself.
 
-import { element, heading, matcher, remark, searchBox, section, switcher } from "./dom.js";
+import {
+  element,
+  factList,
+  heading,
+  matcher,
+  remark,
+  searchBox,
+  section,
+  switcher,
+} from "./dom.js";
 import { Flame } from "./flame.js";
 import {
   formatCounted,
@@ -53,18 +62,33 @@ function shareCell(value, { unit, total }) {
   return element("span", {}, formatValue(value, unit), " ", bar);
 }
 
-/** @param {Site} site */
-function describeSite({ name, place, facts }) {
-  const known = Object.entries(facts).filter(([, value]) => value && value !== name);
-  return [place, ...known.map(([key, value]) => `${key} ${value}`)].filter(Boolean).join(" · ");
+/**
+ * @param {Table<Site>} table
+ * @param {Site} site
+ */
+function siteName(table, site) {
+  const { name, place, facts } = site;
+  const beneath = [
+    place,
+    facts.type,
+    facts.module,
+    facts.expression,
+    facts.argument_kinds && `arguments ${facts.argument_kinds}`,
+    facts.free_variable_kinds && `free variables ${facts.free_variable_kinds}`,
+  ];
+  const all = Object.entries({ name, source: place, ...facts });
+  return table.nameButton(site, name, beneath, () =>
+    factList(all.map(([key, value]) => [formatTitle(key), value])),
+  );
 }
 
 /**
+ * @param {Table<Site>} table
  * @param {import("./data.js").Breakdown} breakdown
  * @param {number} chosen the value that also gets an inclusive column
  * @returns {import("./table.js").Column<Site>[]}
  */
-function siteColumns({ columns, nodes }, chosen) {
+function siteColumns(table, { columns, nodes }, chosen) {
   /** @type {(index: number, part: "own" | "inclusive", title: string) => import("./table.js").Column<Site>} */
   const figure = (index, part, title) => ({
     key: `${part} ${columns[index].name}`,
@@ -81,13 +105,7 @@ function siteColumns({ columns, nodes }, chosen) {
       key: "name",
       title: "Name",
       text: ({ name }) => name,
-      show: (site) =>
-        element(
-          "div",
-          { class: "band", title: `${site.name}\n${describeSite(site)}` },
-          element("span", { class: "name" }, site.name),
-          element("small", {}, describeSite(site)),
-        ),
+      show: (site) => siteName(table, site),
     },
     ...columns.map(({ name }, i) => figure(i, "own", formatTitle(name))),
     ...(nodes.length
@@ -102,12 +120,11 @@ function siteColumns({ columns, nodes }, chosen) {
  */
 function introduction({ isLevel, time, flags, columns, nodesLeftOut }, about) {
   const when = isLevel ? `at the peak, ${formatSeconds(time)}` : "over the whole run";
-  const totals = columns.map(({ name, unit, total }) => {
-    const noun = name === "bytes" ? "" : formatTitle(name.replace(/_bytes$/, "")).toLowerCase();
-    return `${formatValue(total, unit)} ${noun}`.trim();
-  });
+  const totals = columns.map(
+    ({ name, unit, total }) => `${formatTitle(name)}: ${formatValue(total, unit)}.`,
+  );
   return remark(
-    `${about}, ${when}. In all: ${totals.join(", ")}.`,
+    `${about}, ${when}. ${totals.join(" ")}`,
     flags > 0 && ` Not exact: ${formatFlags(flags)}.`,
     nodesLeftOut > 0 &&
       ` The graph leaves out ${formatCounted(nodesLeftOut, "very thin or deep node")}; the table counts them.`,
@@ -115,7 +132,7 @@ function introduction({ isLevel, time, flags, columns, nodesLeftOut }, about) {
 }
 
 /** @param {import("./data.js").Breakdown} breakdown */
-export function breakdownSection(breakdown) {
+function breakdownSection(breakdown) {
   const { series, columns, sites, nodes, mainColumn } = breakdown;
   const { title, noun, about } = SERIES_WORDING.get(series) ?? {
     title: formatTitle(series),
@@ -133,10 +150,12 @@ export function breakdownSection(breakdown) {
   const draw = () => {
     const matches = matcher(search.value);
     const rows = sites.filter(
-      (site) => site.inclusive.some(Boolean) && matches(`${site.name}\n${describeSite(site)}`),
+      (site) =>
+        site.inclusive.some(Boolean) &&
+        matches([site.name, site.place, ...Object.values(site.facts)].join("\n")),
     );
     flame?.show(chosen, search.value);
-    table.show(siteColumns(breakdown, chosen), rows);
+    table.show(siteColumns(table, breakdown, chosen), rows);
   };
   const choose = (/** @type {string} */ index) => {
     chosen = Number(index);
@@ -160,4 +179,15 @@ export function breakdownSection(breakdown) {
     flame?.node,
     table.node,
   );
+}
+
+/**
+ * The series that we know come first, in the order of SERIES_WORDING.
+ * @param {import("./data.js").Breakdown[]} breakdowns
+ */
+export function breakdownSections(breakdowns) {
+  const order = [...SERIES_WORDING.keys(), ...breakdowns.map(({ series }) => series)];
+  return [...breakdowns]
+    .sort((a, b) => order.indexOf(a.series) - order.indexOf(b.series))
+    .map(breakdownSection);
 }

@@ -54,6 +54,7 @@
  * @property {number} frames
  * @property {string[]} shapes the word for each number
  * @property {number[]} lookups by bucket: found, missing or no map
+ * @property {Record<number, Record<string, string>>} facts further provenance, of the larger buckets
  * @property {Grouping[]} groupings the first by site, the last by bucket
  * @property {Measure[]} measures
  *
@@ -70,8 +71,7 @@
  * @property {number} framesPerColumn
  * @property {number} outlineStride how many columns one of an outline covers
  * @property {TimeColumn[]} columns
- * @property {number[]} statistics see statisticsOf
- * @property {string[]} history by row; see history.js
+ * @property {string[]} rows packed figures and history; see history.js
  *
  * @typedef {object} TimeColumn one frame, or several in a row
  * @property {number} start
@@ -131,22 +131,4 @@ export function readRun(id) {
 /** @returns {Difference | null} */
 export function readDifference() {
   return readBlock("difference-data");
-}
-
-/**
- * A row's exact figures over the whole run.
- * @param {Measure} measure
- * @param {number} row
- */
-export function statisticsOf({ statistics }, row) {
-  const at = row * 7;
-  return {
-    peak: statistics[at],
-    atPeak: statistics[at + 1],
-    integral: statistics[at + 2],
-    deviation: statistics[at + 3],
-    slope: statistics[at + 4],
-    fit: statistics[at + 5],
-    shape: statistics[at + 6],
-  };
 }

@@ -11,7 +11,7 @@ import {
   section,
   switcher,
 } from "./dom.js";
-import { verdictBadge } from "./findings.js";
+import { verdictLine } from "./findings.js";
 import { formatChange, formatSeconds, formatShare, formatTitle, formatValue } from "./format.js";
 import { Overview } from "./overview.js";
 import { Table } from "./table.js";
@@ -140,8 +140,10 @@ function summaryLines({ series, isLevel, sides }, runs) {
       "div",
       { class: "side" },
       element("b", { class: "name" }, `${SIDE_TITLES[i]}: ${file}`),
-      isLevel && element("span", { class: "muted" }, ` peaks at ${formatSeconds(sides[i].time)}`),
-      findings && element("p", {}, verdictBadge(findings), findings.summary),
+      isLevel &&
+        !findings &&
+        element("span", { class: "muted" }, ` peaks at ${formatSeconds(sides[i].time)}`),
+      findings && element("p", {}, ...verdictLine(findings)),
     ),
   );
   return [

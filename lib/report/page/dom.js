@@ -129,6 +129,14 @@ export function remark(...children) {
 }
 
 /**
+ * Shows what the text has in backquotes as code.
+ * @param {string} text
+ */
+export function withCode(text) {
+  return text.split("`").map((part, i) => (i % 2 ? element("code", {}, part) : part));
+}
+
+/**
  * Pairs with an empty value are left out.
  * @param {[term: string, value: Child][]} pairs
  */

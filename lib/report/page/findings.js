@@ -1,18 +1,22 @@
 // The verdict of `leaks`, and its suspects.
 
-import { button, element, section } from "./dom.js";
+import { button, element, section, withCode } from "./dom.js";
 import { formatChange } from "./format.js";
 
-const VERDICT_TITLES = {
-  leak: "Leak",
-  "no-leak": "No leak",
-  "too-few-frames": "Too few censuses",
-};
 const ROLE_TITLES = { allocates: "Allocated at", holds: "Held at" };
 
-/** @param {import("./data.js").Findings} findings */
-export function verdictBadge({ verdict }) {
-  return element("strong", { class: "verdict", "data-verdict": verdict }, VERDICT_TITLES[verdict]);
+/**
+ * The summary, whose words up to the colon are the verdict.
+ * @param {import("./data.js").Findings} findings
+ */
+export function verdictLine({ verdict, summary }) {
+  const colon = summary.indexOf(": ");
+  const [title, rest] =
+    colon < 0 ? [verdict, summary] : [summary.slice(0, colon), summary.slice(colon + 2)];
+  return [
+    element("strong", { class: "verdict", "data-verdict": verdict }, title),
+    rest.charAt(0).toUpperCase() + rest.slice(1),
+  ];
 }
 
 /** @param {import("./data.js").SuspectSite} site */
@@ -68,12 +72,12 @@ function suspectCard({ name, shape, summary, sites, holders, ...rate }, open, ch
  * @param {(suspect: import("./data.js").Suspect) => void} chart
  */
 export function findingsSection(findings, chart) {
-  const { summary, advice, suspects } = findings;
+  const { advice, suspects } = findings;
   return section(
     "findings",
     "Findings",
-    element("p", { class: "headline" }, verdictBadge(findings), summary),
+    element("p", { class: "headline" }, ...verdictLine(findings)),
     ...suspects.map((suspect, i) => suspectCard(suspect, i === 0, () => chart(suspect))),
-    advice && element("p", { class: "remark" }, advice),
+    advice && element("p", { class: "remark" }, ...withCode(advice)),
   );
 }

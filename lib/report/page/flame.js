@@ -14,6 +14,7 @@ import { formatShare, formatValue } from "./format.js";
  */
 
 const NARROWEST_SHARE = 0.002;
+const DETAILED_SHARE = 0.15;
 const ROW_PIXELS = 22;
 
 /** @param {import("./data.js").Breakdown} breakdown */
@@ -115,7 +116,17 @@ export class Flame {
   addBox(node, depth, left, width) {
     const description = this.describe(node);
     const attributes = { tabindex: -1, title: description, "data-value": node.values[this.column] };
-    const box = button(attributes, () => this.zoom(node), node.name);
+    const box = button(
+      attributes,
+      () => this.zoom(node),
+      element("span", { class: "name" }, node.name),
+      width > DETAILED_SHARE &&
+        element(
+          "small",
+          {},
+          [node.place, this.amount(node.values[this.column])].filter(Boolean).join(" · "),
+        ),
+    );
     box.style.cssText = `top:${depth * ROW_PIXELS}px;left:${left * 100}%;width:${width * 100}%;--hue:${hueOf(node.name)}`;
     if (this.query) box.className = this.isMatch(node) ? "match" : "no-match";
     for (const type of ["pointerenter", "focus"]) {

@@ -35,7 +35,7 @@ export function formatCounted(count, noun) {
 
 /** @param {number} value */
 export function formatExact(value) {
-  return Number.isInteger(value) ? formatCount(value) : String(+value.toPrecision(5));
+  return Number.isInteger(value) ? formatCount(value) : String(+value.toPrecision(4));
 }
 
 /**

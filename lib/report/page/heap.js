@@ -15,6 +15,7 @@ import {
   section,
   switcher,
   toolbar,
+  withCode,
 } from "./dom.js";
 import {
   formatCount,
@@ -54,11 +55,14 @@ const BAND_COUNTS = ["5", "10", "15", "20", "30", "50"];
 function caveats({ heap, measure, grouping }) {
   const outlines = grouping.rows.filter((row) => isOutline(measure, row)).length;
   const flags = measure.columns.reduce((all, column) => all | column.flags, 0);
+  const addresses = heap.groupings[0].names.filter((name) => /^0x[\da-f]+$/.test(name)).length;
   return [
     measure.framesPerColumn > 1 &&
       `${formatCount(heap.frames)} censuses are thinned to ${formatCount(measure.columns.length)} points, keeping peaks: each is the fullest of ${formatCount(measure.framesPerColumn)} in a row. Figures for the whole run are exact; in a window they come from these points.`,
     outlines > 0 &&
       `For the ${formatCounted(outlines, "smallest band")} the page has only an outline over time, marked ≈ where it is used.`,
+    addresses > 0 &&
+      "Bands shown as addresses have no provenance: `heapcensus report --exe PROGRAM` names them from the program's symbols.",
     flags > 0 && `Some censuses are not exact: ${formatFlags(flags)}.`,
   ]
     .filter(Boolean)
@@ -300,6 +304,6 @@ export class HeapExplorer {
       within && chip(`Only ${within.name}`, () => this.change({ within: null })),
       query.trim() && chip(`Matching “${query}”`, clearSearch),
     ]);
-    fill(this.caveats, [caveats(this.view)]);
+    fill(this.caveats, withCode(caveats(this.view)));
   }
 }

@@ -263,7 +263,7 @@ function tooltipLines({ view, look }, column, layer) {
   return [
     element("b", {}, swatch(layer.colour), layer.name),
     ...[type, line].map(
-      (fact) => fact && fact !== layer.name && element("div", { class: "code" }, fact),
+      (fact) => fact && !layer.name.includes(fact) && element("div", { class: "code" }, fact),
     ),
     element("div", {}, `${layer.rough ? "≈ " : ""}${formatValue(value, unit)}, ${share}`),
     footer,

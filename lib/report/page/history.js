@@ -1,6 +1,4 @@
-// One band over time, unpacked from the text that lib/report/history.c writes.
-
-import { statisticsOf } from "./data.js";
+// One band's figures and history, unpacked from the text that lib/report/history.c writes.
 
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 const DIGIT_VALUES = Int8Array.from({ length: 128 }, (_, code) =>
@@ -15,33 +13,66 @@ const OUTLINE_LEVELS = 31;
  * @property {Float64Array} peaks over all the frames of each column
  */
 
-/**
- * @param {string} text
- * @param {Float64Array} values zeroed, and long enough
- */
-function unpack(text, values) {
-  let position = 0;
-  const next = () => {
+class Unpacker {
+  /** @param {string} text */
+  constructor(text) {
+    this.text = text;
+    this.position = 0;
+  }
+
+  number() {
     let number = 0;
     for (let scale = 1; ; scale *= DIGIT_BASE) {
-      const digit = DIGIT_VALUES[text.charCodeAt(position++)];
+      const digit = DIGIT_VALUES[this.text.charCodeAt(this.position++)];
       number += (digit % DIGIT_BASE) * scale;
       if (digit < DIGIT_BASE) return number;
     }
-  };
-  let value = 0;
-  let count = 0;
-  while (position < text.length) {
-    const step = next();
-    if (step === 0) {
-      const end = count + next();
-      values.fill(value, count, end);
-      count = end;
-    } else {
-      value += step % 2 ? -(step + 1) / 2 : step / 2;
-      values[count++] = value;
-    }
   }
+
+  signed() {
+    const zigzag = this.number();
+    return zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2;
+  }
+
+  real() {
+    return this.signed() * 2 ** this.signed();
+  }
+
+  figures() {
+    return {
+      peak: this.number(),
+      atPeak: this.number(),
+      integral: this.real(),
+      deviation: this.real(),
+      slope: this.real(),
+      fit: this.number() / 1000,
+      shape: this.number(),
+    };
+  }
+
+  /**
+   * Reads to the end, or past a full stop.
+   * @param {Float64Array} values zeroed, and long enough
+   */
+  list(values) {
+    let [value, count] = [0, 0];
+    while (this.position < this.text.length && this.text[this.position] !== ".") {
+      const step = this.signed();
+      const end = count + (step ? 1 : this.number());
+      value += step;
+      while (count < end) values[count++] = value;
+    }
+    this.position++;
+  }
+}
+
+/**
+ * A row's figures over every frame of the run.
+ * @param {import("./data.js").Measure} measure
+ * @param {number} row
+ */
+export function figuresOf(measure, row) {
+  return new Unpacker(measure.rows[row]).figures();
 }
 
 /**
@@ -50,7 +81,7 @@ function unpack(text, values) {
  * @param {number} row
  */
 export function isOutline(measure, row) {
-  return !measure.history[row].includes(".");
+  return !measure.rows[row].includes(".");
 }
 
 /**
@@ -72,19 +103,19 @@ export function emptyHistory({ columns }) {
 export function historyOf(measure, row, history = emptyHistory(measure)) {
   const samples = history.samples.fill(0);
   const peaks = history.peaks.fill(0);
-  const [first, excess] = measure.history[row].split(".");
-  if (excess === undefined) {
-    unpack(first, peaks);
+  const packed = new Unpacker(measure.rows[row]);
+  const { peak } = packed.figures();
+  if (isOutline(measure, row)) {
+    packed.list(peaks);
     const stride = measure.outlineStride;
-    const { peak } = statisticsOf(measure, row);
     for (let i = 0; i * stride < samples.length; i++) {
       const value = Math.round((peaks[i] * peak) / OUTLINE_LEVELS);
       samples.fill(value, i * stride, (i + 1) * stride);
     }
     peaks.set(samples);
   } else {
-    unpack(first, samples);
-    unpack(excess, peaks);
+    packed.list(samples);
+    packed.list(peaks);
     for (let i = 0; i < samples.length; i++) peaks[i] += samples[i];
   }
   return history;

@@ -1,9 +1,9 @@
 // Puts the page together.
 
-import { breakdownSection } from "./breakdown.js";
+import { breakdownSections } from "./breakdown.js";
 import { readDifference, readRun } from "./data.js";
 import { SIDE_TITLES, differenceSheet } from "./difference.js";
-import { button, element, fill, heading, remark, section, switcher } from "./dom.js";
+import { button, element, fill, heading, remark, section, switcher, withCode } from "./dom.js";
 import { findingsSection } from "./findings.js";
 import { HeapExplorer } from "./heap.js";
 import { GAUGE_STYLES } from "./heap_chart.js";
@@ -17,7 +17,7 @@ import { Overview } from "./overview.js";
  */
 
 const NO_CENSUS_ADVICE =
-  "This profile has no heap census. Record one with “heapcensus run”, or run a GHC program with +RTS -hT -l.";
+  "This profile has no heap census. Record one with `heapcensus run`, or run a GHC program with `+RTS -hT -l`.";
 
 /**
  * @param {import("./data.js").Run} run
@@ -64,12 +64,12 @@ function gaugeSheet({ gauges, markers }) {
  */
 function runSheet(run) {
   const { sections, draw } = run.heap ? heapSheet(run, run.heap) : gaugeSheet(run);
-  const breakdowns = run.breakdowns.map(breakdownSection);
+  const breakdowns = breakdownSections(run.breakdowns);
   const all = [
     ...(run.heap ? [...sections, ...breakdowns] : [...breakdowns, ...sections]),
     jobSection(run),
   ];
-  if (!run.heap && !breakdowns.length) all[0].prepend(remark(NO_CENSUS_ADVICE));
+  if (!run.heap && !breakdowns.length) all[0].prepend(remark(...withCode(NO_CENSUS_ADVICE)));
   all[0].prepend(warningBox(run) ?? "");
   return { sections: all, draw };
 }

@@ -24,10 +24,11 @@ export class Overview {
       select: (span) => this.draw(span),
     });
     const keys = totals.map(({ title, colour }) => element("span", {}, swatch(colour, []), title));
+    const hint = element("span", { class: "muted" }, "Drag to zoom in; double-click to zoom out.");
     this.node = element(
       "div",
       { class: "overview" },
-      element("div", { class: "toolbar" }, ...keys),
+      element("div", { class: "toolbar" }, ...keys, hint),
       this.plot.node,
     );
   }

@@ -43,8 +43,8 @@ export class Table {
     this.columns = [];
     /** @type {Row[]} */
     this.rows = [];
-    /** @type {(row: Row) => Node | null} What to show beneath a row. */
-    this.details = () => null;
+    /** @type {{row: Row, details: Node} | null} */
+    this.opened = null;
   }
 
   /**
@@ -109,12 +109,33 @@ export class Table {
       }
       return cell;
     });
-    const details = this.details(row);
+    const details = this.opened?.row === row && this.opened.details;
     const wide = details && element("td", { colspan: cells.length }, details);
     return [
       element("tr", { class: "row" }, ...cells),
       wide && element("tr", { class: "details" }, wide),
     ];
+  }
+
+  /**
+   * A row's name, which opens its details beneath it.
+   * @param {Row} row
+   * @param {string} name
+   * @param {(string | false | undefined)[]} facts for a second line
+   * @param {() => Node} details
+   */
+  nameButton(row, name, facts, details) {
+    const isOpen = this.opened?.row === row;
+    const toggle = () => {
+      this.opened = isOpen ? null : { row, details: details() };
+      this.draw();
+    };
+    return button(
+      { class: "band", "data-key": this.rows.indexOf(row), "aria-expanded": String(isOpen) },
+      toggle,
+      element("span", { class: "name", title: name }, name),
+      element("small", {}, facts.filter((fact) => fact && fact !== name).join(" · ")),
+    );
   }
 
   /** @param {number} shown */
