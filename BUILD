@@ -13,3 +13,10 @@ alias(
     actual = "//lib/read",
     visibility = ["//visibility:public"],
 )
+
+# Stack samples for a runtime: heapcensus/sampler.h.
+alias(
+    name = "sampler",
+    actual = "//adapters/scheme/sampler",
+    visibility = ["//visibility:public"],
+)

@@ -13,7 +13,7 @@ object_files(
     deps = [
         "//:read",
         "//:record",
-        "//adapters/scheme/sampler",
+        "//:sampler",
     ],
 )
 

@@ -19,7 +19,7 @@ c_library(
     visibility = ["//tests:__subpackages__"],
     deps = [
         "//:record",
-        "//adapters/scheme/sampler",
+        "//:sampler",
         "@lua//:headers",
     ],
     alwayslink = True,

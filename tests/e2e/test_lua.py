@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 from harness import PREFIX, frames, heapcensus_json, need_program, rows, run
+from pages import code_with
 
 MODULE = PREFIX / "lib/lua/5.4/heapcensus.so"
 BY_HAND = "periodic=off,holders=on"
@@ -238,6 +239,12 @@ def test_leaks_names_a_growing_table_by_its_path(lua):
     found = heapcensus_json("leaks", lua.profile)
     assert found["verdict"] == "leak"
     assert found["suspects"][0]["name"] == "_G.cache.sessions"
+
+
+def test_the_program_in_the_docs_leaks_as_they_say(lua):
+    lua(code_with("docs/lua.md", "lua", "serve"), "holders=on,budget=100%")
+    [suspect, *_] = heapcensus_json("leaks", lua.profile)["suspects"]
+    assert suspect["name"] == "_G.cache.sessions"
 
 
 # ---- Awkward heaps ----

@@ -1,0 +1,33 @@
+"""The C code in the README and the adapter guide builds, runs and is current."""
+
+import pytest
+from harness import PREFIX, ROOT, heapcensus_json, rows, run
+from pages import code_blocks
+
+GUIDE = "docs/adapter-guide.md"
+PAGES = [page for page in ("README.md", GUIDE) if (ROOT / page).exists()]
+FLAGS = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-fsanitize=address,undefined"]
+
+
+def shown(quoted):
+    return [
+        pytest.param(block, id=f"{page}:{number}")
+        for page in PAGES
+        for number, block in enumerate(code_blocks(page, "c"), 1)
+        if bool(block.quoted_from) == quoted
+    ]
+
+
+@pytest.mark.parametrize("block", shown(quoted=True))
+def test_an_excerpt_is_as_in_its_file(block):
+    assert block.code in (ROOT / block.quoted_from).read_text()
+
+
+@pytest.mark.parametrize("block", shown(quoted=False))
+def test_a_program_records_a_census(block, tmp_path):
+    (tmp_path / "main.c").write_text(block.code)
+    library = PREFIX / "lib/libheapcensus.a"
+    run("cc", *FLAGS, f"-I{PREFIX}/include", "main.c", library, cwd=tmp_path)
+    run("./a.out", env={"HEAPCENSUS": "out=run.census"}, cwd=tmp_path)
+    assert heapcensus_json("info", tmp_path / "run.census")["finished"]
+    assert rows(tmp_path / "run.census")
