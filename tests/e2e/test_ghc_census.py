@@ -25,8 +25,9 @@ BAND_OF = {
 
 def compare_with_ghc(program, folder, breakdown, runtime_flags):
     folder.mkdir()
-    flags = [breakdown, "-i0.05", *runtime_flags]
-    profile, _ = program.record(folder, "+RTS", *flags)
+    # GHC's timer hardly runs in a program that sleeps.
+    period = "-i0" if program.path.name.startswith("Idle") else "-i0.05"
+    profile, _ = program.record(folder, "+RTS", breakdown, period, *runtime_flags)
     ours = exact_frames(profile)
     theirs = hp_samples(folder / f"{program.path.name}.hp")
     assert len(ours) == len(theirs)
@@ -87,9 +88,8 @@ def planted(request, tmp_path_factory):
 
 def test_counts_each_kind_of_object_truly(planted):
     assert planted.result.stderr == ""
-    record = "main:Main.Planted"
-    assert planted.gain("records", "objects", name=record) == 10000
-    assert planted.gain("records", name=record) == 10000 * 3 * WORD
+    records = [r for r in planted.frame("records") if r["name"] == "main:Main.Planted"]
+    assert (total(records, "objects"), total(records)) == (10000, 10000 * 3 * WORD)
 
     arrays = {"kind": "ARR_WORDS"}
     assert planted.gain("pinned", **arrays) == pytest.approx(1000 * 1016, rel=0.02)
@@ -167,7 +167,7 @@ def test_provenance_comes_from_the_best_source(tmp_path):
     if has_info_table_map():
         lines = (PROGRAMS / "Objects.hs").read_text().splitlines()
         assert record["file"] == "Objects.hs"
-        assert "Planted n n" in lines[record["line"] - 1]
+        assert "Planted unknown" in lines[record["line"] - 1]
         assert "not in the map" in answer.stdout + answer.stderr
     else:
         assert "no map" in answer.stdout + answer.stderr

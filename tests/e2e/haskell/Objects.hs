@@ -17,6 +17,7 @@ import GHC.Conc
 import GHC.Exts
 import GHC.ForeignPtr (mallocPlainForeignPtrBytes)
 import GHC.IO (IO (..))
+import System.IO (hFlush, stdout)
 import System.Mem (performMajorGC)
 
 data Planted = Planted !Int !Int
@@ -99,7 +100,10 @@ continuations = pure ()
 
 main :: IO ()
 main = do
-  showing "records" $ forM [1 .. 10000] (\n -> evaluate (Planted n n))
+  hFlush stdout
+  -- A constant would let GHC make the first record a static one.
+  unknown <- getNumCapabilities
+  showing "records" $ forM [1 .. 10000] (evaluate . Planted unknown)
   showing "thunks" $ forM [1 .. 7000 :: Integer] (\n -> pure (product [1 .. n]))
   showing "pinned" $ replicateM 1000 (mallocPlainForeignPtrBytes 1000)
   showing "large" $ replicateM 10 (bytes 100000 100000)

@@ -1,0 +1,155 @@
+"""The GHC adapter in real projects: Cabal, splices, -prof, -dynamic, a C main."""
+
+import json
+import shutil
+from collections import Counter
+
+import pytest
+from ghc_checks import bands, exact_frames, hp_samples, info, total
+from ghc_harness import PROGRAMS, build, ghc_version, has_info_table_map, run_beside_ghc
+from harness import HEAPCENSUS, PREFIX, ROOT, frames, need_program
+
+pytestmark = pytest.mark.ghc
+
+PACKAGE = PREFIX / "share/heapcensus/ghc"
+
+
+def files_under(folder):
+    return sorted(folder.rglob("*"))
+
+
+@pytest.fixture
+def cabal(tmp_path):
+    """Runs cabal in a copy of the example project, with no package server."""
+    need_program("cabal")
+    project = tmp_path / "project"
+    shutil.copytree(ROOT / "examples/haskell/cabal-project", project)
+    (project / "cabal.project").write_text(f"packages: . {PACKAGE}\n")
+    home = tmp_path / "cabal"
+    home.mkdir()
+    (home / "config").touch()
+
+    def run_cabal(command, *arguments, **options):
+        line = ["cabal", command, "--offline", *arguments]
+        return run_beside_ghc(*line, cwd=project, env={"CABAL_DIR": home}, **options)
+
+    return run_cabal
+
+
+def test_cabal_project_with_splices_records_and_loads_in_ghci(cabal, tmp_path):
+    installed = files_under(PACKAGE)
+    cabal("build", "exe:orders")
+    assert files_under(PACKAGE) == installed
+    (program,) = tmp_path.glob("**/build/orders/orders")
+
+    profile = tmp_path / "run.census"
+    options = {"HEAPCENSUS": f"out={profile},interval=1h"}
+    result = run_beside_ghc(program, cwd=tmp_path, env=options)
+    order, handle, _ = result.stdout.splitlines()
+    if has_info_table_map():
+        assert (order, handle) == ("an order: made in Orders", "stdout: not in the map")
+    else:
+        assert (order, handle) == ("an order: no map", "stdout: no map")
+    markers = {marker["text"]: marker["time"] for marker in info(profile)["markers"]}
+    assert list(markers) == ["loading", "loaded"]
+    asked = next(f for f in exact_frames(profile) if f[0]["time"] > markers["loaded"])
+    assert total(asked, "objects", module="Orders", kind="CONSTR_0_2") == 5000
+
+    typed = 'Heapcensus.census >> length <$> loadOrders 42\nputStrLn "done"\n'
+    session = cabal("repl", "lib:orders", input=typed)
+    assert "42\n" in session.stdout and "done\n" in session.stdout
+
+
+def cost_centre_name(centre):
+    is_caf = centre["label"] == "CAF"
+    return f"{centre['module']}.CAF" if is_caf else centre["label"]
+
+
+def stacks_of_prof_file(path):
+    """Allocation and entries by stack, from the file of +RTS -pj."""
+    report = json.loads(path.read_text())
+    names = {c["id"]: cost_centre_name(c) for c in report["cost_centres"]}
+    allocation, entries = Counter(), Counter()
+    waiting = [((), report["profile"])]
+    while waiting:
+        parent, node = waiting.pop()
+        stack = (*parent, names[node["id"]])
+        allocation[stack] += node["alloc"]
+        entries[stack] += node["entries"]
+        waiting += [(stack, child) for child in node["children"]]
+    return allocation, entries
+
+
+def as_hc_spells(row):
+    return "/".join(reversed(row["stack"][1:])) or "MAIN"
+
+
+def test_profiled_build_agrees_with_hc_and_the_prof_file(tmp_path):
+    program = build(PROGRAMS / "CostCentres.hs", "-prof", "-fprof-auto")
+    flags = ["+RTS", "-hc", "-i0", "-L500", "-pj"]
+    if ghc_version() < (9, 2):
+        flags.append("-xt")  # Count threads and stacks, as later versions do.
+    profile, _ = program.record(tmp_path, *flags, options="threads=2")
+
+    ours, theirs = exact_frames(profile), hp_samples(tmp_path / "CostCentres.hp")
+    assert len(ours) == len(theirs)
+    for frame, sample in zip(ours, theirs):
+        expected = Counter()
+        for band, size in sample.items():
+            expected[band.split(")", 1)[-1]] += size
+        # GHC miscounts pinned arrays, and leaves out its profiling headers.
+        pinned = {as_hc_spells(row) for row in frame if row["kind"] == "ARR_WORDS"}
+        aside = pinned | {"PINNED", "OVERHEAD_of"}
+        found = bands(frame, as_hc_spells)
+        for band in (set(found) | set(expected)) - aside:
+            assert found[band] == expected[band], band
+    assert any("plant/forest" in band for sample in theirs for band in sample)
+
+    trees = frames(profile, "cost-centres")
+    assert len(trees) == len(ours) + 1
+    allocation, entries = Counter(), Counter()
+    for row in trees[-1]:
+        allocation[tuple(row["stack"])] += row["allocated_bytes"]
+        entries[tuple(row["stack"])] += row["entries"]
+    assert (allocation, entries) == stacks_of_prof_file(tmp_path / "CostCentres.prof")
+
+
+def unadapted(name, *flags):
+    return build(PROGRAMS / name, "-dynamic", *flags, adapter=False)
+
+
+@pytest.mark.parametrize("flags", [[], ["-threaded"]], ids=["plain", "threaded"])
+def test_run_preloads_into_a_dynamic_program(tmp_path, flags):
+    profile, result = unadapted("Service.hs", *flags).run_command(
+        tmp_path, "grow", "100", env={"HEAPCENSUS": "interval=20ms"}
+    )
+    assert "main:Main.Request" in result.stdout
+    assert len(exact_frames(profile)) >= 8
+    assert info(profile)["finished"]
+
+
+@pytest.mark.parametrize("others", [{}, {"LD_PRELOAD": "libm.so.6"}])
+def test_children_do_not_inherit_the_preload(tmp_path, others):
+    _, result = unadapted("Service.hs").run_command(
+        tmp_path, "spawn", "sh", "-c", 'echo "[${LD_PRELOAD-unset}]"', env=others
+    )
+    assert f"[{others.get('LD_PRELOAD', 'unset')}]\n" in result.stdout
+
+
+def test_preloaded_frames_are_flagged_after_a_deadlock(tmp_path):
+    # Following GHC's own profile is the way to a census at every collection.
+    profile, _ = unadapted("Objects.hs").run_command(tmp_path, "+RTS", "-hT", "-i1000")
+    exact_frames(profile)
+    heap = next(s for s in info(profile)["series"] if s["name"] == "heap")
+    assert (heap["flagged_frames"], heap["flags"]) == (1, ["estimated"])
+
+
+def test_builds_a_dynamic_program_with_a_splice_and_a_c_main(tmp_path):
+    for name in ["Embedded.hs", "embedded_main.c"]:
+        shutil.copy(PROGRAMS / name, tmp_path)
+    sources = ["-no-hs-main", "Embedded.hs", "embedded_main.c", "-o", "embedded"]
+    run_beside_ghc(HEAPCENSUS, "ghc", "-dynamic", *sources, cwd=tmp_path)
+    result = run_beside_ghc(HEAPCENSUS, "run", "-o", "p", "./embedded", cwd=tmp_path)
+    assert result.stdout.startswith("42\n")
+    exact_frames(tmp_path / "p")
+    assert info(tmp_path / "p")["finished"]
