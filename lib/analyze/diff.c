@@ -43,8 +43,8 @@ static const hcen_identity *follow_moves(void *context,
 }
 
 static bool rank_side(hcen_diff *diff, hcen_side side) {
-  return hcen_rank_snapshot(&diff->snapshots[side], &diff->grouping, false,
-                            &diff->rankings[side]);
+  return hcen_rank_snapshot(&diff->snapshots[side], &diff->grouping,
+                            HCEN_RANK_BUCKETS, &diff->rankings[side]);
 }
 
 static bool rank_runs(hcen_diff *diff, moves *found) {

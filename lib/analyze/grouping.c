@@ -61,6 +61,15 @@ static bool append_site(hcen_buffer *out, const hcen_identity *identity) {
   return true;
 }
 
+static bool append_holder(hcen_grouping *grouping, const hcen_path_node *path) {
+  hcen_buffer *out = &grouping->label;
+  if (!path) return append_unknown(out, "holder");
+  if (!hcen_is_path_piece(path->identity))
+    return append_site(out, as_labelled(grouping, path->identity));
+  hcen_append_pieces(out, path);
+  return true;
+}
+
 static const char *skip_serial_number(const char *name) {
   size_t digits = name[0] == '(' ? strspn(name + 1, "0123456789") : 0;
   bool has_one = digits && name[digits + 1] == ')' && name[digits + 2];
@@ -107,10 +116,7 @@ static bool append_label(hcen_grouping *grouping, const hcen_bucket *bucket) {
     case HCEN_BY_STACK:
       return append_stack(grouping, bucket->path);
     case HCEN_BY_HOLDER:
-      return bucket->path
-                 ? append_site(out,
-                               as_labelled(grouping, bucket->path->identity))
-                 : append_unknown(out, "holder");
+      return append_holder(grouping, bucket->path);
   }
   return false;
 }

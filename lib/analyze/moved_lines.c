@@ -65,8 +65,8 @@ static int compare_places(const void *left, const void *right) {
   const place *b = right;
   if (a->likeness != b->likeness)
     return compare_numbers(a->likeness, b->likeness);
-  if (a->is_after != b->is_after) return a->is_after ? 1 : -1;
   if (a->line != b->line) return compare_numbers(a->line, b->line);
+  if (a->is_after != b->is_after) return a->is_after ? 1 : -1;
   return strcmp(hcen_identity_field(a->identity, "file"),
                 hcen_identity_field(b->identity, "file"));
 }
@@ -104,20 +104,29 @@ static size_t sort_distinct(void *items, size_t count, size_t size,
   return kept;
 }
 
+static bool add_move(hcen_moved_lines *result, const place *from,
+                     const place *to) {
+  if (!HCEN_RESERVE(NULL, result->moves, result->capacity, result->count + 1))
+    return false;
+  result->moves[result->count++] = (move){
+      hcen_identity_field(from->identity, "file"), from->line, to->identity};
+  return true;
+}
+
+/* Sorted by line, an earlier place comes just before its later one. */
 static bool pair_places(hcen_moved_lines *result, const place *alike,
                         size_t count) {
-  size_t half = count / 2;
-  if (count % 2 || alike[half - 1].is_after || !alike[half].is_after) {
-    return true;
+  if (count == 2 && alike[0].is_after != alike[1].is_after) {
+    return add_move(result, &alike[alike[0].is_after],
+                    &alike[alike[1].is_after]);
   }
-  if (!HCEN_RESERVE(NULL, result->moves, result->capacity,
-                    result->count + half)) {
-    return false;
-  }
-  for (size_t i = 0; i < half; i++) {
-    result->moves[result->count++] =
-        (move){hcen_identity_field(alike[i].identity, "file"), alike[i].line,
-               alike[half + i].identity};
+  for (size_t i = 1; i < count; i++) {
+    const place *from = &alike[i - 1];
+    const place *to = &alike[i];
+    bool is_pair = !from->is_after && to->is_after && from->line == to->line;
+    bool is_alone = (i < 2 || alike[i - 2].line != to->line) &&
+                    (i + 1 == count || alike[i + 1].line != to->line);
+    if (is_pair && is_alone && !add_move(result, from, to)) return false;
   }
   return true;
 }

@@ -3,8 +3,7 @@
  * An edit shifts the lines below it, and another checkout has other paths. Two
  * identities are taken for the same code if they agree in everything else:
  * module, file name without its folder, name, kind, type and columns. Where
- * several do, they are paired in order of line, but only if both builds have
- * equally many. */
+ * that fits several lines of a build, the line must agree too. */
 #ifndef HCEN_ANALYZE_MOVED_LINES_H
 #define HCEN_ANALYZE_MOVED_LINES_H
 

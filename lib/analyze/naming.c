@@ -75,15 +75,32 @@ bool hcen_stack_load(hcen_stack *stack, const hcen_path_node *path) {
   return true;
 }
 
-void hcen_append_path(hcen_buffer *out, const hcen_path_node *path,
-                      const char *separator) {
+static void append_names(hcen_buffer *out, const hcen_path_node *path,
+                         size_t first, const char *separator) {
   hcen_stack stack = {0};
   if (!hcen_stack_load(&stack, path)) out->failed = true;
-  for (size_t i = 0; i < stack.depth; i++) {
-    if (i > 0) hcen_buffer_append_text(out, separator);
+  for (size_t i = first; i < stack.depth; i++) {
+    if (i > first) hcen_buffer_append_text(out, separator);
     hcen_buffer_append_text(out, hcen_identity_name(stack.identities[i]));
   }
   free(stack.identities);
+}
+
+bool hcen_is_path_piece(const hcen_identity *identity) {
+  const char *kind = hcen_identity_field(identity, "kind");
+  return kind && strcmp(kind, "path") == 0;
+}
+
+void hcen_append_pieces(hcen_buffer *out, const hcen_path_node *path) {
+  const hcen_path_node *before = path;
+  while (before && hcen_is_path_piece(before->identity))
+    before = before->parent;
+  append_names(out, path, before ? before->depth : 0, "");
+}
+
+void hcen_append_path(hcen_buffer *out, const hcen_path_node *path,
+                      const char *separator) {
+  append_names(out, path, 0, separator);
 }
 
 static size_t path_key_count(const hcen_series_info *series) {

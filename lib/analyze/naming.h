@@ -38,6 +38,13 @@ typedef struct hcen_stack {
 /* False if memory ran out. */
 bool hcen_stack_load(hcen_stack *stack, const hcen_path_node *path);
 
+/* Whether it is a step such as ".cache" or "[*]", which means something only
+ * when joined to the steps before it. */
+bool hcen_is_path_piece(const hcen_identity *identity);
+
+/* Appends the run of such steps that ends at `path`: "_G.cache[*]". */
+void hcen_append_pieces(hcen_buffer *out, const hcen_path_node *path);
+
 /* Appends the names in a path, outermost first. */
 void hcen_append_path(hcen_buffer *out, const hcen_path_node *path,
                       const char *separator);

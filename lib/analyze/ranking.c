@@ -136,26 +136,29 @@ static bool add_bucket(builder *state, const hcen_bucket *bucket,
 
 typedef struct sort_entry {
   hcen_rank rank;
-  uint64_t value, total;
+  uint64_t size, tie_breaker;
 } sort_entry;
 
 static int compare_entries(const void *left, const void *right) {
   const sort_entry *a = left;
   const sort_entry *b = right;
-  if (a->value != b->value) return a->value > b->value ? -1 : 1;
-  if (a->total != b->total) return a->total > b->total ? -1 : 1;
+  if (a->size != b->size) return a->size > b->size ? -1 : 1;
+  if (a->tie_breaker != b->tie_breaker)
+    return a->tie_breaker > b->tie_breaker ? -1 : 1;
   return strcmp(a->rank.group->label, b->rank.group->label);
 }
 
-static bool sort_ranks(hcen_ranking *ranking, size_t value) {
+static bool sort_ranks(hcen_ranking *ranking, size_t value, bool by_total) {
   sort_entry *entries = calloc(ranking->count + 1, sizeof *entries);
   if (!entries) return false;
   size_t count = 0;
   for (size_t i = 0; i < ranking->count; i++) {
     const hcen_rank *rank = &ranking->ranks[i];
     if (!rank->group) continue;
-    entries[count++] =
-        (sort_entry){*rank, rank->values[value], rank->totals[value]};
+    uint64_t self = rank->values[value];
+    uint64_t total = rank->totals[value];
+    entries[count++] = by_total ? (sort_entry){*rank, total, self}
+                                : (sort_entry){*rank, self, total};
   }
   qsort(entries, count, sizeof *entries, compare_entries);
   for (size_t i = 0; i < count; i++) ranking->ranks[i] = entries[i].rank;
@@ -165,10 +168,10 @@ static bool sort_ranks(hcen_ranking *ranking, size_t value) {
 }
 
 bool hcen_rank_snapshot(const hcen_snapshot *snapshot, hcen_grouping *grouping,
-                        bool with_totals, hcen_ranking *ranking) {
-  *ranking =
-      (hcen_ranking){.has_totals = with_totals && snapshot->series &&
-                                   hcen_series_is_stacks(snapshot->series)};
+                        hcen_stack_ranking how, hcen_ranking *ranking) {
+  *ranking = (hcen_ranking){.has_totals =
+                                how != HCEN_RANK_BUCKETS && snapshot->series &&
+                                hcen_series_is_stacks(snapshot->series)};
   builder state = {
       .snapshot = snapshot, .grouping = grouping, .ranking = ranking};
   bool added = true;
@@ -180,7 +183,8 @@ bool hcen_rank_snapshot(const hcen_snapshot *snapshot, hcen_grouping *grouping,
   }
   free(state.group_of_identity);
   free(state.last_stack);
-  return added && sort_ranks(ranking, snapshot->ranking_value);
+  return added && sort_ranks(ranking, snapshot->ranking_value,
+                             how == HCEN_RANK_FRAMES_BY_TOTAL);
 }
 
 void hcen_ranking_free(hcen_ranking *ranking) {

@@ -26,11 +26,17 @@ typedef struct hcen_ranking {
   size_t capacity;
 } hcen_ranking;
 
-/* Adds the groups that it needs to `grouping`. `with_totals` asks, of a series
- * of stacks, for a rank for every frame and not just the innermost. False if
- * memory ran out; free the ranking in either case. */
+/* What to rank in a series of stacks. Other series rank their buckets. */
+typedef enum hcen_stack_ranking {
+  HCEN_RANK_BUCKETS = 0,
+  HCEN_RANK_FRAMES_BY_SELF,
+  HCEN_RANK_FRAMES_BY_TOTAL
+} hcen_stack_ranking;
+
+/* Adds the groups that it needs to `grouping`. False if memory ran out; free
+ * the ranking in either case. */
 bool hcen_rank_snapshot(const hcen_snapshot *snapshot, hcen_grouping *grouping,
-                        bool with_totals, hcen_ranking *ranking);
+                        hcen_stack_ranking how, hcen_ranking *ranking);
 void hcen_ranking_free(hcen_ranking *ranking);
 
 /* The value of a well-known provenance key, if all the members agree on it,

@@ -93,7 +93,8 @@ static size_t preference(const hcen_selection *selection,
   for (size_t i = 0; i < HCEN_COUNT_OF(names); i++) {
     if (strcmp(series->name, names[i]) == 0) return i;
   }
-  return series->key_count ? HCEN_COUNT_OF(names) : NOT_A_CANDIDATE;
+  if (series->key_count) return HCEN_COUNT_OF(names);
+  return selection->value ? HCEN_COUNT_OF(names) + 1 : NOT_A_CANDIDATE;
 }
 
 static void switch_series(reduction *state, const hcen_frame *first) {
@@ -207,7 +208,7 @@ hcen_status hcen_refuse_selection(const hcen_profile *profile,
   hcen_buffer text = {0};
   hcen_buffer_append_text(&text, "no series");
   if (selection->series) hcen_buffer_printf(&text, " '%s'", selection->series);
-  if (selection->needs_paths)
+  if (selection->needs_paths && !selection->series)
     hcen_buffer_append_text(&text, " of stacks or chains");
   if (selection->value)
     hcen_buffer_printf(&text, " with the value '%s'", selection->value);
@@ -219,6 +220,10 @@ hcen_status hcen_refuse_selection(const hcen_profile *profile,
     append_series(&text, series, selection->value != NULL);
   }
   if (!listed) hcen_buffer_append_text(&text, "; it has no samples");
+  if (selection->series && strcmp(selection->series, "holders") == 0 &&
+      !hcen_catalog_find_series(catalog, "holders")) {
+    hcen_buffer_append_text(&text, "; record with HEAPCENSUS=holders=on");
+  }
   hcen_fail(error, HCEN_ERROR_ARGUMENT, "%s: %s", hcen_profile_name(profile),
             hcen_buffer_text(&text));
   hcen_buffer_free(&text);

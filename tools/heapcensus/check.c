@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "lib/analyze/snapshot.h"
-#include "lib/base/error.h"
 #include "lib/text/units.h"
 #include "tools/heapcensus/messages.h"
 #include "tools/heapcensus/profiles.h"
@@ -86,24 +85,6 @@ static hcen_status apply_baseline(hcen_profile *baseline, checklist *checks,
   return status;
 }
 
-static hcen_status feed_finder(void *finder, const hcen_event *event,
-                               hcen_error *error) {
-  return hcen_leak_finder_add(finder, event) ? HCEN_OK
-                                             : hcen_fail_memory(error);
-}
-
-static hcen_status look_for_leaks(hcen_profile *profile, checklist *checks,
-                                  hcen_error *error) {
-  hcen_leak_finder *finder = hcen_leak_finder_new();
-  if (!finder) return hcen_fail_memory(error);
-  hcen_status status = hcen_profile_read(profile, feed_finder, finder, error);
-  hcen_leak_options options = {.profile_path = hcen_profile_name(profile)};
-  if (status == HCEN_OK) checks->findings = hcen_find_leaks(finder, &options);
-  hcen_leak_finder_free(finder);
-  return status == HCEN_OK && !checks->findings ? hcen_fail_memory(error)
-                                                : status;
-}
-
 static hcen_status measure(const invocation *call, hcen_profile *profile,
                            hcen_profile *baseline, checklist *checks,
                            hcen_error *error) {
@@ -114,7 +95,7 @@ static hcen_status measure(const invocation *call, hcen_profile *profile,
                                 &checks->frame_flags, error);
   }
   if (status == HCEN_OK && flag_given(call, "no-leak"))
-    status = look_for_leaks(profile, checks, error);
+    status = hcen_find_leaks_in(profile, NULL, &checks->findings, error);
   return status;
 }
 
@@ -173,7 +154,7 @@ static int run_check(const invocation *call) {
   for (size_t i = 0; i < checks.count; i++) free((void *)checks.peaks[i].label);
   free(checks.peaks);
   free(checks.budgets);
-  if (checks.findings) hcen_findings_free(checks.findings);
+  hcen_findings_free(checks.findings);
   return status;
 }
 

@@ -66,7 +66,7 @@ typedef struct command {
   const char *name;
   const char *summary;     /* A few words, for the list of commands. */
   const char *operands;    /* Such as "FILE ID". */
-  const char *description; /* Wrapped by hand, as are the examples. */
+  const char *description; /* Already broken into lines. */
   const char *examples;    /* Each line ends with a newline. */
   const flag *flags;
   size_t least_operands, most_operands;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "lib/analyze/naming.h"
 #include "lib/text/units.h"
 #include "tools/heapcensus/advice.h"
 #include "tools/heapcensus/messages.h"
@@ -23,6 +24,19 @@ static uint64_t total_of(const hcen_diff *diff, hcen_side side) {
   return snapshot->totals[snapshot->ranking_value];
 }
 
+/* Where the code was, if an edit has moved it to another line; or else 0. */
+static uint64_t former_line(const hcen_diff *diff, const hcen_change *change) {
+  hcen_group_key key = diff->grouping.key;
+  bool is_place =
+      key == HCEN_BY_SITE || key == HCEN_BY_LINE || key == HCEN_BY_HOLDER;
+  if (!is_place || !change->ranks[HCEN_BEFORE] || !change->ranks[HCEN_AFTER] ||
+      !change->group->known)
+    return 0;
+  uint64_t line = hcen_identity_line(change->ranks[HCEN_BEFORE]->identity);
+  return line == hcen_identity_line(change->ranks[HCEN_AFTER]->identity) ? 0
+                                                                         : line;
+}
+
 static void write_figures(hcen_json *json, uint64_t before, uint64_t after) {
   hcen_json_uint(json, "before", before);
   hcen_json_uint(json, "after", after);
@@ -33,6 +47,8 @@ static void write_row(hcen_json *json, const hcen_diff *diff,
                       const hcen_change *change) {
   hcen_json_begin_object(json, NULL);
   write_group(json, diff->grouping.key, hcen_change_rank(change), NULL);
+  uint64_t line = former_line(diff, change);
+  if (line) hcen_json_uint(json, "former_line", line);
   write_figures(json, change->values[HCEN_BEFORE], change->values[HCEN_AFTER]);
   hcen_json_end_object(json);
 }
@@ -99,6 +115,15 @@ static void add_figures(hcen_table *table, const hcen_diff *diff,
   hcen_table_add_cell(table, HCEN_PLAIN, hcen_format_value(after, unit).text);
 }
 
+static void add_change(hcen_table *table, const hcen_diff *diff,
+                       const hcen_change *change) {
+  uint64_t line = former_line(diff, change);
+  add_figures(table, diff, change->values);
+  add_group_cells(table, diff->grouping.key, hcen_change_rank(change), NULL);
+  hcen_table_add_cell(table, HCEN_DIM,
+                      line ? hcen_format_count(line).text : NULL);
+}
+
 static void add_rest(hcen_table *table, const hcen_diff *diff, size_t shown) {
   uint64_t sums[2] = {0};
   for (size_t i = shown; i < diff->count; i++) {
@@ -124,11 +149,9 @@ static int print_table(const invocation *call, const hcen_diff *diff) {
   add_value_column(&table, "before");
   add_value_column(&table, "after");
   add_group_columns(&table, diff->grouping.key);
-  for (size_t i = 0; i < shown; i++) {
-    add_figures(&table, diff, diff->changes[i].values);
-    add_group_cells(&table, diff->grouping.key,
-                    hcen_change_rank(&diff->changes[i]), NULL);
-  }
+  add_value_column(&table, "former line");
+  for (size_t i = 0; i < shown; i++)
+    add_change(&table, diff, &diff->changes[i]);
   if (shown < diff->count) add_rest(&table, diff, shown);
   return finish_table(&table);
 }

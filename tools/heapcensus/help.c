@@ -36,19 +36,19 @@ static void print_flag(const flag *described) {
   print_wrapped(described->help);
 }
 
-static void print_indented(const char *lines) {
+static void print_lines(const char *indent, const char *lines) {
   while (*lines) {
     size_t length = strcspn(lines, "\n");
-    printf("%s%.*s\n", length ? "  " : "", (int)length, lines);
+    printf("%s%.*s\n", length ? indent : "", (int)length, lines);
     lines += length + (lines[length] == '\n');
   }
 }
 
 void print_command_help(const command *chosen) {
   hcen_print(stdout, HCEN_BOLD, "Usage:");
-  printf(" heapcensus %s %s%s\n\n%s\n", chosen->name,
-         chosen->flags ? "[OPTIONS] " : "", chosen->operands,
-         chosen->description);
+  printf(" heapcensus %s %s%s\n\n", chosen->name,
+         chosen->flags ? "[OPTIONS] " : "", chosen->operands);
+  print_lines("", chosen->description);
   if (chosen->flags) {
     putchar('\n');
     hcen_print(stdout, HCEN_BOLD, "Options:\n");
@@ -56,7 +56,7 @@ void print_command_help(const command *chosen) {
   }
   putchar('\n');
   hcen_print(stdout, HCEN_BOLD, "Examples:\n");
-  print_indented(chosen->examples);
+  print_lines("  ", chosen->examples);
 }
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }

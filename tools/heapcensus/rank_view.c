@@ -102,7 +102,7 @@ static void append_cell(hcen_buffer *out, hcen_group_key key,
       hcen_buffer_append_text(out, " and others");
   } else if (rank->group->known && which == SOURCE) {
     hcen_append_location(out, rank->identity);
-  } else if (rank->group->known) {
+  } else if (rank->group->known && !hcen_is_path_piece(rank->identity)) {
     append_unless_same(out, hcen_rank_field(rank, looks[which].title), name);
   }
 }

@@ -15,17 +15,30 @@ static void append_expression(hcen_buffer *out, const hcen_identity *identity) {
   }
 }
 
-static void add_frame(hcen_table *table, const char *lead,
-                      const hcen_identity *identity, size_t repeats) {
-  hcen_buffer text = {0};
-  hcen_buffer_printf(&text, "%s%s", lead, hcen_identity_name(identity));
-  if (repeats > 1) hcen_buffer_printf(&text, " (%zu times)", repeats);
-  hcen_table_take_cell(table, HCEN_PLAIN, &text);
-  hcen_append_location(&text, identity);
-  hcen_table_take_cell(table, HCEN_CYAN, &text);
-  append_expression(&text, identity);
-  hcen_table_take_cell(table, HCEN_DIM, &text);
-  hcen_buffer_free(&text);
+/* `text` holds the frame's name, and is left empty. */
+static void add_line(hcen_table *table, hcen_buffer *text,
+                     const hcen_identity *identity) {
+  hcen_table_take_cell(table, HCEN_PLAIN, text);
+  hcen_append_location(text, identity);
+  hcen_table_take_cell(table, HCEN_CYAN, text);
+  append_expression(text, identity);
+  hcen_table_take_cell(table, HCEN_DIM, text);
+}
+
+/* Names the frames that share the line of `start`, and returns their end. */
+static size_t append_run(hcen_buffer *out, const hcen_stack *stack,
+                         size_t start) {
+  const hcen_identity *const *frames = stack->identities;
+  size_t end = start;
+  hcen_buffer_append_text(out, "  ");
+  while (end < stack->depth && hcen_is_path_piece(frames[end])) {
+    hcen_buffer_append_text(out, hcen_identity_name(frames[end++]));
+  }
+  if (end > start) return end;
+  while (end < stack->depth && frames[end] == frames[start]) end++;
+  hcen_buffer_append_text(out, hcen_identity_name(frames[start]));
+  if (end - start > 1) hcen_buffer_printf(out, " (%zu times)", end - start);
+  return end;
 }
 
 int print_stack(const hcen_path_node *path, const hcen_identity *object) {
@@ -35,13 +48,17 @@ int print_stack(const hcen_path_node *path, const hcen_identity *object) {
     hcen_table_add_column(&table, "", HCEN_LEFT);
   hcen_stack stack = {0};
   if (!hcen_stack_load(&stack, path)) table.text.failed = true;
-  for (size_t start = 0, end = 0; start < stack.depth; start = end) {
-    const hcen_identity *frame = stack.identities[start];
-    while (end < stack.depth && stack.identities[end] == frame) end++;
-    add_frame(&table, "  ", frame, end - start);
+  hcen_buffer text = {0};
+  for (size_t next = 0; next < stack.depth;) {
+    next = append_run(&text, &stack, next);
+    add_line(&table, &text, stack.identities[next - 1]);
   }
-  if (object) add_frame(&table, "  -> ", object, 1);
-  if (!object && !path) add_frame(&table, "  ", NULL, 1);
+  if (object || !path) {
+    hcen_buffer_printf(&text, "  %s%s", object ? "-> " : "",
+                       hcen_identity_name(object));
+    add_line(&table, &text, object);
+  }
+  hcen_buffer_free(&text);
   free(stack.identities);
   return finish_table(&table);
 }

@@ -22,9 +22,16 @@ static int take_snapshot(const invocation *call, hcen_profile *profile,
              : fail_with(&error);
 }
 
+static hcen_stack_ranking stack_ranking(const invocation *call,
+                                        const top_view *view) {
+  if (view->selection.needs_paths) return HCEN_RANK_BUCKETS;
+  return flag_given(call, "total") ? HCEN_RANK_FRAMES_BY_TOTAL
+                                   : HCEN_RANK_FRAMES_BY_SELF;
+}
+
 static int rank_and_print(const invocation *call, top_view *view) {
   if (!hcen_rank_snapshot(&view->snapshot, &view->grouping,
-                          !view->selection.needs_paths, &view->ranking)) {
+                          stack_ranking(call, view), &view->ranking)) {
     return fail_memory();
   }
   view->shown = rows_to_show(call, view->ranking.count);
@@ -58,6 +65,8 @@ static const flag flags[] = {
     SERIES_FLAGS,
     {"stacks", FLAG_SWITCH, NULL,
      "show whole stacks with their expressions, or whole chains of holders", 0},
+    {"total", FLAG_SWITCH, NULL,
+     "rank the frames of stacks by total, not by self", 0},
     LIMIT_FLAG,
     JSON_FLAG,
     PROFILE_FLAGS,

@@ -22,6 +22,15 @@ static void print_frame_time(const top_view *view) {
          snapshot->frames_in_series);
 }
 
+static void print_sample_period(const top_view *view) {
+  const char *note = hcen_profile_note(view->profile, "sample_period_ns");
+  uint64_t period;
+  if (strcmp(view->snapshot.series->name, "stacks") == 0 && note &&
+      hcen_parse_count(note, &period)) {
+    printf(", one every %s", hcen_format_duration(period).text);
+  }
+}
+
 static void print_heading(const top_view *view) {
   const hcen_snapshot *snapshot = &view->snapshot;
   const hcen_series_info *series = snapshot->series;
@@ -36,6 +45,7 @@ static void print_heading(const top_view *view) {
     fputs(i ? ", " : ": ", stdout);
     print_amount(&series->values[i], snapshot->totals[i]);
   }
+  print_sample_period(view);
   putchar('\n');
 }
 
