@@ -84,6 +84,12 @@ uint64_t hcen_lua_function_identity(hcen_lua_walker *walker,
 
 /* ---- Functions and userdata ---- */
 
+static bool is_new_upvalue(hcen_lua_walker *walker, int n) {
+  /* A function that `load` is still reading has no upvalues yet. */
+  const void *upvalue = lua_upvalueid(walker->L, -1, n);
+  return upvalue && hcen_first_visit(walker->config.heap, upvalue);
+}
+
 void hcen_lua_visit_function(hcen_lua_walker *walker, hcen_lua_path *path) {
   lua_State *L = walker->L;
   lua_Debug function;
@@ -98,7 +104,7 @@ void hcen_lua_visit_function(hcen_lua_walker *walker, hcen_lua_path *path) {
     if (in_c) {
       lua_getupvalue(L, -1, n);
       hcen_lua_reach(walker, path, HCEN_LUA_STEP(HCEN_LUA_LINK, "upvalue"));
-    } else if (hcen_first_visit(walker->config.heap, lua_upvalueid(L, -1, n))) {
+    } else if (is_new_upvalue(walker, n)) {
       bytes += HCEN_LUA_UPVALUE_BYTES;
       hcen_lua_step step = {.kind = HCEN_LUA_UPVALUE,
                             .name = lua_getupvalue(L, -1, n),

@@ -2,7 +2,7 @@
 
 /* Finding a frame takes time in proportion to its level, so the middle of a
  * very deep stack is left out. */
-enum { INNERMOST_FRAMES = 2000, OUTERMOST_FRAMES = 200 };
+enum { INNERMOST_FRAMES = 2000, OUTERMOST_FRAMES = 50 };
 
 typedef struct thread_visit {
   hcen_lua_walker *walker;

@@ -292,6 +292,16 @@ def test_weak_tables_are_not_blamed_for_what_others_hold(lua):
     }
 
 
+@pytest.mark.parametrize("chunk", ["source", "string.dump(load(source))"])
+def test_a_function_that_is_half_loaded_does_no_harm(lua, chunk):
+    result = lua(
+        f"""local source = "local a = 'x' return (function() return a, b end)()"
+        local next_byte = ({chunk}):gmatch(".")
+        print(load(function() assert(heapcensus.census()) return next_byte() end)())"""
+    )
+    assert result.stdout == "x\tnil\n"
+
+
 def test_no_metamethod_runs(lua):
     frame = lua.census(
         """local Trap = {__name = "Trap", __metatable = false}
