@@ -5,5 +5,5 @@
 #include <xxhash.h>
 
 uint64_t hcen_hash(const void *bytes, size_t length, uint64_t seed) {
-  return XXH64(bytes, length, seed);
+  return bytes ? XXH64(bytes, length, seed) : XXH64("", 0, seed);
 }

@@ -98,8 +98,8 @@ static bool write_frame(hcen_writer *writer, const hcen_frame *frame) {
     for (size_t i = 0; i < series->key_count; i++) {
       const hcen_key *key = &frame->buckets[row]->keys[i];
       if (!is_defined(&writer->dictionary, key)) return false;
-      numbers[i] =
-          key->identity ? identity_number(key->identity) : path_number(key->path);
+      numbers[i] = key->identity ? identity_number(key->identity)
+                                 : path_number(key->path);
     }
     hcen_writer_row(writer, numbers, &frame->values[row * series->value_count]);
   }
@@ -133,8 +133,9 @@ static hcen_status write_event(void *context, const hcen_event *event,
   }
   if (event->kind == HCEN_EVENT_MARKER || event->kind == HCEN_EVENT_MESSAGE) {
     hcen_writer_timed_text(writer,
-                           event->kind == HCEN_EVENT_MARKER ? HCEN_RECORD_MARKER
-                                                            : HCEN_RECORD_MESSAGE,
+                           event->kind == HCEN_EVENT_MARKER
+                               ? HCEN_RECORD_MARKER
+                               : HCEN_RECORD_MESSAGE,
                            event->time_ns, event->text);
   }
   return drain(export, error);
@@ -142,7 +143,8 @@ static hcen_status write_event(void *context, const hcen_event *event,
 
 static hcen_status write_events(census_export *export, hcen_profile *profile,
                                 hcen_error *error) {
-  if (!define_catalog(&export->writer.dictionary, hcen_profile_catalog(profile))) {
+  if (!define_catalog(&export->writer.dictionary,
+                      hcen_profile_catalog(profile))) {
     return hcen_fail_memory(error);
   }
   hcen_status status = hcen_profile_read(profile, write_event, export, error);

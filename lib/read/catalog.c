@@ -141,7 +141,7 @@ static const hcen_identity *intern_identity(hcen_catalog *catalog,
       hcen_interner_find(&catalog->identities, key, sizeof key);
   if (identity) return identity;
   wanted.index = catalog->identities.count;
-  if (!wanted.id) wanted.id = identity_id(catalog, &wanted);
+  if (wanted.domain) wanted.id = identity_id(catalog, &wanted);
   if (!wanted.id) return NULL;
   identity = hcen_catalog_add(catalog, &catalog->identities, "identities", key,
                               sizeof key, sizeof(hcen_identity_entry));
@@ -237,10 +237,13 @@ const hcen_path_node *hcen_catalog_path(hcen_catalog *catalog,
               "a stack is deeper than the limit of %d", HCEN_MAX_PATH_DEPTH);
     return NULL;
   }
-  hcen_path_entry *entry = hcen_catalog_add(catalog, &catalog->paths, "paths", key, sizeof key, sizeof *entry);
+  hcen_path_entry *entry = hcen_catalog_add(catalog, &catalog->paths, "paths",
+                                            key, sizeof key, sizeof *entry);
   if (!entry) return NULL;
-  entry->node = (hcen_path_node){catalog->paths.count - 1, parent, identity, depth};
-  entry->hash = hcen_hash(identity->id, strlen(identity->id), hcen_path_hash(parent));
+  entry->node =
+      (hcen_path_node){catalog->paths.count - 1, parent, identity, depth};
+  entry->hash =
+      hcen_hash(identity->id, strlen(identity->id), hcen_path_hash(parent));
   return &entry->node;
 }
 

@@ -6,7 +6,7 @@
   build_packages=(bazel-bootstrap gcc g++ libc6-dev pkgconf libxxhash-dev uthash-dev zlib1g-dev libjs-chart.js)
   ghc_packages=(ghc)
   test_packages=(
-    libgtest-dev python3-pytest python3-pytest-xdist git cmake
+    libgtest-dev golang-go python3-pytest python3-pytest-xdist git cmake
     ghc ghc-prof cabal-install libghc-ghc-events-dev
     guile-3.0 guile-3.0-dev mit-scheme lua5.4 liblua5.4-dev
     chromium chromium-driver python3-selenium fonts-dejavu-core
