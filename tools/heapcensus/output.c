@@ -35,7 +35,7 @@ static bool stat_operand(const char *path, int stream, struct stat *facts) {
 
 static bool is_same_file(const char *input, const struct stat *file) {
   struct stat facts;
-  return input && stat_operand(input, STDIN_FILENO, &facts) &&
+  return stat_operand(input, STDIN_FILENO, &facts) &&
          facts.st_dev == file->st_dev && facts.st_ino == file->st_ino;
 }
 
@@ -43,7 +43,13 @@ static bool is_an_input(const invocation *call, const struct stat *file) {
   for (size_t i = 0; i < call->operand_count; i++) {
     if (is_same_file(call->operands[i], file)) return true;
   }
-  return is_same_file(flag_text(call, "exe"), file);
+  for (size_t i = 0; i < call->flag_count; i++) {
+    const given_flag *given = &call->flags[i];
+    if (strcmp(given->flag->name, "exe") == 0 &&
+        is_same_file(given->text, file))
+      return true;
+  }
+  return false;
 }
 
 static mode_t mode_of_new_files(void) {
@@ -91,7 +97,7 @@ static void release(output *out) {
 }
 
 bool open_output(output *out, const invocation *call, const char *path) {
-  if (!path) path = "-";
+  if (!path || strcmp(path, "/dev/stdout") == 0) path = "-";
   bool standard = strcmp(path, "-") == 0;
   *out = (output){.name = standard ? "standard output" : path};
   struct stat old;

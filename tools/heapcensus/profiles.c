@@ -20,6 +20,17 @@ static void on_pass_ended(void *context) {
   clear_progress();
 }
 
+/* Two builds have two programs: the second --exe is for the second file. */
+static const char *executable_of(const invocation *call, const char *path) {
+  const char *executable = NULL;
+  for (size_t i = 0; i < call->flag_count; i++) {
+    if (strcmp(call->flags[i].flag->name, "exe") != 0) continue;
+    executable = call->flags[i].text;
+    if (path == call->operands[0]) break;
+  }
+  return executable;
+}
+
 hcen_profile *open_profile(const invocation *call, const char *path) {
   return open_profile_for_id(call, path, NULL);
 }
@@ -31,7 +42,7 @@ hcen_profile *open_profile_for_id(const invocation *call, const char *path,
     return NULL;
   }
   hcen_profile_options options = {
-      .input = {.executable = flag_text(call, "exe"),
+      .input = {.executable = executable_of(call, path),
                 .wanted_id = id,
                 .progress = on_progress},
       .warn = on_warning,

@@ -26,12 +26,24 @@ static void spell_out(const char *name, char words[LONGEST_TITLE]) {
   }
 }
 
+static const char *singular_of(const char *words) {
+  static const char *const nouns[][2] = {{"objects", "object"},
+                                         {"samples", "sample"},
+                                         {"entries", "entry"},
+                                         {"ticks", "tick"}};
+  for (size_t i = 0; i < HCEN_COUNT_OF(nouns); i++) {
+    if (strcmp(nouns[i][0], words) == 0) return nouns[i][1];
+  }
+  return words;
+}
+
 void print_amount(const hcen_value_column *kind, uint64_t value) {
   char words[LONGEST_TITLE];
   spell_out(kind->name, words);
   fputs(hcen_format_value(value, kind->unit).text, stdout);
   if (strcmp(kind->name, "bytes") != 0)
-    hcen_print(stdout, HCEN_PLAIN, " %s", words);
+    hcen_print(stdout, HCEN_PLAIN, " %s",
+               value == 1 ? singular_of(words) : words);
 }
 
 static void add_column(hcen_table *table, const char *name,

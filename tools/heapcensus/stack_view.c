@@ -1,27 +1,31 @@
 #include "tools/heapcensus/stack_view.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/analyze/naming.h"
 #include "tools/heapcensus/output.h"
 
-static void append_expression(hcen_buffer *out, const hcen_identity *identity) {
-  const char *expression = hcen_identity_field(identity, "expression");
-  const char *awaited = hcen_identity_field(identity, "subexpression");
-  if (expression) hcen_buffer_append_text(out, expression);
-  if (awaited) {
-    hcen_buffer_printf(out, "%swaiting for %s", expression ? ", " : "",
-                       awaited);
-  }
-}
+enum { LONGEST_JOINED_EXPRESSIONS = 40 };
 
 /* `text` holds the frame's name, and is left empty. */
 static void add_line(hcen_table *table, hcen_buffer *text,
                      const hcen_identity *identity) {
+  const char *expression = hcen_identity_field(identity, "expression");
+  const char *awaited = hcen_identity_field(identity, "subexpression");
   hcen_table_take_cell(table, HCEN_PLAIN, text);
   hcen_append_location(text, identity);
   hcen_table_take_cell(table, HCEN_CYAN, text);
-  append_expression(text, identity);
+  if (expression && awaited &&
+      strlen(expression) + strlen(awaited) > LONGEST_JOINED_EXPRESSIONS) {
+    hcen_table_add_cell(table, HCEN_DIM, expression);
+    hcen_table_add_cell(table, HCEN_PLAIN, NULL);
+    hcen_table_add_cell(table, HCEN_PLAIN, NULL);
+    hcen_buffer_append_text(text, "  ");
+  } else if (expression) {
+    hcen_buffer_printf(text, "%s%s", expression, awaited ? ", " : "");
+  }
+  if (awaited) hcen_buffer_printf(text, "waiting for %s", awaited);
   hcen_table_take_cell(table, HCEN_DIM, text);
 }
 
