@@ -40,16 +40,18 @@ static inline const uint8_t *hcen_cursor_take(hcen_cursor *cursor,
 static inline uint64_t hcen_cursor_big_endian(hcen_cursor *cursor,
                                               size_t width) {
   const uint8_t *bytes = hcen_cursor_take(cursor, width);
+  if (cursor->failed) return 0;
   uint64_t value = 0;
-  for (size_t i = 0; bytes && i < width; i++) value = value << 8 | bytes[i];
+  for (size_t i = 0; i < width; i++) value = value << 8 | bytes[i];
   return value;
 }
 
 static inline uint64_t hcen_cursor_little_endian(hcen_cursor *cursor,
                                                  size_t width) {
   const uint8_t *bytes = hcen_cursor_take(cursor, width);
+  if (cursor->failed) return 0;
   uint64_t value = 0;
-  for (size_t i = width; bytes && i > 0; i--) value = value << 8 | bytes[i - 1];
+  for (size_t i = width; i > 0; i--) value = value << 8 | bytes[i - 1];
   return value;
 }
 
