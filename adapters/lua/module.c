@@ -115,15 +115,16 @@ static module *new_module(lua_State *L) {
 }
 
 static const char *start_recording(lua_State *L,
-                                   const hcen_lua_options *options) {
+                                   const hcen_lua_options *options,
+                                   hcen_error *error) {
   /* In lua_close no new finalizer would run, so nothing could stop it. */
   if (lua_gc(L, LUA_GCCOUNT) < 0) return "cannot start in a finalizer";
   module *self = find_module(L);
   if (!self) self = new_module(L);
   if (self->recording) return "already recording";
   self->recording =
-      hcen_lua_recording_open(L, options, &self->points, &MODULE_KEY);
-  return self->recording ? NULL : "cannot record";
+      hcen_lua_recording_open(L, options, &self->points, &MODULE_KEY, error);
+  return self->recording ? NULL : error->message;
 }
 
 /* Gives `options` its defaults; returns the one option that is Lua's own. */
@@ -153,7 +154,7 @@ static int start(lua_State *L) {
   hcen_error error;
   if (hcen_options_parse(text, &options.common, &own, 1, &error) != HCEN_OK)
     return answer(L, error.message);
-  return answer(L, start_recording(L, &options));
+  return answer(L, start_recording(L, &options, &error));
 }
 
 static int stop(lua_State *L) { return answer(L, stop_recording(L)); }
@@ -182,7 +183,8 @@ int luaopen_heapcensus(lua_State *L) {
   luaL_newlib(L, functions);
   hcen_lua_options options;
   hcen_option own = prepare_options(&options);
+  hcen_error error;
   if (hcen_options_from_env(&options.common, &own, 1))
-    start_recording(L, &options);
+    start_recording(L, &options, &error);
   return 1;
 }

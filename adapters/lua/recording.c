@@ -72,11 +72,10 @@ static void schedule_census(hcen_lua_recording *recording, uint64_t cost_ns) {
 
 static void poll_clock(void *context) {
   hcen_lua_recording *recording = context;
-  if (recording->next_census_ns == NEVER ||
-      hcen_now(recording->recorder) < recording->next_census_ns)
-    return;
-  recording->points->census_due = true;
-  hcen_lua_interrupt(recording->points);
+  if (recording->next_census_ns != NEVER &&
+      hcen_now(recording->recorder) >= recording->next_census_ns)
+    recording->points->census_due = true;
+  hcen_lua_interrupt_if_due(recording->points);
 }
 
 /* ---- A census ---- */
@@ -159,6 +158,7 @@ static const char *take_census(hcen_lua_recording *recording, lua_State *L,
     recording->has_skipped = true;
   }
   failure = flush(recording);
+  hcen_lua_drop_sample(recording->stacks);
   if (failure) return failure;
   schedule_census(recording, hcen_now(recording->recorder) - start_ns);
   return finished ? NULL : NO_ROOM;
@@ -174,7 +174,6 @@ void hcen_lua_record_what_is_due(hcen_lua_recording *recording, lua_State *L) {
   bool in_finalizer = !bytes_in_use(L);
   if (!recording->points->census_due || in_finalizer) return;
   take_census(recording, L, 0);
-  hcen_lua_drop_sample(recording->stacks);
 }
 
 const char *hcen_lua_record_marker(hcen_lua_recording *recording,
@@ -199,7 +198,8 @@ static void read_command_line(char *text, size_t size) {
   text[length ? length - 1 : 0] = '\0';
 }
 
-static hcen_recorder *open_recorder(const hcen_options *options) {
+static hcen_recorder *open_recorder(const hcen_options *options,
+                                    hcen_error *error) {
   char job[1024];
   read_command_line(job, sizeof job);
   hcen_config config = {.size = sizeof config,
@@ -207,7 +207,7 @@ static hcen_recorder *open_recorder(const hcen_options *options) {
                         .runtime = LUA_VERSION,
                         .job = job,
                         .report = hcen_report_to_stderr};
-  return hcen_open(&config, NULL);
+  return hcen_open(&config, error);
 }
 
 static bool declare_series(hcen_lua_recording *recording) {
@@ -262,14 +262,17 @@ static void free_recording(hcen_lua_recording *recording, lua_State *L) {
 hcen_lua_recording *hcen_lua_recording_open(lua_State *L,
                                             const hcen_lua_options *options,
                                             hcen_lua_safe_points *points,
-                                            const void *own_key) {
+                                            const void *own_key,
+                                            hcen_error *error) {
+  *error = (hcen_error){HCEN_ERROR_MEMORY, "out of memory"};
   hcen_lua_recording *recording = malloc(sizeof *recording);
   if (!recording) return NULL;
   *recording = (hcen_lua_recording){
       .options = *options,
       .points = points,
       .own_key = own_key,
-      .recorder = open_recorder(&options->common),
+      .next_census_ns = NEVER,
+      .recorder = open_recorder(&options->common, error),
       .watch = hcen_lua_watch_allocations(L, poll_clock, recording)};
   if (!recording->watch || !declare_series(recording)) {
     free_recording(recording, L);

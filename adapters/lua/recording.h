@@ -15,11 +15,12 @@ typedef struct hcen_lua_recording hcen_lua_recording;
 /* Nothing here raises a Lua error. Failures are printed, one line each. */
 
 /* `own_key` is the light userdata under which the registry holds the module's
- * own objects. NULL on failure. */
+ * own objects. NULL on failure, with the cause in `error`. */
 hcen_lua_recording *hcen_lua_recording_open(lua_State *L,
                                             const hcen_lua_options *options,
                                             hcen_lua_safe_points *points,
-                                            const void *own_key);
+                                            const void *own_key,
+                                            hcen_error *error);
 
 /* Takes a last census, if they are periodic, and frees the recording. */
 void hcen_lua_recording_close(hcen_lua_recording *recording, lua_State *L);

@@ -22,7 +22,8 @@ void hcen_lua_interrupt_thread(const hcen_lua_safe_points *points,
     lua_sethook(thread, points->hook, LUA_MASKCOUNT | LUA_MASKRET, 1);
 }
 
-void hcen_lua_interrupt(const hcen_lua_safe_points *points) {
+void hcen_lua_interrupt_if_due(const hcen_lua_safe_points *points) {
+  if (!points->census_due && !points->sample_due) return;
   hcen_lua_interrupt_thread(points, points->resumed);
   hcen_lua_interrupt_thread(points, points->home);
   hcen_lua_interrupt_thread(points, points->main_thread);
@@ -41,7 +42,7 @@ lua_State *hcen_lua_resumer_of(const hcen_lua_safe_points *points,
 static void switch_to(hcen_lua_safe_points *points, lua_State *resumed) {
   atomic_store_explicit(&points->resumed, resumed, memory_order_relaxed);
   atomic_signal_fence(memory_order_seq_cst);
-  if (points->census_due || points->sample_due) hcen_lua_interrupt(points);
+  hcen_lua_interrupt_if_due(points);
 }
 
 /* lua_resume for the coroutine at `index`, with a note that it is running. */

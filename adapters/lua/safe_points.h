@@ -35,7 +35,7 @@ void hcen_lua_follow_coroutines(lua_State *L, hcen_lua_safe_points *points);
  */
 void hcen_lua_interrupt_thread(const hcen_lua_safe_points *points,
                                lua_State *thread);
-void hcen_lua_interrupt(const hcen_lua_safe_points *points);
+void hcen_lua_interrupt_if_due(const hcen_lua_safe_points *points);
 
 /* The thread that waits for `thread` to yield, or NULL if none is known. */
 lua_State *hcen_lua_resumer_of(const hcen_lua_safe_points *points,

@@ -21,7 +21,7 @@ static void interrupt_listeners(int signal_number) {
   for (int i = 0; i < MOST_LISTENERS; i++) {
     if (listeners[i].thread != thread) continue;
     const hcen_lua_safe_points *points = listeners[i].points;
-    if (points) hcen_lua_interrupt(points);
+    if (points) hcen_lua_interrupt_if_due(points);
   }
 }
 

@@ -399,7 +399,7 @@ def test_a_bad_option_gets_one_line_and_the_program_runs(lua):
 def test_a_program_can_start_and_stop_for_itself(lua):
     lua(
         """assert(select(2, heapcensus.start("depth=none")):find("depth"))
-        assert(not heapcensus.start("out=absent/run.census"))
+        assert(select(2, heapcensus.start("out=absent/run.census")):find("absent"))
         for _, name in ipairs{"first", "run"} do
           assert(heapcensus.start("periodic=off,sample=1ms,out=" .. name .. ".census"))
           assert(not heapcensus.start())
@@ -484,6 +484,18 @@ def test_a_deep_stack_is_cut(lua):
     lua(SPIN + source, SAMPLING + ",depth=20")
     hottest, _ = lua.samples().most_common(1)[0]
     assert (hottest[0], len(hottest)) == ("[truncated]", 21)
+
+
+def test_sampling_goes_on_after_a_census_and_leaves_it_out(lua):
+    lua(
+        """kept = {} for i = 1, 200000 do kept[i] = {} end
+        heapcensus.census()
+        local function after() for _ = 1, 2e7 do end end
+        after()""",
+        SAMPLING + ",clock=wall",
+    )
+    assert share(lua.samples(), "after") > 10
+    assert share(lua.samples(), "heapcensus.census") < 5
 
 
 def test_only_the_wall_clock_counts_a_sleep(lua):
