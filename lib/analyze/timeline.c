@@ -118,13 +118,6 @@ static bool next_frame_fits(const hcen_timeline *timeline) {
           timeline->band_count <= timeline->options.max_cells / columns);
 }
 
-static size_t band_of(const hcen_timeline *timeline, size_t bucket) {
-  const hcen_timeline_options *options = &timeline->options;
-  if (!options->band_of_bucket) return bucket;
-  return bucket < options->bucket_count ? options->band_of_bucket[bucket]
-                                        : HCEN_ALL_BANDS;
-}
-
 static bool cover_bands(hcen_timeline *timeline, size_t count) {
   if (count <= timeline->band_count) return true;
   if (!HCEN_RESERVE(NULL, timeline->bands, timeline->band_capacity, count))
@@ -133,17 +126,13 @@ static bool cover_bands(hcen_timeline *timeline, size_t count) {
   return true;
 }
 
-static bool gather_rows(hcen_timeline *timeline, const hcen_frame *frame,
-                        uint64_t *total) {
+static bool gather_rows(hcen_timeline *timeline, const hcen_frame *frame) {
   size_t stride = frame->series->value_count;
   for (size_t row = 0; row < frame->row_count; row++) {
-    uint64_t value = frame->values[row * stride + timeline->options.value];
-    size_t band = band_of(timeline, frame->buckets[row]->index);
-    *total = hcen_sum(*total, value);
-    if (band == HCEN_ALL_BANDS) continue;
+    size_t band = frame->buckets[row]->index;
     if (!cover_bands(timeline, band + 1)) return false;
-    band_state *state = &timeline->bands[band];
-    state->pending = hcen_sum(state->pending, value);
+    timeline->bands[band].pending =
+        frame->values[row * stride + timeline->options.value];
   }
   return true;
 }
@@ -203,9 +192,8 @@ static bool add_pending(hcen_timeline *timeline, const hcen_frame *frame,
 }
 
 bool hcen_timeline_add(hcen_timeline *timeline, const hcen_frame *frame) {
-  uint64_t total = 0;
-  return gather_rows(timeline, frame, &total) &&
-         add_pending(timeline, frame, total);
+  uint64_t total = hcen_frame_total(frame, timeline->options.value);
+  return gather_rows(timeline, frame) && add_pending(timeline, frame, total);
 }
 
 bool hcen_timeline_add_bands(hcen_timeline *timeline, const hcen_frame *frame,

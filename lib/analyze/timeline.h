@@ -1,5 +1,5 @@
 /* The history of every band of one series, in bounded memory. A band is a
- * bucket, or a group of them; where a frame has no row for it, it is zero.
+ * bucket, by its index; where a frame has no row for it, it is zero.
  *
  * A column is a run of consecutive frames: one frame at first, and twice as
  * many whenever a limit is reached. A column keeps each band's floor and peak,
@@ -23,11 +23,6 @@ typedef struct hcen_timeline_options {
   /* Of bands times columns: 4 Mi, about 100 MB. To meet it, columns are merged
    * only while there are more than 32. */
   size_t max_cells;
-  /* Each bucket's band, by the bucket's index, borrowed. A bucket that is past
-   * the end or mapped to HCEN_ALL_BANDS counts in the total alone. By default
-   * a bucket's band is its index. */
-  const size_t *band_of_bucket;
-  size_t bucket_count;
 } hcen_timeline_options;
 
 typedef struct hcen_timeline_cell {

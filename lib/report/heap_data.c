@@ -145,8 +145,9 @@ static size_t fullest_column(const hcen_timeline *timeline) {
   return fullest;
 }
 
-static void append_figures(hcen_buffer *text, const heap_data *heap,
-                           const measure *kept, size_t row, size_t fullest) {
+static hcen_shape_kind append_figures(hcen_buffer *text, const heap_data *heap,
+                                      const measure *kept, size_t row,
+                                      size_t fullest) {
   hcen_statistics figures = hcen_timeline_statistics(kept->overview, row);
   size_t place = heap->place_of_row[row];
   hcen_shape shape = place < heap->detail_count
@@ -154,6 +155,7 @@ static void append_figures(hcen_buffer *text, const heap_data *heap,
                          : hcen_band_shape(kept->overview, row);
   uint64_t at_peak = hcen_timeline_cell_at(kept->overview, row, fullest).sample;
   hcen_append_figures(text, &figures, at_peak, shape.kind);
+  return shape.kind;
 }
 
 /* How many of the prominent rows have histories that fit in `room`. */
@@ -169,16 +171,25 @@ static size_t count_fitting(const heap_data *heap, const measure *kept,
   return count;
 }
 
+static void write_shape_words(hcen_json *json, hcen_shape_kind last) {
+  hcen_json_begin_array(json, "shapes");
+  for (hcen_shape_kind kind = HCEN_SHAPE_UNKNOWN; kind <= last; kind++)
+    hcen_json_string(json, NULL, hcen_shape_word(kind));
+  hcen_json_end_array(json);
+}
+
 static bool write_rows(hcen_json *json, const heap_data *heap,
                        const measure *kept, size_t room) {
   hcen_buffer text = {0};
   size_t fitting = count_fitting(heap, kept, room, &text);
   size_t fullest = fullest_column(kept->overview);
+  hcen_shape_kind last_shape = HCEN_SHAPE_UNKNOWN;
   bool failed = false;
   hcen_json_begin_array(json, "rows");
   for (size_t row = 0; row < heap->regrouping.row_count; row++) {
     hcen_buffer_truncate(&text, 0);
-    append_figures(&text, heap, kept, row, fullest);
+    hcen_shape_kind shape = append_figures(&text, heap, kept, row, fullest);
+    if (shape > last_shape) last_shape = shape;
     if (heap->place_of_row[row] < fitting)
       hcen_append_history(&text, kept->detail, heap->place_of_row[row]);
     else
@@ -187,6 +198,7 @@ static bool write_rows(hcen_json *json, const heap_data *heap,
     failed |= text.failed;
   }
   hcen_json_end_array(json);
+  write_shape_words(json, last_shape);
   hcen_buffer_free(&text);
   return !failed;
 }
@@ -236,10 +248,6 @@ static bool write_heap(hcen_json *json, const heap_data *heap, size_t runs) {
   hcen_json_begin_object(json, "heap");
   hcen_json_uint(json, "frames",
                  hcen_timeline_frame_count(heap->measures[0].detail));
-  hcen_json_begin_array(json, "shapes");
-  for (int kind = 0; kind <= HCEN_SHAPE_FALLING; kind++)
-    hcen_json_string(json, NULL, hcen_shape_word((hcen_shape_kind)kind));
-  hcen_json_end_array(json);
   write_lookups(json, heap);
   write_facts(json, heap);
   hcen_regrouping_write_json(json, &heap->regrouping);

@@ -106,7 +106,7 @@ export class BandTable extends Table {
    * @param {Band[]} bands
    */
   showBands(view, bands) {
-    const shapeOf = (/** @type {Band} */ band) => view.heap.shapes[band.shape];
+    const shapeOf = (/** @type {Band} */ band) => view.measure.shapes[band.shape];
     this.show(
       [
         {

@@ -19,11 +19,13 @@ import { compareText } from "./table.js";
  * @property {number} fit
  * @property {number} shape over the whole run
  * @property {boolean} rough whether the figures come from an outline
+ * @property {string} [searchText] kept from the first search
  *
  * @typedef {object} View what the reader has chosen to look at
  * @property {import("./data.js").Heap} heap
  * @property {import("./data.js").Grouping} grouping
  * @property {import("./data.js").Measure} measure
+ * @property {Span} whole the run
  * @property {Span | null} window
  * @property {string} query
  * @property {{name: string, buckets: number[]} | null} within keeps the bands that have one of these buckets
@@ -105,31 +107,36 @@ export function factsOf({ heap, grouping }, group) {
   return members.length === 1 ? { ...facts, ...heap.facts[members[0]] } : facts;
 }
 
+/** @param {View} view */
+export function isFiltered({ query, within }) {
+  return Boolean(query.trim() || within);
+}
+
 /**
  * @param {View} view
- * @returns {number[]}
+ * @param {Band[]} bands
  */
-function groupsInView(view) {
+export function filterBands(view, bands) {
   const { grouping, within, query } = view;
-  const groups = within
-    ? [...new Set(within.buckets.map((i) => grouping.groupOf[i]))]
-    : grouping.names.map((_, group) => group);
-  if (!query.trim()) return groups;
+  const groups = new Set(within?.buckets.map((bucket) => grouping.groupOf[bucket]));
   const matches = matcher(query);
-  return groups.filter((group) =>
-    matches([grouping.names[group], ...Object.values(factsOf(view, group))].join("\n")),
+  const isMatch = (/** @type {Band} */ band) =>
+    matches(
+      (band.searchText ??= [band.name, ...Object.values(factsOf(view, band.group))].join("\n")),
+    );
+  return bands.filter(
+    (band) => (!within || groups.has(band.group)) && (!query.trim() || isMatch(band)),
   );
 }
 
 /**
- * Those that pass the filters. In a window, bands that are absent are left out.
+ * In a window, bands that are absent are left out.
  * @param {View} view
  * @returns {Band[]}
  */
-export function bandsInView(view) {
+export function measureBands(view) {
   const { grouping, measure, window } = view;
-  const bands = groupsInView(view).map((group) => {
-    const row = grouping.rows[group];
+  const bands = grouping.rows.map((row, group) => {
     return Object.assign(figuresOf(measure, row), {
       group,
       row,

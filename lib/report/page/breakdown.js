@@ -107,10 +107,10 @@ function siteColumns(table, { columns, nodes }, chosen) {
       text: ({ name }) => name,
       show: (site) => siteName(table, site),
     },
-    ...columns.map(({ name }, i) => figure(i, "own", formatTitle(name))),
-    ...(nodes.length
-      ? [figure(chosen, "inclusive", `${formatTitle(columns[chosen].name)}, inclusive`)]
-      : []),
+    ...columns.flatMap(({ name, total }, i) => [
+      ...(total ? [figure(i, "own", formatTitle(name))] : []),
+      ...(i === chosen && nodes.length ? [figure(i, "inclusive", "Inclusive")] : []),
+    ]),
   ];
 }
 
@@ -143,9 +143,11 @@ function breakdownSection(breakdown) {
     (i, at, all) => all.indexOf(i) === at && columns[i].total,
   );
   let chosen = drawable[0] ?? mainColumn;
+  // The nearest holder is mostly a list cell; the one to mend is further up.
+  const sortKey = () => `${series === "holders" ? "inclusive" : "own"} ${columns[chosen].name}`;
   const flame = nodes.length ? new Flame(breakdown) : null;
   /** @type {Table<Site>} */
-  const table = new Table(`own ${columns[chosen].name}`, noun);
+  const table = new Table(sortKey(), noun);
   const search = searchBox(`Search ${noun}`, () => draw());
   const draw = () => {
     const matches = matcher(search.value);
@@ -159,7 +161,7 @@ function breakdownSection(breakdown) {
   };
   const choose = (/** @type {string} */ index) => {
     chosen = Number(index);
-    Object.assign(table, { sortKey: `own ${columns[chosen].name}`, reversed: false });
+    Object.assign(table, { sortKey: sortKey(), reversed: false });
     draw();
   };
   const measures =

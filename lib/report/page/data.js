@@ -38,7 +38,7 @@
  * @property {string} summary
  * @property {string} shape
  * @property {number} bytes_per_second
- * @property {{id: string}[]} members the buckets that grow
+ * @property {{id: string, name: string, bytes: number}[]} members the buckets that grow
  * @property {string[]} holders root first
  * @property {SuspectSite[]} sites
  *
@@ -52,7 +52,6 @@
  *
  * @typedef {object} Heap
  * @property {number} frames
- * @property {string[]} shapes the word for each number
  * @property {number[]} lookups by bucket: found, missing or no map
  * @property {Record<number, Record<string, string>>} facts further provenance, of the larger buckets
  * @property {Grouping[]} groupings the first by site, the last by bucket
@@ -71,6 +70,7 @@
  * @property {number} framesPerColumn
  * @property {number} outlineStride how many columns one of an outline covers
  * @property {TimeColumn[]} columns
+ * @property {string[]} shapes the word for each number
  * @property {string[]} rows packed figures and history; see history.js
  *
  * @typedef {object} TimeColumn one frame, or several in a row

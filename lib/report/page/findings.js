@@ -1,9 +1,10 @@
 // The verdict of `leaks`, and its suspects.
 
-import { button, element, section, withCode } from "./dom.js";
-import { formatChange } from "./format.js";
+import { button, element, factList, remark, section, withCode } from "./dom.js";
+import { formatChange, formatCounted } from "./format.js";
 
-const ROLE_TITLES = { allocates: "Allocated at", holds: "Held at" };
+/** More would push the chart off a laptop's screen. */
+const SUSPECTS_IN_SIGHT = 3;
 
 /**
  * The summary, whose words up to the colon are the verdict.
@@ -20,37 +21,52 @@ export function verdictLine({ verdict, summary }) {
 }
 
 /** @param {import("./data.js").SuspectSite} site */
-function siteLines({ role, name, file, line, source, inferred }) {
+function siteLine({ name, file, line, source, inferred }) {
   const place = file && (line ? `${file}:${line}` : file);
-  return [
-    element("dt", {}, ROLE_TITLES[role]),
-    element(
-      "dd",
-      { class: "site" },
-      place && element("b", {}, place),
-      element("span", {}, name, inferred && " (inferred)"),
-      source && element("code", { title: source }, source.trim()),
-    ),
-  ];
+  return element(
+    "div",
+    { class: "site" },
+    place && element("b", {}, place),
+    element("span", {}, name, inferred && " (inferred)"),
+    source && element("code", { title: source }, source.trim()),
+  );
 }
 
-/** @param {string[]} holders */
-function chainLines(holders) {
-  const links = holders.map((name) => element("li", {}, name));
-  if (!links.length) return [];
-  return [
-    element("dt", {}, "Holders"),
-    element("dd", {}, element("ol", { class: "chain" }, ...links)),
-  ];
+/** @param {import("./data.js").Suspect} suspect */
+function suspectFacts({ members, holders, sites }) {
+  /** @type {(tag: "ul" | "ol" | "div", items: Node[]) => Node | null} */
+  const list = (tag, items) => (items.length ? element(tag, { class: "chain" }, ...items) : null);
+  const sitesThat = (/** @type {string} */ role) =>
+    list("div", sites.filter((site) => site.role === role).map(siteLine));
+  const growers = members.map(({ name, bytes }) =>
+    element(
+      "li",
+      {},
+      `${name} `,
+      element("span", { class: "muted" }, formatChange(bytes, "bytes")),
+    ),
+  );
+  return factList([
+    ["What grows", list("ul", growers)],
+    ["Allocated at", sitesThat("allocates")],
+    ["Held at", sitesThat("holds")],
+    [
+      "Held by",
+      list(
+        "ol",
+        holders.map((name) => element("li", {}, name)),
+      ),
+    ],
+  ]);
 }
 
 /**
  * @param {import("./data.js").Suspect} suspect
- * @param {boolean} open
  * @param {() => void} chart
  */
-function suspectCard({ name, shape, summary, sites, holders, ...rate }, open, chart) {
-  const card = element(
+function suspectCard(suspect, chart) {
+  const { name, shape, summary } = suspect;
+  return element(
     "details",
     { class: "suspect" },
     element(
@@ -58,13 +74,11 @@ function suspectCard({ name, shape, summary, sites, holders, ...rate }, open, ch
       {},
       element("b", { class: "name" }, name),
       element("span", { class: "tag", "data-shape": shape }, shape),
-      element("span", { class: "rate" }, `${formatChange(rate.bytes_per_second, "bytes")}/s`),
+      element("span", {}, `${formatChange(suspect.bytes_per_second, "bytes")}/s`),
     ),
-    element("p", {}, summary, " ", button({ class: "link" }, chart, "Chart it alone")),
-    element("dl", {}, ...sites.flatMap(siteLines), ...chainLines(holders)),
+    element("p", {}, ...withCode(summary), " ", button({ class: "link" }, chart, "Chart it alone")),
+    suspectFacts(suspect),
   );
-  card.open = open;
-  return card;
 }
 
 /**
@@ -72,12 +86,21 @@ function suspectCard({ name, shape, summary, sites, holders, ...rate }, open, ch
  * @param {(suspect: import("./data.js").Suspect) => void} chart
  */
 export function findingsSection(findings, chart) {
-  const { advice, suspects } = findings;
+  const cards = findings.suspects.map((suspect) => suspectCard(suspect, () => chart(suspect)));
+  const lesser = cards.splice(SUSPECTS_IN_SIGHT);
+  cards[0]?.toggleAttribute("open");
   return section(
     "findings",
     "Findings",
     element("p", { class: "headline" }, ...verdictLine(findings)),
-    ...suspects.map((suspect, i) => suspectCard(suspect, i === 0, () => chart(suspect))),
-    advice && element("p", { class: "remark" }, ...withCode(advice)),
+    ...cards,
+    lesser.length > 0 &&
+      element(
+        "details",
+        {},
+        element("summary", {}, formatCounted(lesser.length, "lesser suspect")),
+        ...lesser,
+      ),
+    findings.advice && remark(...withCode(findings.advice)),
   );
 }

@@ -1,7 +1,7 @@
 // The heap's two sections, chart and table, and the choices that they share.
 
 import { BandTable } from "./band_table.js";
-import { bandsInView, leadingBands } from "./bands.js";
+import { filterBands, leadingBands, measureBands } from "./bands.js";
 import {
   button,
   element,
@@ -25,7 +25,7 @@ import {
   formatValue,
   parseSize,
 } from "./format.js";
-import { HeapChart, wholeSpan } from "./heap_chart.js";
+import { HeapChart } from "./heap_chart.js";
 import { isOutline } from "./history.js";
 import { Palette, layersOf } from "./layers.js";
 
@@ -58,15 +58,33 @@ function caveats({ heap, measure, grouping }) {
   const addresses = heap.groupings[0].names.filter((name) => /^0x[\da-f]+$/.test(name)).length;
   return [
     measure.framesPerColumn > 1 &&
-      `${formatCount(heap.frames)} censuses are thinned to ${formatCount(measure.columns.length)} points, keeping peaks: each is the fullest of ${formatCount(measure.framesPerColumn)} in a row. Figures for the whole run are exact; in a window they come from these points.`,
+      `${formatCount(heap.frames)} censuses are thinned to ${formatCount(measure.columns.length)} ` +
+        `points, keeping peaks: each is the fullest of ${formatCount(measure.framesPerColumn)} in a ` +
+        "row. Figures for the whole run count every census; in a window they come from these points.",
     outlines > 0 &&
-      `For the ${formatCounted(outlines, "smallest band")} the page has only an outline over time, marked ≈ where it is used.`,
+      `For the ${formatCounted(outlines, "smallest band")} the page has only an outline ` +
+        "over time, marked ≈ where it is used.",
     addresses > 0 &&
-      "Bands shown as addresses have no provenance: `heapcensus report --exe PROGRAM` names them from the program's symbols.",
+      "Bands shown as addresses have no provenance: `heapcensus report --exe PROGRAM` " +
+        "names them from the program's symbols.",
     flags > 0 && `Some censuses are not exact: ${formatFlags(flags)}.`,
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+/**
+ * @param {import("./data.js").Measure} measure
+ * @param {import("./data.js").Marker[]} markers
+ */
+function wholeSpan({ columns }, markers) {
+  const times = [
+    columns[0].start,
+    columns[columns.length - 1].end,
+    ...markers.map(({ time }) => time),
+  ];
+  const [from, to] = [Math.min(...times), Math.max(...times)];
+  return from < to ? { from, to } : { from: 0, to: 2 * to || 1 };
 }
 
 export class HeapExplorer {
@@ -81,6 +99,7 @@ export class HeapExplorer {
       heap,
       grouping: heap.groupings[0],
       measure: heap.measures[0],
+      whole: wholeSpan(heap.measures[0], run.markers.items),
       window: null,
       query: "",
       within: null,
@@ -91,16 +110,16 @@ export class HeapExplorer {
     this.order = "peak";
     this.bandCount = 15;
     /** @type {import("./bands.js").Band[]} */
-    this.bands = [];
+    this.allBands = [];
+    this.bands = this.allBands;
     /** @type {import("./layers.js").Layer[]} */
     this.layers = [];
 
-    const peak = Math.max(...heap.measures[0].columns.map(({ total }) => total));
     this.palette = new Palette();
-    this.chart = new HeapChart(run.gauges, peak, (window) => this.change({ window }));
+    this.chart = new HeapChart(this, run.gauges, (window) => this.change({ window }));
     this.table = new BandTable(this.palette, (...what) => this.isolate(...what));
     this.groupMenu = this.makeGroupMenu();
-    this.search = searchBox("Search bands", (query) => this.change({ query }));
+    this.search = searchBox("Search bands", (query) => this.filter({ query }));
     this.bounds = ["from", "to"].map((name) => this.makeBoundInput(name));
     this.ceilingInput = element("input", {
       name: "ceiling",
@@ -157,7 +176,8 @@ export class HeapExplorer {
     return menu(
       "group",
       groupings.map(({ key }) => [key, key]),
-      (key) => this.change({ grouping: groupings.find((grouping) => grouping.key === key) }),
+      (key) =>
+        this.change({ grouping: groupings.find((grouping) => grouping.key === key), within: null }),
     );
   }
 
@@ -189,7 +209,7 @@ export class HeapExplorer {
       "aria-label": `Window ${name}, in seconds`,
     });
     input.addEventListener("change", () => {
-      const whole = wholeSpan(this.view.measure, this.run.markers.items);
+      const { whole } = this.view;
       const [from, to] = this.bounds.map(({ value }) => (value ? Number(value) : null));
       const window = { from: from ?? whole.from, to: to ?? whole.to };
       if (from === null && to === null) this.change({ window: null });
@@ -267,7 +287,15 @@ export class HeapExplorer {
   /** @param {Partial<import("./bands.js").View>} choices */
   change(choices) {
     Object.assign(this.view, choices);
-    this.bands = bandsInView(this.view).sort((a, b) => b.peak - a.peak);
+    this.allBands = measureBands(this.view).sort((a, b) => b.peak - a.peak);
+    fill(this.caveats, withCode(caveats(this.view)));
+    this.filter({});
+  }
+
+  /** @param {Partial<Pick<import("./bands.js").View, "query" | "within">>} choices */
+  filter(choices) {
+    Object.assign(this.view, choices);
+    this.bands = filterBands(this.view, this.allBands);
     this.showChoices();
     this.rank();
   }
@@ -282,13 +310,12 @@ export class HeapExplorer {
   /** @param {Partial<import("./heap_chart.js").Look>} choices */
   restyle(choices) {
     Object.assign(this.look, choices);
-    this.chart.show({ view: this.view, look: this.look, layers: this.layers });
+    this.chart.show();
   }
 
   showChoices() {
-    const { window, within, query, grouping, measure } = this.view;
-    const whole = wholeSpan(measure, this.run.markers.items);
-    const clearSearch = () => this.change({ query: (this.search.value = "") });
+    const { window, within, query, grouping, whole } = this.view;
+    const clearSearch = () => this.filter({ query: (this.search.value = "") });
     /** @type {(text: string, undo: () => void) => Node} */
     const chip = (text, undo) => button({ class: "chip", title: text }, undo, text);
     this.groupMenu.value = grouping.key;
@@ -301,9 +328,8 @@ export class HeapExplorer {
       window
         ? chip("Zoomed in", () => this.change({ window: null }))
         : element("span", { class: "muted" }, "or drag across the chart"),
-      within && chip(`Only ${within.name}`, () => this.change({ within: null })),
+      within && chip(`Only ${within.name}`, () => this.filter({ within: null })),
       query.trim() && chip(`Matching “${query}”`, clearSearch),
     ]);
-    fill(this.caveats, withCode(caveats(this.view)));
   }
 }

@@ -1,9 +1,10 @@
-// The heap chart and its legend.
+// The heap chart: bands, gauges and markers.
 
-import { columnsInView, factsOf, fullestColumn } from "./bands.js";
-import { button, element, fill } from "./dom.js";
+import { columnsInView, factsOf, fullestColumn, isFiltered } from "./bands.js";
+import { element } from "./dom.js";
 import { formatFlags, formatSeconds, formatShare, formatValue } from "./format.js";
 import { edgesOf, layerAt } from "./layers.js";
+import { Legend } from "./legend.js";
 import { Plot, nearest, swatch } from "./plot.js";
 
 /**
@@ -46,156 +47,134 @@ function gaugeCurve({ name, times, values }, { from, to }) {
   };
 }
 
+/**
+ * Gauges are of the whole heap in bytes, so they fit only some charts.
+ * @param {Picture} picture
+ */
+function showsGauges({ view, look }) {
+  return (
+    view.measure.unit === "bytes" && !isFiltered(view) && ["stacked", "lines"].includes(look.style)
+  );
+}
+
+/**
+ * @param {import("./data.js").Gauge} gauge
+ * @param {import("./data.js").Measure} measure
+ * @returns {import("./legend.js").LegendEntry}
+ */
+function gaugeEntry({ name, times, values }, { columns }) {
+  return {
+    key: name,
+    name: GAUGE_STYLES[name].title,
+    sample: swatch("--text", GAUGE_STYLES[name].dashes),
+    valueAt: (column) => formatValue(values[nearest(times, columns[column].time)], "bytes"),
+  };
+}
+
+/**
+ * @param {import("./layers.js").Layer} layer
+ * @param {import("./data.js").Measure} measure
+ * @returns {import("./legend.js").LegendEntry}
+ */
+function layerEntry({ key, name, colour, samples, rough }, { unit }) {
+  return {
+    key,
+    name,
+    sample: swatch(colour),
+    valueAt: (column) => (rough ? "≈ " : "") + formatValue(samples[column], unit),
+  };
+}
+
 export class HeapChart {
   /**
+   * @param {Picture} picture which its owner changes before calling `show`
    * @param {import("./data.js").Gauge[]} gauges
-   * @param {number} peakBytes
    * @param {(span: import("./bands.js").Span | null) => void} select
    */
-  constructor(gauges, peakBytes, select) {
+  constructor(picture, gauges, select) {
+    this.picture = picture;
     this.gauges = gauges;
-    /** @type {Set<string>} The keys of what is switched off in the legend. */
-    this.hidden = new Set(
-      gauges
-        .filter(({ values }) => Math.max(...values) > MOST_GAUGE_OVER_PEAK * peakBytes)
-        .map(({ name }) => name),
+    const peak = Math.max(...picture.view.measure.columns.map(({ total }) => total));
+    const tall = gauges.filter(({ values }) => Math.max(...values) > MOST_GAUGE_OVER_PEAK * peak);
+    this.legend = new Legend(
+      tall.map(({ name }) => name),
+      () => this.drawPlot(null),
+      (key) => this.drawPlot(key),
     );
     this.plot = new Plot("The heap over time", {
       describe: (stop, height) => this.describe(stop, height),
-      leave: () => this.showPeakInLegend(),
+      leave: () => this.showPeakValues(),
       select,
     });
-    this.legend = element("div", { class: "legend" });
-    this.node = element("div", { class: "figure" }, this.plot.node, this.legend);
-    /** @type {Picture | null} */
-    this.picture = null;
-    /** @type {import("./layers.js").Layer | null} */
-    this.highlighted = null;
+    this.node = element("div", { class: "figure" }, this.plot.node, this.legend.node);
     /** @type {Float64Array[]} */
     this.edges = [];
     this.firstDrawn = 0;
   }
 
-  /** @param {Picture} picture */
-  show(picture) {
-    this.picture = picture;
-    this.highlighted = null;
-    this.drawPlot(picture);
-    this.showPeakInLegend();
+  show() {
+    const { view, layers } = this.picture;
+    this.drawPlot(null);
+    this.legend.list(
+      layers.map((layer) => layerEntry(layer, view.measure)),
+      showsGauges(this.picture) ? this.gauges.map((gauge) => gaugeEntry(gauge, view.measure)) : [],
+    );
+    this.showPeakValues();
   }
 
-  /** @param {Picture} picture */
-  visibleLayers({ layers }) {
-    return layers.filter((layer) => !this.hidden.has(layerKey(layer)));
+  visibleLayers() {
+    return this.picture.layers.filter(({ key }) => !this.legend.hidden.has(key));
   }
 
-  /** @param {Picture} picture */
-  applicableGauges({ view, look }) {
-    const applies = view.measure.unit === "bytes" && ["stacked", "lines"].includes(look.style);
-    return applies ? this.gauges : [];
-  }
-
-  /** @param {Picture} picture */
-  drawPlot(picture) {
-    const { view, look } = picture;
+  /** @param {string | null} highlighted a layer's key */
+  drawPlot(highlighted) {
+    const { view, look } = this.picture;
     const { first, end } = columnsInView(view);
     const allTimes = view.measure.columns.map(({ time }) => time);
     const drawn = { first: Math.max(0, first - 1), end: Math.min(allTimes.length, end + 1) };
     const times = allTimes.slice(drawn.first, drawn.end);
-    const layers = this.visibleLayers(picture);
-    const span = view.window ?? wholeSpan(view.measure, look.markers);
+    const layers = this.visibleLayers();
+    const fades = layers.some(({ key }) => key === highlighted);
+    const span = view.window ?? view.whole;
+    const gauges = this.gauges.filter(
+      ({ name }) => showsGauges(this.picture) && !this.legend.hidden.has(name),
+    );
     this.edges = edgesOf(layers, look.style, drawn);
     this.firstDrawn = drawn.first;
-    const filled = look.style !== "lines";
-    const gauges = this.applicableGauges(picture).filter(({ name }) => !this.hidden.has(name));
     this.plot.draw({
       curves: [
         { times, values: this.edges[0], colour: "transparent" },
-        ...layers.map((layer, i) => ({
+        ...layers.map(({ key, colour }, i) => ({
           times,
           values: this.edges[i + 1],
-          colour: layer.colour,
-          filled,
-          faded: this.highlighted !== null && layer !== this.highlighted,
+          colour,
+          filled: look.style !== "lines",
+          faded: fades && key !== highlighted,
         })),
         ...gauges.map((gauge) => gaugeCurve(gauge, span)),
       ],
       span,
       markers: look.markers.filter(({ time }) => time >= span.from && time <= span.to),
       stops: allTimes.slice(first, end),
-      ...valueAxis(picture, this.edges[0]),
+      ...valueAxis(this.picture, this.edges[0]),
     });
   }
 
   /**
-   * @param {Picture} picture
-   * @param {number} column whose values to list
-   * @param {string} caption
-   */
-  drawLegend(picture, column, caption) {
-    if (column < 0) return fill(this.legend, ["There is no census in this window."]);
-    const { unit, columns } = picture.view.measure;
-    const { time, total } = columns[column];
-    const gauges = this.applicableGauges(picture).map((gauge) => {
-      const { title, dashes } = GAUGE_STYLES[gauge.name];
-      const value = gauge.values[nearest(gauge.times, time)];
-      return this.entry(gauge.name, swatch("--text", dashes), title, formatValue(value, unit));
-    });
-    const bands = picture.layers.map((layer) => this.bandEntry(picture, layer, column));
-    const whole = element("b", { "data-value": total }, formatValue(total, unit));
-    fill(this.legend, [
-      element("div", { class: "caption" }, `${caption} ${formatSeconds(time)}`, whole),
-      element("div", { class: "bands" }, ...bands),
-      gauges.length > 0 && element("div", { class: "gauges" }, ...gauges),
-    ]);
-  }
-
-  /**
-   * @param {Picture} picture
-   * @param {import("./layers.js").Layer} layer
    * @param {number} column
+   * @param {string} words
    */
-  bandEntry({ view }, layer, column) {
-    const value = layer.samples[column];
-    const text = (layer.rough ? "≈ " : "") + formatValue(value, view.measure.unit);
-    const entry = this.entry(layerKey(layer), swatch(layer.colour), layer.name, text);
-    entry.dataset.value = String(value);
-    entry.addEventListener("pointerenter", () => this.highlight(layer));
-    entry.addEventListener("pointerleave", () => this.highlight(null));
-    return entry;
+  showValues(column, words) {
+    const { unit, columns } = this.picture.view.measure;
+    const { time, total } = columns[column];
+    const whole = element("b", { "data-value": total }, formatValue(total, unit));
+    this.legend.showValues(column, [`${words} ${formatSeconds(time)}`, whole]);
   }
 
-  /**
-   * @param {string} key
-   * @param {Node} sample
-   * @param {string} name
-   * @param {string} value
-   */
-  entry(key, sample, name, value) {
-    const toggle = () => {
-      if (!this.hidden.delete(key)) this.hidden.add(key);
-      if (this.picture) this.show(this.picture);
-    };
-    return button(
-      { "data-key": key, "aria-pressed": String(!this.hidden.has(key)), title: name },
-      toggle,
-      sample,
-      element("span", { class: "name" }, name),
-      element("span", { class: "number" }, value),
-    );
-  }
-
-  /** @param {import("./layers.js").Layer | null} layer */
-  highlight(layer) {
-    const visible = layer && !this.hidden.has(layerKey(layer)) ? layer : null;
-    if (!this.picture || visible === this.highlighted) return;
-    this.highlighted = visible;
-    this.drawPlot(this.picture);
-  }
-
-  showPeakInLegend() {
-    if (!this.picture) return;
-    this.drawLegend(this.picture, fullestColumn(this.picture.view), "Peak, at");
+  showPeakValues() {
+    const column = fullestColumn(this.picture.view);
+    if (column < 0) this.legend.showValues(column, ["There is no census in this window."]);
+    else this.showValues(column, "The heap at its peak,");
   }
 
   /**
@@ -203,34 +182,14 @@ export class HeapChart {
    * @param {number | null} height
    */
   describe(stop, height) {
-    if (!this.picture) return [];
     const { view, look } = this.picture;
     const column = columnsInView(view).first + stop;
     const index =
       height === null ? -1 : layerAt(this.edges, look.style, column - this.firstDrawn, height);
-    const layer = this.visibleLayers(this.picture)[index] ?? null;
-    this.drawLegend(this.picture, column, "At");
+    const layer = this.visibleLayers()[index] ?? null;
+    this.showValues(column, "The heap at");
     return tooltipLines(this.picture, column, layer);
   }
-}
-
-/** @param {import("./layers.js").Layer} layer */
-function layerKey({ band }) {
-  return band ? `row ${band.row}` : "rest";
-}
-
-/**
- * @param {import("./data.js").Measure} measure
- * @param {import("./data.js").Marker[]} markers
- */
-export function wholeSpan({ columns }, markers) {
-  const times = [
-    columns[0].start,
-    columns[columns.length - 1].end,
-    ...markers.map(({ time }) => time),
-  ];
-  const [from, to] = [Math.min(...times), Math.max(...times)];
-  return from < to ? { from, to } : { from: 0, to: 2 * to || 1 };
 }
 
 /**

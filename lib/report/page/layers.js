@@ -1,11 +1,13 @@
 // From bands to the layers of the chart, and from layers to curves.
 
+import { isFiltered } from "./bands.js";
 import { formatCount } from "./format.js";
 import { emptyHistory, historyOf, isOutline } from "./history.js";
 
 /**
  * @typedef {object} Layer
  * @property {import("./bands.js").Band | null} band null for the rest
+ * @property {string} key
  * @property {string} name
  * @property {string} colour
  * @property {Float64Array} samples
@@ -54,8 +56,9 @@ export class Palette {
  * @param {import("./bands.js").View} view
  * @param {import("./bands.js").Band[]} bands
  */
-function sumOfBands({ measure, query, within }, bands) {
-  if (!query.trim() && !within) return Float64Array.from(measure.columns, ({ total }) => total);
+function sumOfBands(view, bands) {
+  const { measure } = view;
+  if (!isFiltered(view)) return Float64Array.from(measure.columns, ({ total }) => total);
   const sum = new Float64Array(measure.columns.length);
   const scratch = emptyHistory(measure);
   for (const { row } of bands) {
@@ -76,6 +79,7 @@ export function layersOf(view, bands, leaders, palette) {
   palette.assign(leaders.map(({ row }) => row));
   const layers = leaders.map((band) => ({
     band,
+    key: `row ${band.row}`,
     name: band.name,
     colour: palette.colourOf(band.row) ?? "",
     rough: isOutline(view.measure, band.row),
@@ -91,7 +95,10 @@ export function layersOf(view, bands, leaders, palette) {
   );
   const name = `The rest (${formatCount(others)})`;
   const rough = layers.some((layer) => layer.rough);
-  return [...layers, { band: null, name, colour: "--rest", rough, samples, peaks: samples }];
+  return [
+    ...layers,
+    { band: null, key: "rest", name, colour: "--rest", rough, samples, peaks: samples },
+  ];
 }
 
 /**
