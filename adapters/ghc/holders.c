@@ -91,7 +91,7 @@ static void add_thread_and_code(hcen_ghc_walk *walk, const StgTSO *thread) {
 }
 
 static void add_stack(hcen_ghc_walk *walk, const StgTSO *thread) {
-  add_thread_root(walk, thread->stackobj);
+  hcen_ghc_add_stack(walk, thread->stackobj);
 }
 
 static void add_thread_fields(hcen_ghc_walk *walk, const StgTSO *thread) {
@@ -145,8 +145,7 @@ static void trace_roots(hcen_ghc_walk *walk, const StgTSO *resurrected) {
 /* Returns whether every set had the memory that it needed. */
 static bool free_sets(hcen_ghc_walk *walk) {
   hcen_ghc_set *sets[] = {&walk->statics, &walk->live_pinned_blocks,
-                          &walk->counted_wholes, &walk->user_frames,
-                          &walk->library_frames};
+                          &walk->counted_wholes};
   bool complete = true;
   for (size_t i = 0; i < sizeof sets / sizeof *sets; i++) {
     complete = complete && !sets[i]->failed;

@@ -109,48 +109,81 @@ void hcen_ghc_reach_stack_code(hcen_ghc_walk *walk, const StgStack *stack) {
   }
 }
 
-static bool is_users(hcen_ghc_walk *walk, const StgInfoTable *code) {
-  if (hcen_ghc_set_has(&walk->user_frames, code)) return true;
-  if (hcen_ghc_set_has(&walk->library_frames, code)) return false;
-  bool users = hcen_ghc_is_holder(NULL, (uintptr_t)code);
-  hcen_ghc_set_add(users ? &walk->user_frames : &walk->library_frames, code);
-  return users;
+static uint64_t place_of(hcen_ghc_walk *walk, const StgClosure *frame) {
+  uint64_t code = (uintptr_t)code_of(frame);
+  size_t slot = code % HCEN_GHC_CACHED_FRAMES;
+  if (walk->frames[slot].code != code) {
+    walk->frames[slot].code = code;
+    walk->frames[slot].located = hcen_ghc_locate_code(code);
+  }
+  return walk->frames[slot].located;
 }
 
-/* Counts the chunk's header and unused room, and names the next chunk. */
-static void visit_chunk(hcen_ghc_walk *walk, const StgStack *stack,
-                        uint64_t bytes) {
-  const StgClosure *last = NULL;
-  const StgClosure *frame = top_of(stack);
-  for (; frame < end_of(stack); frame = frame_after(frame)) last = frame;
-  uint64_t used = (uintptr_t)end_of(stack) - (uintptr_t)top_of(stack);
-  hcen_trace_count(walk->trace, (uintptr_t)stack->header.info,
-                   bytes > 0 ? bytes - used : 0, bytes > 0);
-  if (last && get_itbl(last)->type == UNDERFLOW_FRAME) {
-    hcen_ghc_reach(walk, ((const StgUnderflowFrame *)last)->next_chunk);
-    hcen_ghc_hand_over(walk);
+/* Their children start chains at `root`, or if that is zero, continue the chain
+ * of the stack. */
+static void reach_frames_from(hcen_ghc_walk *walk, uint64_t root,
+                              const StgClosure *first, const StgClosure *end) {
+  walk->root = root;
+  reach_frames(walk, first, end);
+  walk->root = 0;
+}
+
+/* An underflow frame, if there is one, is the last of its chunk. */
+static const StgStack *older_chunk(const StgStack *stack) {
+  const StgClosure *last = top_of(stack);
+  if (last >= end_of(stack)) return NULL;
+  while (frame_after(last) < end_of(stack)) last = frame_after(last);
+  if (get_itbl(last)->type != UNDERFLOW_FRAME) return NULL;
+  return ((const StgUnderflowFrame *)last)->next_chunk;
+}
+
+void hcen_ghc_add_stack(hcen_ghc_walk *walk, const StgStack *stack) {
+  enum { OLDEST = 64 };
+  const StgClosure *ring[OLDEST];
+  size_t count = 0;
+  for (const StgStack *chunk = stack; chunk; chunk = older_chunk(chunk)) {
+    for (const StgClosure *frame = top_of(chunk); frame < end_of(chunk);
+         frame = frame_after(frame)) {
+      ring[count++ % OLDEST] = frame;
+    }
+  }
+  uint64_t root = hcen_ghc_label_identity(HCEN_GHC_THREAD);
+  for (size_t age = 1; age <= count && age <= OLDEST; age++) {
+    const StgClosure *frame = ring[(count - age) % OLDEST];
+    if (place_of(walk, frame)) root = place_of(walk, frame);
+    reach_frames_from(walk, root, frame, frame_after(frame));
+    hcen_trace_run(walk->trace);
+  }
+  /* Where the thread waits, or where its deep recursion began. */
+  hcen_trace_root(walk->trace, root, stack);
+}
+
+static void count_frames(hcen_ghc_walk *walk, const StgStack *stack) {
+  for (const StgClosure *frame = top_of(stack); frame < end_of(stack);) {
+    const StgClosure *next = frame_after(frame);
+    hcen_trace_count(walk->trace, (uintptr_t)frame->header.info,
+                     (uintptr_t)next - (uintptr_t)frame, 0);
+    frame = next;
   }
 }
 
 void hcen_ghc_visit_stack(hcen_ghc_walk *walk, const StgStack *stack,
                           uint64_t bytes) {
-  visit_chunk(walk, stack, bytes);
+  uint64_t used = (uintptr_t)end_of(stack) - (uintptr_t)top_of(stack);
+  if (bytes > 0) count_frames(walk, stack);
+  hcen_trace_count(walk->trace, (uintptr_t)stack->header.info,
+                   bytes > 0 ? bytes - used : 0, bytes > 0);
+  /* Named first, it waits until this chunk's children are done. */
+  hcen_ghc_reach(walk, older_chunk(stack));
+  hcen_ghc_hand_over(walk);
   /* What a library's frames hold is charged to the user's frame that called. */
   const StgClosure *uncharged = top_of(stack);
-  for (const StgClosure *frame = top_of(stack); frame < end_of(stack);) {
-    const StgClosure *next = frame_after(frame);
-    uint64_t frame_bytes = bytes > 0 ? (uintptr_t)next - (uintptr_t)frame : 0;
-    hcen_trace_count(walk->trace, (uintptr_t)frame->header.info, frame_bytes,
-                     0);
-    const StgInfoTable *code = code_of(frame);
-    if (is_users(walk, code)) {
-      if (code != frame->header.info) {
-        hcen_trace_count(walk->trace, (uintptr_t)code, 0, 0);
-      }
-      reach_frames(walk, uncharged, next);
-      uncharged = next;
-    }
-    frame = next;
+  for (const StgClosure *frame = uncharged; frame < end_of(stack);) {
+    uint64_t place = place_of(walk, frame);
+    frame = frame_after(frame);
+    if (!place) continue;
+    reach_frames_from(walk, place, uncharged, frame);
+    uncharged = frame;
   }
   reach_frames(walk, uncharged, end_of(stack));
 }

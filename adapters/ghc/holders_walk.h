@@ -18,7 +18,7 @@ typedef enum hcen_ghc_label {
   HCEN_GHC_LABEL_COUNT
 } hcen_ghc_label;
 
-enum { HCEN_GHC_CHILD_BATCH = 64 };
+enum { HCEN_GHC_CHILD_BATCH = 64, HCEN_GHC_CACHED_FRAMES = 251 };
 
 typedef struct hcen_ghc_walk {
   hcen_trace *trace;
@@ -30,10 +30,14 @@ typedef struct hcen_ghc_walk {
   const void *last_code; /* The info table whose SRT was last followed. */
   hcen_ghc_set live_pinned_blocks;
   hcen_ghc_set counted_wholes; /* Pinned blocks and compact regions. */
-  hcen_ghc_set user_frames;
-  hcen_ghc_set library_frames;
+  /* Recent answers of hcen_ghc_locate_code. */
+  struct {
+    uint64_t code;
+    uint64_t located;
+  } frames[HCEN_GHC_CACHED_FRAMES];
   const void *children[HCEN_GHC_CHILD_BATCH];
   size_t child_count;
+  uint64_t root; /* If set, the children start a new chain with this. */
 } hcen_ghc_walk;
 
 /* ---- holders_names.c ---- */
@@ -42,6 +46,10 @@ uint64_t hcen_ghc_label_identity(hcen_ghc_label label);
 
 /* Whether an identity belongs in a chain: the user's own code or data. */
 bool hcen_ghc_is_holder(void *context, uint64_t identity);
+
+/* The identity that gives a place in the user's source for a return address or
+ * a function: itself or a neighbour. Zero if there is none. */
+uint64_t hcen_ghc_locate_code(uint64_t code);
 
 /* ---- holders_closures.c ---- */
 
@@ -76,6 +84,11 @@ void hcen_ghc_reach_frames(hcen_ghc_walk *walk, const StgWord *first,
 void hcen_ghc_visit_stack(hcen_ghc_walk *walk, const StgStack *stack,
                           uint64_t bytes);
 
+/* Traces what a thread's oldest frames hold, one frame after another, and then
+ * queues its stack. Those frames will outlive the newer ones, which may only be
+ * passing through the same data. */
+void hcen_ghc_add_stack(hcen_ghc_walk *walk, const StgStack *stack);
+
 /* Notes only the static closures that a stack chunk's code uses. */
 void hcen_ghc_reach_stack_code(hcen_ghc_walk *walk, const StgStack *stack);
 
@@ -98,7 +111,13 @@ static inline bool hcen_ghc_has_ended(const StgTSO *thread) {
 /* Children wait in a batch, which must be handed over before the next count. */
 static inline void hcen_ghc_hand_over(hcen_ghc_walk *walk) {
   if (walk->child_count == 0) return;
-  hcen_trace_children(walk->trace, walk->children, walk->child_count);
+  if (walk->root) {
+    for (size_t i = 0; i < walk->child_count; i++) {
+      hcen_trace_root(walk->trace, walk->root, walk->children[i]);
+    }
+  } else {
+    hcen_trace_children(walk->trace, walk->children, walk->child_count);
+  }
   walk->child_count = 0;
 }
 

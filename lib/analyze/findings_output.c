@@ -1,5 +1,6 @@
 #include "lib/analyze/findings_output.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -32,19 +33,18 @@ static void print_heading(FILE *out, const char *heading, size_t line) {
   hcen_print(out, HCEN_DIM, "%s%-14s", INDENT, line == 0 ? heading : "");
 }
 
-/* NULL unless it adds to the name. */
-static const char *telling_type(const hcen_identity *object) {
-  const char *type = hcen_identity_field(object, "type");
-  bool repeats =
-      type && strncmp(hcen_identity_name(object), type, strlen(type)) == 0;
-  return repeats ? NULL : type;
+/* NULL if it repeats the name, or is only a type variable. */
+static const char *telling_type(const hcen_member *member) {
+  const char *type = hcen_identity_field(member->bucket->identity, "type");
+  if (!type || islower((unsigned char)type[0])) return NULL;
+  return strstr(member->name, type) ? NULL : type;
 }
 
 static void print_members(FILE *out, const hcen_suspect *suspect) {
   for (size_t i = 0; i < suspect->member_count; i++) {
     const hcen_member *member = &suspect->members[i];
     if (i > 0 && member->rise_bytes < suspect->shape.rise_bytes / 100) break;
-    const char *type = telling_type(member->bucket->identity);
+    const char *type = telling_type(member);
     print_heading(out, "What grows", i);
     hcen_print(out, HCEN_PLAIN, "%9s  %s%s%s\n",
                hcen_format_bytes(hcen_whole_bytes(member->rise_bytes)).text,

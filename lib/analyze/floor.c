@@ -123,10 +123,14 @@ size_t hcen_floor_rise_count(const hcen_floor *floor) {
   return count;
 }
 
-static bool gains_to_the_end(const double gains[SLICES], double least) {
+/* One late slice may be a lull, but growth that begins well after halfway is
+ * too recent to judge. */
+static bool gains_to_the_end(const double gains[SLICES], double typical) {
+  double least = GAINING_SHARE * typical;
   size_t gaining = 0;
   for (size_t i = EARLY_SLICES; i < SLICES; i++) gaining += gains[i] > least;
-  return gaining >= LATE_SLICES - 1 && gains[SLICES - 1] > least;
+  return gaining >= LATE_SLICES - 1 && gains[SLICES - 1] > least &&
+         (gains[2] > least || gains[3] > typical / 2);
 }
 
 static bool dies_away(const double gains[SLICES], double whole) {
@@ -141,7 +145,7 @@ hcen_rise hcen_floor_steady_rise(const hcen_floor *floor) {
   slice_gains(floor, gains);
   double typical = typical_gain(gains);
   double least = GAINING_SHARE * typical;
-  if (typical <= 0 || !gains_to_the_end(gains, least)) return rise;
+  if (typical <= 0 || !gains_to_the_end(gains, typical)) return rise;
 
   for (size_t i = 0; i < SLICES; i++) {
     if (gains[i] > JUMP_FACTOR * typical) gains[i] = typical;
@@ -158,6 +162,18 @@ hcen_rise hcen_floor_steady_rise(const hcen_floor *floor) {
   rise.from_seconds = slice_start(floor, first);
   rise.to_seconds = end_seconds(floor);
   return rise;
+}
+
+hcen_rise hcen_floor_rough_rise(const hcen_floor *floor, double doubt) {
+  double gains[SLICES];
+  slice_gains(floor, gains);
+  double middle = gains[2] + gains[3];
+  double last = gains[4] + gains[5];
+  if (fmin(middle, last) <= doubt || dies_away(gains, whole_gain(floor))) {
+    return (hcen_rise){0};
+  }
+  return (hcen_rise){1.5 * (middle + last), floor->seconds[0],
+                     end_seconds(floor)};
 }
 
 /* Finds the last STAIRS rises that each follow a pause, latest first. */

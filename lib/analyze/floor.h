@@ -27,6 +27,10 @@ size_t hcen_floor_rise_count(const hcen_floor *floor);
  * are left out of its bytes. */
 hcen_rise hcen_floor_steady_rise(const hcen_floor *floor);
 
+/* The same for a floor that is known only roughly: the middle and the last
+ * third must each gain more than `doubt` bytes. */
+hcen_rise hcen_floor_rough_rise(const hcen_floor *floor, double doubt);
+
 /* A rise in regular steps with pauses between, the next not yet overdue, as
  * when an array doubles. */
 hcen_rise hcen_floor_staircase(const hcen_floor *floor);

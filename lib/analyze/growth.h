@@ -8,8 +8,9 @@
 
 enum { HCEN_STABLE_CHAIN_LIMIT = 16 };
 
-/* A chain of holders, root first, without its stack frames: they differ from
- * one census to the next with where the thread was stopped. */
+/* A chain of holders, root first. Its stack frames differ from one census to
+ * the next with where the thread was stopped, so a NULL root stands for them.
+ */
 typedef struct hcen_stable_chain {
   const hcen_identity *links[HCEN_STABLE_CHAIN_LIMIT];
   size_t depth;

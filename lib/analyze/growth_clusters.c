@@ -71,11 +71,12 @@ static bool matters(const hcen_growth *growth, const hcen_shape *shape) {
   double from = shape->from_seconds;
   double late = shape->to_seconds - (shape->to_seconds - from) / 4;
   double heap = heap_between(growth, late, shape->to_seconds).high;
-  if (heap < heap_between(growth, start, late).low + rise / 8) return false;
+  double warm = start + (shape->to_seconds - start) / 3;
+  if (heap < heap_between(growth, warm, late).low + rise / 8) return false;
   bool starts_late = from - start > (shape->to_seconds - start) / 4;
-  if (starts_late && heap < heap_between(growth, start, from).high + rise / 4) {
-    return false;
-  }
+  double earlier_peak = heap_between(growth, start, from).high;
+  double freed = fmax(0, earlier_peak - heap_between(growth, from, late).low);
+  if (starts_late && heap < earlier_peak + freed + rise / 4) return false;
   return (rise >= LEAST_BYTES && rise >= LEAST_SHARE_OF_HEAP * heap) ||
          (rise >= LEAST_BYTES_OF_SMALL_HEAP && rise >= heap / 2);
 }

@@ -16,7 +16,6 @@ typedef struct hcen_holding {
   const hcen_bucket *bucket;
   double mean;
   hcen_stable_chain chain;
-  bool through_frames;
 } holding;
 
 static void load_stable_chain(holding *held) {
@@ -24,10 +23,10 @@ static void load_stable_chain(holding *held) {
   size_t count = 0;
   for (const hcen_path_node *at = held->bucket->path; at; at = at->parent) {
     if (at->depth > HCEN_STABLE_CHAIN_LIMIT) continue;
-    if (hcen_kind_of(at->identity) == HCEN_KIND_FRAME) {
-      held->through_frames = true;
-    } else {
+    if (hcen_kind_of(at->identity) != HCEN_KIND_FRAME) {
       outward[count++] = at->identity;
+    } else if (!at->parent) {
+      outward[count++] = NULL;
     }
   }
   while (count > 0) held->chain.links[held->chain.depth++] = outward[--count];
@@ -37,6 +36,7 @@ int hcen_compare_chains(const hcen_stable_chain *a,
                         const hcen_stable_chain *b) {
   for (size_t i = 0; i < a->depth && i < b->depth; i++) {
     if (a->links[i] == b->links[i]) continue;
+    if (!a->links[i] || !b->links[i]) return a->links[i] ? 1 : -1;
     return a->links[i]->index < b->links[i]->index ? -1 : 1;
   }
   return (a->depth > b->depth) - (a->depth < b->depth);
@@ -115,7 +115,7 @@ static hcen_share measure_share(const hcen_growth *growth, size_t first,
   } else {
     share.shape.rise_bytes =
         hcen_late_gain(&history, held->band->shape.to_seconds);
-    share.unsteady = held->through_frames;
+    share.unsteady = held->chain.links[0] == NULL;
   }
   return share;
 }

@@ -2,17 +2,23 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
-/* Each list has the beginnings of words, and ends with NULL. */
+/* Each list has patterns of words, and ends with NULL. */
 static const char *const MAKES_IOREF[] = {"newIORef", "newSTRef", NULL};
 static const char *const MAKES_MVAR[] = {"newMVar", "newEmptyMVar", "newChan",
                                          "dupChan", NULL};
-static const char *const MAKES_TVAR[] = {"newT", "newEmptyTMVar", "dupTChan",
-                                         "newBroadcastTChan", NULL};
+static const char *const MAKES_TVAR[] = {"new*T*Var*", "new*TChan*",
+                                         "newT*Queue*", "dupTChan", NULL};
 static const char *const WRITES[] = {
-    "modify", "write", "put", "swap", "atomicWrite", "atomicModify", NULL};
-static const char *const FORKS[] = {"fork", "async", NULL};
+    "*[mM]odify*Ref*", "modify*Var*", "*[wW]rite*Ref*",
+    "writeTVar",       "write*Chan",  "writeT*Queue",
+    "put*MVar",        "swap*Var",    NULL};
+static const char *const FORKS[] = {"fork*", "async", NULL};
+static const char *const DEEP_LOOPS[] = {"mapM",     "forM",       "traverse",
+                                         "sequence", "replicateM", "filterM",
+                                         "zipWithM", "foldr",      NULL};
 
 static bool is_word_byte(char byte) {
   return isalnum((unsigned char)byte) || byte == '_' || byte == '\'' ||
@@ -52,10 +58,13 @@ static bool mentions(const char *line, hcen_word name) {
   return word.length > 0;
 }
 
-static bool mentions_any(const char *line, const char *const *beginnings) {
+static bool mentions_any(const char *line, const char *const *patterns) {
+  if (strncmp(line, "import ", strlen("import ")) == 0) return false;
   for (hcen_word word = word_from(line); word.length; word = word_after(word)) {
-    for (const char *const *start = beginnings; *start; start++) {
-      if (strncmp(word.text, *start, strlen(*start)) == 0) return true;
+    char text[32];
+    snprintf(text, sizeof text, "%.*s", (int)word.length, word.text);
+    for (const char *const *pattern = patterns; *pattern; pattern++) {
+      if (fnmatch(*pattern, text, 0) == 0) return true;
     }
   }
   return false;
@@ -111,12 +120,9 @@ uint64_t hcen_haskell_callee(const hcen_source_file *file, uint64_t line,
   return 0;
 }
 
-static bool makes_cell(const char *line, const char *cell) {
-  const char *const *makers = strcmp(cell, "IORef") == 0  ? MAKES_IOREF
-                              : strcmp(cell, "MVar") == 0 ? MAKES_MVAR
-                                                          : MAKES_TVAR;
-  return strncmp(line, "import ", strlen("import ")) != 0 &&
-         mentions_any(line, makers);
+static const char *const *makers_of(const char *cell) {
+  if (strcmp(cell, "IORef") == 0) return MAKES_IOREF;
+  return strcmp(cell, "MVar") == 0 ? MAKES_MVAR : MAKES_TVAR;
 }
 
 uint64_t hcen_haskell_cell_named(const hcen_source_file *file, uint64_t line,
@@ -127,33 +133,44 @@ uint64_t hcen_haskell_cell_named(const hcen_source_file *file, uint64_t line,
    * is by a caller further down. */
   for (uint64_t at = 1; at <= file->line_count && !(found && at > line); at++) {
     const char *text = hcen_source_line(file, at);
-    if (makes_cell(text, cell) && mentions(use, word_from(text))) found = at;
+    if (mentions_any(text, makers_of(cell)) && mentions(use, word_from(text))) {
+      found = at;
+    }
   }
   return found;
 }
 
-uint64_t hcen_haskell_cell_nearby(const hcen_source_file *file, uint64_t line,
-                                  const char *cell, uint64_t after) {
+/* The next line after `after` with one of the words, in the equation that
+ * `line` is in, or anywhere if that is 0. */
+static uint64_t next_with(const hcen_source_file *file, uint64_t line,
+                          const char *const *patterns, uint64_t after) {
+  if (line > file->line_count) return 0;
   uint64_t first = hcen_haskell_enclosing(file, line);
-  for (uint64_t at = first; at > 0 && at <= file->line_count; at++) {
+  for (uint64_t at = after < first ? first : after + 1; at <= file->line_count;
+       at++) {
     const char *text = hcen_source_line(file, at);
-    if (at > first && starts_declaration(text)) break;
-    if (at > after && makes_cell(text, cell)) return at;
+    if (line && at > first && starts_declaration(text)) break;
+    if (mentions_any(text, patterns)) return at;
   }
   return 0;
+}
+
+uint64_t hcen_haskell_cell_nearby(const hcen_source_file *file, uint64_t line,
+                                  const char *cell, uint64_t after) {
+  return next_with(file, line, makers_of(cell), after);
+}
+
+uint64_t hcen_haskell_deep_loop(const hcen_source_file *file, uint64_t line) {
+  return next_with(file, line, DEEP_LOOPS, 0);
 }
 
 uint64_t hcen_haskell_cell_write(const hcen_source_file *file, uint64_t line,
                                  uint64_t after) {
   hcen_word name = hcen_haskell_bound_name(file, line);
-  for (uint64_t at = after + 1; at <= file->line_count; at++) {
-    const char *text = hcen_source_line(file, at);
-    if (at != line && mentions(text, name) && mentions_any(text, WRITES) &&
-        !strstr(text, "putStr")) {
-      return at;
-    }
-  }
-  return 0;
+  do {
+    after = next_with(file, 0, WRITES, after);
+  } while (after && line && !mentions(hcen_source_line(file, after), name));
+  return after;
 }
 
 uint64_t hcen_haskell_fork(const hcen_source_file *file, uint64_t line) {

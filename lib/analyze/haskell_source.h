@@ -33,13 +33,18 @@ uint64_t hcen_haskell_cell_named(const hcen_source_file *file, uint64_t line,
                                  const char *cell);
 
 /* The next line after `after` that makes a cell, in the equation that `line`
- * is in. */
+ * is in, or anywhere if `line` is 0. */
 uint64_t hcen_haskell_cell_nearby(const hcen_source_file *file, uint64_t line,
                                   const char *cell, uint64_t after);
 
-/* The next line after `after` that writes to the cell made on `line`. */
+/* The next line after `after` that writes to the cell made on `line`, or to
+ * any cell if `line` is 0. */
 uint64_t hcen_haskell_cell_write(const hcen_source_file *file, uint64_t line,
                                  uint64_t after);
+
+/* Where the equation that `line` is in uses a loop that needs stack for each
+ * element, such as mapM; anywhere if `line` is 0. */
+uint64_t hcen_haskell_deep_loop(const hcen_source_file *file, uint64_t line);
 
 /* Where the thread is started that runs `line`. */
 uint64_t hcen_haskell_fork(const hcen_source_file *file, uint64_t line);

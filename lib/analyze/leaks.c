@@ -61,10 +61,7 @@ static bool describe_suspects(hcen_findings *findings,
          findings->suspect_count < HCEN_MAX_SUSPECTS) {
     const hcen_cluster *cluster = &growth->clusters[findings->suspect_count];
     hcen_suspect *suspect = &findings->suspects[findings->suspect_count++];
-    if (!hcen_describe_suspect(suspect, cluster) ||
-        !hcen_find_sites(suspect, growth, cluster, sources)) {
-      return false;
-    }
+    if (!hcen_describe_suspect(suspect, growth, cluster, sources)) return false;
   }
   return true;
 }

@@ -40,13 +40,15 @@ typedef struct hcen_suspect {
   char *summary; /* Sentences for a person. */
   hcen_shape shape;
   bool thunk_chain;
-  bool threads;                          /* What piles up is threads. */
+  bool threads;                          /* What piles up is threads, */
+  bool deep_stack;                       /* or the frames of one. */
   hcen_member members[HCEN_MAX_MEMBERS]; /* The largest, in order. */
   size_t member_count;
   char **holders; /* Names along the chain, root first. */
   size_t holder_count;
   hcen_site sites[HCEN_MAX_SITES];
   size_t site_count;
+  const char *variable; /* A site's name, if only one cell can be the holder. */
 } hcen_suspect;
 
 /* Its text comes from the profile and from source files, and is not escaped. */

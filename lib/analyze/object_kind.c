@@ -22,6 +22,7 @@ static const struct {
     {"RET_*", HCEN_KIND_FRAME},
     {"*_FRAME", HCEN_KIND_FRAME},
     {"FUN_STATIC", HCEN_KIND_FRAME},
+    {"THREAD", HCEN_KIND_FRAME},
     {"TSO", HCEN_KIND_THREAD},
     {"MUT_VAR*", HCEN_KIND_CELL},
     {"MVAR*", HCEN_KIND_CELL},
@@ -42,6 +43,39 @@ hcen_object_kind hcen_kind_of(const hcen_identity *identity) {
     if (fnmatch(KINDS[i].pattern, kind, 0) == 0) return KINDS[i].kind;
   }
   return HCEN_KIND_OTHER;
+}
+
+/* GHC's name for a constructor starts with its package and a colon. */
+static const char *without_package(const char *name) {
+  const char *colon = name + strcspn(name, ": <(");
+  bool has_package = colon > name && fnmatch(":[A-Z]*.?*", colon, 0) == 0;
+  return has_package ? colon + 1 : name;
+}
+
+void hcen_append_object_name(hcen_buffer *out, const hcen_identity *identity) {
+  static const struct {
+    const char *pattern;
+    const char *name;
+  } plain_names[] = {
+      {":", "list cell (:)"},
+      {"GHC.Types.:", "list cell (:)"},
+      {"ARR_WORDS", "byte array (ARR_WORDS)"},
+      {"MUT_VAR_*", "IORef (MUT_VAR)"},
+      {"MVAR_[CD]*", "MVar"},
+      {"stg_TVAR_[CD]*", "TVar"},
+      {"STACK", "stack (STACK)"},
+      {"TSO", "thread (TSO)"},
+  };
+  const char *name = without_package(hcen_identity_name(identity));
+  for (size_t i = 0; i < HCEN_COUNT_OF(plain_names); i++) {
+    if (fnmatch(plain_names[i].pattern, name, 0) == 0)
+      name = plain_names[i].name;
+  }
+  hcen_buffer_append_text(out, name);
+  if (hcen_kind_of(identity) == HCEN_KIND_THUNK &&
+      fnmatch("THUNK*", name, 0) != 0) {
+    hcen_buffer_append_text(out, " thunk");
+  }
 }
 
 uint64_t hcen_band_key(const hcen_bucket *bucket) {

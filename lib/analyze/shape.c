@@ -4,9 +4,10 @@
 
 #include "lib/analyze/floor.h"
 
-/* A wind-down lies in this last share of the run, and climbs by no more than
- * this share of the range on its way down. */
+/* A wind-down lies in this last share of the run. Until the very end, it climbs
+ * by no more than a share of the range on its way down. */
 static const double WIND_DOWN_SHARE = 0.25;
+static const double VERY_END_SHARE = 0.1;
 static const double WIND_DOWN_RIPPLE = 0.1;
 /* A history is level if its range is within this share of its peak. */
 static const double LEVEL_SHARE = 0.05;
@@ -92,14 +93,19 @@ static double seconds_at(const stretch *run, double share) {
 static stretch without_wind_down(const stretch *whole) {
   const hcen_sample *samples = whole->samples;
   double earliest = seconds_at(whole, 1 - WIND_DOWN_SHARE);
+  double very_end = seconds_at(whole, 1 - VERY_END_SHARE);
   double ripple = WIND_DOWN_RIPPLE * range_of(whole);
   size_t top = whole->count - 1;
   for (size_t i = top; i >= HCEN_SHAPE_MIN_SAMPLES - 1; i--) {
     if ((samples[i - 1].seconds + samples[i].seconds) / 2 < earliest) break;
-    if (samples[i - 1].low < samples[top].low - ripple) break;
+    if (samples[i - 1].seconds < very_end &&
+        samples[i - 1].low < samples[top].low - ripple) {
+      break;
+    }
     if (samples[i - 1].low > samples[top].low) top = i - 1;
   }
-  bool falls = samples[top].low - last_of(whole)->low > ripple / 4;
+  stretch after = run_of(samples + top, whole->count - top);
+  bool falls = samples[top].low - after.least > ripple / 4;
   return falls ? run_of(samples, top + 1) : *whole;
 }
 
@@ -205,7 +211,8 @@ static hcen_rise rise_of_troughs(const stretch *run, const drops *teeth) {
   hcen_floor floor;
   hcen_floor_of(&floor, teeth->troughs, teeth->count);
   hcen_rise rise = hcen_floor_steady_rise(&floor);
-  return rise.bytes > TROUGH_MARGIN * large_increase(run) ? rise : none;
+  double doubt = TROUGH_MARGIN * large_increase(run);
+  return rise.bytes > doubt ? rise : hcen_floor_rough_rise(&floor, doubt / 2);
 }
 
 static hcen_shape shape_from(hcen_shape_kind kind, hcen_rise rise) {

@@ -19,10 +19,6 @@ char *hcen_take_text(hcen_buffer *buffer) {
   return copy;
 }
 
-const hcen_bucket *hcen_main_holding(const hcen_cluster *cluster) {
-  return cluster->shares[0].holdings ? cluster->shares[0].holdings[0] : NULL;
-}
-
 static hcen_object_kind kind_of_share(const hcen_share *share) {
   hcen_object_kind kind = hcen_kind_of(share->band->bucket->identity);
   return kind == HCEN_KIND_FRAME ? HCEN_KIND_STACK : kind;
@@ -61,17 +57,9 @@ static bool is_thread_leak(const hcen_cluster *cluster) {
          share_of_kind(cluster, HCEN_KIND_STACK) >= NOTABLE_SHARE;
 }
 
-static void append_object_name(hcen_buffer *out, const hcen_identity *object) {
-  hcen_buffer_append_text(out, hcen_identity_name(object));
-  bool thunk = hcen_kind_of(object) == HCEN_KIND_THUNK;
-  if (thunk && strncmp(hcen_identity_name(object), "THUNK", 5) != 0) {
-    hcen_buffer_append_text(out, " thunk");
-  }
-}
-
 static char *member_name(const hcen_bucket *bucket) {
   hcen_buffer name = {0};
-  append_object_name(&name, bucket->identity);
+  hcen_append_object_name(&name, bucket->identity);
   return hcen_take_text(&name);
 }
 
@@ -128,8 +116,12 @@ static char *container_path(const hcen_stack *chain, size_t common_depth) {
 
 static char *holder_name(const hcen_identity *holder) {
   hcen_buffer name = {0};
-  append_object_name(&name, holder);
-  if (hcen_identity_field(holder, "file")) {
+  bool located = hcen_identity_field(holder, "file") != NULL;
+  if (located && hcen_kind_of(holder) == HCEN_KIND_FRAME) {
+    hcen_buffer_append_text(&name, "a stack frame of ");
+  }
+  hcen_append_object_name(&name, holder);
+  if (located) {
     hcen_buffer_append_text(&name, " (");
     hcen_append_location(&name, holder);
     hcen_buffer_append_text(&name, ")");
@@ -151,19 +143,6 @@ static bool list_holders(hcen_suspect *suspect, const hcen_stack *chain) {
   return true;
 }
 
-/* The outermost holder that is part of the program: a global or has a place in
- * the source. Otherwise the root. */
-static const hcen_identity *owner_in(const hcen_stack *chain) {
-  for (size_t i = 0; i < chain->depth; i++) {
-    const hcen_identity *holder = chain->identities[i];
-    if (hcen_kind_of(holder) == HCEN_KIND_GLOBAL ||
-        hcen_identity_field(holder, "file")) {
-      return holder;
-    }
-  }
-  return chain->identities[0];
-}
-
 /* The largest member that has more to its name than an address. */
 static const hcen_member *main_member(const hcen_suspect *suspect) {
   for (size_t i = 0; i < suspect->member_count; i++) {
@@ -181,15 +160,17 @@ static char *suspect_name(const hcen_suspect *suspect,
                           const hcen_stack *chain) {
   if (is_path(chain)) return container_path(chain, cluster->common_depth);
   hcen_buffer name = {0};
-  if (suspect->threads) {
-    hcen_buffer_append_text(&name, "threads");
-    return hcen_take_text(&name);
-  }
-  const hcen_identity *object = main_member(suspect)->bucket->identity;
-  hcen_buffer_append_text(&name, main_member(suspect)->name);
-  if (chain->depth > 0 && owner_in(chain) != object) {
-    hcen_buffer_printf(&name, " held by %s",
-                       hcen_identity_name(owner_in(chain)));
+  hcen_buffer_append_text(
+      &name, suspect->threads ? "threads" : main_member(suspect)->name);
+  if (chain->depth == 0) return hcen_take_text(&name);
+  const hcen_identity *root = chain->identities[0];
+  bool on_stack = hcen_kind_of(root) == HCEN_KIND_FRAME;
+  if (on_stack && suspect->variable && !suspect->threads) {
+    hcen_buffer_printf(&name, " held by %s", suspect->variable);
+  } else if (!on_stack || hcen_identity_field(root, "file")) {
+    bool is_stack = suspect->threads || suspect->deep_stack;
+    hcen_buffer_append_text(&name, is_stack ? " in " : " held by ");
+    hcen_append_object_name(&name, root);
   }
   return hcen_take_text(&name);
 }
@@ -205,7 +186,7 @@ static const char *explanation(const hcen_suspect *suspect,
   if (suspect->threads) {
     return "Threads are started and do not end, or their ids are kept.";
   }
-  if (share_of_kind(cluster, HCEN_KIND_STACK) > 0.5) {
+  if (suspect->deep_stack) {
     return "A stack keeps getting deeper: a loop calls itself and still has "
            "work to do when the call returns.";
   }
@@ -236,14 +217,20 @@ static char *suspect_summary(const hcen_suspect *suspect,
   return hcen_take_text(&text);
 }
 
-bool hcen_describe_suspect(hcen_suspect *suspect, const hcen_cluster *cluster) {
-  const hcen_bucket *holding = hcen_main_holding(cluster);
+bool hcen_describe_suspect(hcen_suspect *suspect, const hcen_growth *growth,
+                           const hcen_cluster *cluster,
+                           hcen_source_files *sources) {
+  const hcen_share *largest = &cluster->shares[0];
+  const hcen_bucket *holding = largest->holdings ? largest->holdings[0] : NULL;
   hcen_stack chain = {0};
   suspect->shape = cluster->shape;
   suspect->thunk_chain = is_thunk_chain(cluster);
   suspect->threads = is_thread_leak(cluster);
+  suspect->deep_stack =
+      !suspect->threads && share_of_kind(cluster, HCEN_KIND_STACK) > 0.4;
   if (hcen_stack_load(&chain, holding ? holding->path : NULL) &&
-      list_members(suspect, cluster) && list_holders(suspect, &chain)) {
+      list_members(suspect, cluster) && list_holders(suspect, &chain) &&
+      hcen_find_sites(suspect, growth, cluster, sources)) {
     suspect->name = suspect_name(suspect, cluster, &chain);
     suspect->summary = suspect_summary(suspect, cluster);
   }

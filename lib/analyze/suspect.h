@@ -7,17 +7,16 @@
 #include "lib/analyze/leaks.h"
 #include "lib/analyze/source_files.h"
 
-/* Fills all but the sites. */
-bool hcen_describe_suspect(hcen_suspect *suspect, const hcen_cluster *cluster);
+bool hcen_describe_suspect(hcen_suspect *suspect, const hcen_growth *growth,
+                           const hcen_cluster *cluster,
+                           hcen_source_files *sources);
 
+/* A part of the above. */
 bool hcen_find_sites(hcen_suspect *suspect, const hcen_growth *growth,
                      const hcen_cluster *cluster, hcen_source_files *sources);
 
 /* Fills the summary and the advice. */
 bool hcen_word_findings(hcen_findings *findings, const hcen_growth *growth);
-
-/* The bucket of "holders" that best stands for the cluster, or NULL. */
-const hcen_bucket *hcen_main_holding(const hcen_cluster *cluster);
 
 /* A copy of the buffer's text for free(), or NULL. Frees the buffer. */
 char *hcen_take_text(hcen_buffer *buffer);

@@ -10,6 +10,8 @@
 
 enum { MOST_CANDIDATES = 48, SHARES_SEARCHED = 12, HOLDINGS_SEARCHED = 3 };
 enum { LONGEST_QUOTE = 200 };
+/* In a longer file, a line from anywhere in it is too wild a guess. */
+enum { SHORT_FILE_LINES = 200 };
 
 /* Each list is searched in its own order of importance, and the sites are taken
  * from the lists in turn. */
@@ -27,7 +29,7 @@ typedef struct candidate {
   const hcen_source_file *file;
   uint64_t line;
   uint64_t column;
-  hcen_word name;
+  const hcen_identity *identity; /* NULL if it is inferred. */
 } candidate;
 
 typedef struct search {
@@ -43,8 +45,14 @@ typedef struct search {
 static void offer(search *found, candidate offered) {
   if (offered.line == 0 || found->count == MOST_CANDIDATES) return;
   for (size_t i = 0; i < found->count; i++) {
-    const candidate *known = &found->candidates[i];
-    if (known->file == offered.file && known->line == offered.line) return;
+    candidate *known = &found->candidates[i];
+    if (known->file != offered.file || known->line != offered.line) continue;
+    /* A frame's span may start at the cell, which is the better name. */
+    if (known->list == HOLDERS && offered.list == INFERRED_HOLDERS) {
+      offered.rank = found->lengths[offered.list]++;
+      *known = offered;
+    }
+    return;
   }
   offered.rank = found->lengths[offered.list]++;
   found->candidates[found->count++] = offered;
@@ -55,12 +63,11 @@ static void offer_identity(search *found, list which,
   const char *file_name = hcen_identity_field(identity, "file");
   const char *column = hcen_identity_field(identity, "column");
   if (!file_name) return;
-  const char *name = hcen_identity_name(identity);
   candidate offered = {
       .list = which,
       .file = hcen_source_file_named(found->sources, file_name),
       .line = hcen_identity_line(identity),
-      .name = {name, strlen(name)},
+      .identity = identity,
   };
   if (column) hcen_parse_count(column, &offered.column);
   if (offered.file) {
@@ -126,66 +133,95 @@ static void offer_stated(search *found, const hcen_cluster *cluster) {
   }
 }
 
-/* A cell is named by its variable, any other line by its function. */
 static void offer_inferred(search *found, list which,
                            const hcen_source_file *file, uint64_t line) {
-  uint64_t naming_line =
-      which == INFERRED_HOLDERS ? line : hcen_haskell_enclosing(file, line);
-  offer(found, (candidate){.list = which,
-                           .file = file,
-                           .line = line,
-                           .name = hcen_haskell_bound_name(file, naming_line)});
+  offer(found, (candidate){.list = which, .file = file, .line = line});
 }
 
-static void infer_from_line(search *found, const candidate *stated,
-                            bool threads) {
-  const hcen_source_file *file = stated->file;
-  if (threads) {
-    offer_inferred(found, INFERRED_ALLOCATIONS, file,
-                   hcen_haskell_fork(file, stated->line));
-  }
+static void infer_from_allocation(search *found, const candidate *site) {
+  const hcen_source_file *file = site->file;
   if (found->cell) {
     offer_inferred(found, INFERRED_HOLDERS, file,
-                   hcen_haskell_cell_named(file, stated->line, found->cell));
+                   hcen_haskell_cell_named(file, site->line, found->cell));
   }
+  uint64_t callee = hcen_haskell_callee(file, site->line, site->column);
   offer_inferred(found, INFERRED_ALLOCATIONS, file,
-                 hcen_haskell_callee(file, stated->line, stated->column));
+                 callee ? callee : hcen_haskell_callee(file, site->line, 1));
 }
 
-static void infer_cells_near(search *found, const candidate *stated) {
+static void infer_fork(search *found, const candidate *site) {
+  offer_inferred(found, INFERRED_ALLOCATIONS, site->file,
+                 hcen_haskell_fork(site->file, site->line));
+}
+
+static void infer_deep_loop(search *found, const candidate *site) {
+  uint64_t line = hcen_haskell_deep_loop(site->file, site->line);
+  if (!line && site->file->line_count <= SHORT_FILE_LINES) {
+    line = hcen_haskell_deep_loop(site->file, 0);
+  }
+  offer_inferred(found, INFERRED_ALLOCATIONS, site->file, line);
+}
+
+static void offer_cells(search *found, const hcen_source_file *file,
+                        uint64_t near, bool only_written) {
   uint64_t line = 0;
-  while ((line = hcen_haskell_cell_nearby(stated->file, stated->line,
-                                          found->cell, line))) {
-    offer_inferred(found, INFERRED_HOLDERS, stated->file, line);
+  while ((line = hcen_haskell_cell_nearby(file, near, found->cell, line))) {
+    if (only_written && !hcen_haskell_cell_write(file, line, 0)) continue;
+    offer_inferred(found, INFERRED_HOLDERS, file, line);
+  }
+}
+
+/* The cells of the same function, first those that are seen to be written. */
+static void infer_cells(search *found, const candidate *site) {
+  if (found->lengths[INFERRED_HOLDERS] > 0) return;
+  const hcen_source_file *file = site->file;
+  uint64_t line = site->line;
+  offer_cells(found, file, line, true);
+  offer_cells(found, file, line, false);
+  if (found->lengths[INFERRED_HOLDERS] == 0 &&
+      file->line_count <= SHORT_FILE_LINES) {
+    offer_cells(found, file, 0, false);
+  }
+}
+
+static void offer_writes(search *found, const hcen_source_file *file,
+                         uint64_t cell_line) {
+  uint64_t line = 0;
+  while ((line = hcen_haskell_cell_write(file, cell_line, line))) {
+    offer_inferred(found, INFERRED_ALLOCATIONS, file, line);
   }
 }
 
 static void infer_writes(search *found, const candidate *cell) {
-  uint64_t line = 0;
-  while ((line = hcen_haskell_cell_write(cell->file, cell->line, line))) {
-    offer_inferred(found, INFERRED_ALLOCATIONS, cell->file, line);
+  offer_writes(found, cell->file, cell->line);
+  if (found->lengths[ALLOCATIONS] + found->lengths[INFERRED_ALLOCATIONS] == 0 &&
+      cell->file->line_count <= SHORT_FILE_LINES) {
+    offer_writes(found, cell->file, 0);
   }
 }
 
-static void infer_from_haskell(search *found, bool threads) {
-  size_t stated = found->count;
-  for (size_t i = 0; i < stated; i++) {
+static void infer_from(search *found, list which,
+                       void (*infer)(search *, const candidate *)) {
+  for (size_t i = 0; i < found->count; i++) {
     const candidate *site = &found->candidates[i];
-    if (site->list == ALLOCATIONS && hcen_is_haskell(site->file)) {
-      infer_from_line(found, site, threads);
-    }
+    if (site->list == which && hcen_is_haskell(site->file)) infer(found, site);
   }
-  if (!found->cell) return;
-  for (size_t i = 0; i < stated && found->lengths[INFERRED_HOLDERS] == 0; i++) {
-    const candidate *site = &found->candidates[i];
-    if (site->list == HOLDERS && hcen_is_haskell(site->file)) {
-      infer_cells_near(found, site);
-    }
+}
+
+static void infer_from_haskell(search *found, const hcen_suspect *suspect) {
+  if (suspect->threads) {
+    infer_from(found, ALLOCATIONS, infer_fork);
+    infer_from(found, HOLDERS, infer_fork);
+  } else if (suspect->deep_stack) {
+    infer_from(found, ALLOCATIONS, infer_deep_loop);
+    infer_from(found, HOLDERS, infer_deep_loop);
+    return;
   }
-  for (size_t i = stated, end = found->count; i < end; i++) {
-    const candidate *site = &found->candidates[i];
-    if (site->list == INFERRED_HOLDERS) infer_writes(found, site);
-  }
+  infer_from(found, ALLOCATIONS, infer_from_allocation);
+  if (!found->cell || suspect->threads) return;
+  infer_from(found, HOLDERS, infer_cells);
+  infer_from(found, ALLOCATIONS, infer_cells);
+  infer_from(found, INFERRED_HOLDERS, infer_writes);
 }
 
 static hcen_site_role role_of(const candidate *site) {
@@ -206,16 +242,31 @@ static int by_role(const void *left, const void *right) {
   return order ? order : by_importance(left, right);
 }
 
+/* An inferred cell is named by its variable, another line by its function. */
+static char *site_name(const candidate *site) {
+  hcen_buffer name = {0};
+  if (site->identity) {
+    hcen_append_object_name(&name, site->identity);
+  } else {
+    uint64_t line = site->list == INFERRED_HOLDERS
+                        ? site->line
+                        : hcen_haskell_enclosing(site->file, site->line);
+    hcen_word word = hcen_haskell_bound_name(site->file, line);
+    hcen_buffer_append(&name, word.text, word.length);
+  }
+  return hcen_take_text(&name);
+}
+
 static bool fill_site(hcen_site *site, const candidate *chosen) {
   const char *text = hcen_source_line(chosen->file, chosen->line);
   text += strspn(text, " \t");
   *site = (hcen_site){
       .role = role_of(chosen),
-      .name = strndup(chosen->name.text, chosen->name.length),
+      .name = site_name(chosen),
       .file = strdup(chosen->file->name),
       .line = chosen->line,
       .source = *text ? strndup(text, LONGEST_QUOTE) : NULL,
-      .inferred = chosen->list >= INFERRED_HOLDERS,
+      .inferred = !chosen->identity,
   };
   return site->name && site->file && (site->source || !*text);
 }
@@ -224,13 +275,17 @@ bool hcen_find_sites(hcen_suspect *suspect, const hcen_growth *growth,
                      const hcen_cluster *cluster, hcen_source_files *sources) {
   search found = {.growth = growth, .sources = sources};
   offer_stated(&found, cluster);
-  infer_from_haskell(&found, suspect->threads);
+  infer_from_haskell(&found, suspect);
   size_t count = at_most(found.count, HCEN_MAX_SITES);
   qsort(found.candidates, found.count, sizeof(candidate), by_importance);
   qsort(found.candidates, count, sizeof(candidate), by_role);
   while (!found.failed && suspect->site_count < count) {
     size_t next = suspect->site_count++;
     found.failed = !fill_site(&suspect->sites[next], &found.candidates[next]);
+    if (found.candidates[next].list == INFERRED_HOLDERS &&
+        found.lengths[INFERRED_HOLDERS] == 1) {
+      suspect->variable = suspect->sites[next].name;
+    }
   }
   return !found.failed;
 }

@@ -1,0 +1,7 @@
+load("//bazel:c.bzl", "gtest")
+
+gtest(
+    name = "shape_test",
+    srcs = ["shape_test.cc"],
+    deps = ["//lib/analyze"],
+)

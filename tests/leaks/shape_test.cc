@@ -1,0 +1,146 @@
+// Each kind of history is a formula, seen at many seeded sets of uneven times.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <random>
+#include <string>
+#include <vector>
+
+extern "C" {
+#include "lib/analyze/shape.h"
+}
+
+namespace {
+
+constexpr double kSeconds = 10;
+constexpr double kMegabyte = 1e6;
+
+// Megabytes, given the share of the run that has passed.
+using Curve = std::function<double(double share, std::mt19937 &random)>;
+
+double Uniform(std::mt19937 &random) { return random() / 4294967296.0; }
+
+double Tooth(double share, double teeth) {
+  return std::fmod(share * teeth, 1.0);
+}
+
+// Frames are one interval apart, give or take a third.
+hcen_shape ShapeOf(const Curve &curve, size_t frames, unsigned seed) {
+  std::mt19937 random(seed);
+  hcen_history history = {};
+  history.count = frames;
+  for (size_t i = 0; i < frames; i++) {
+    double share = (i + 1 - Uniform(random) * 2 / 3) / frames;
+    double bytes = kMegabyte * curve(share, random);
+    history.samples[i] = {share * kSeconds, bytes, bytes};
+  }
+  return hcen_shape_of(&history);
+}
+
+struct Case {
+  const char *name;
+  const char *shape;    // Given plenty of frames.
+  size_t least_frames;  // For the verdict to be right.
+  Curve curve;
+};
+
+#define CURVE(formula)          \
+  []([[maybe_unused]] double t, \
+     [[maybe_unused]] std::mt19937 &random) -> double { return formula; }
+
+const Case kCases[] = {
+    {"Line", "growing", 6, CURVE(t)},
+    {"LineThenWindDown", "growing", 10, CURVE(t < .85 ? t : (1 - t) * 5)},
+    {"LineAfterALargeStart", "growing", 10, CURVE(std::min(t * 900, 50.0) + t)},
+    {"LineWithAStep", "growing", 12, CURVE(t + (t > .55 ? 30 : 0))},
+    {"LineWithASpike", "growing", 15, CURVE(t + (t > .4 && t < .46 ? 9 : 0))},
+    {"LineWithNoise", "growing", 12, CURVE(t + .04 * Uniform(random))},
+    {"LineFromHalfway", "growing", 12, CURVE(1 + std::max(t - .5, 0.0))},
+    {"LineSlowedByLoad", "growing", 10, CURVE(t < .6 ? t : .6 + (t - .6) * .4)},
+    {"SquareRoot", "growing", 8, CURVE(std::sqrt(t))},
+    {"Square", "growing", 8, CURVE(t *t)},
+    {"Bursts", "growing", 20, CURVE(std::floor(t * 7.5))},
+    {"DoublingArray", "growing", 60,
+     CURVE(std::exp2(std::ceil(std::log2(t * 1.5))))},
+    {"FloorUnderTeeth", "rising-floor", 40, CURVE(t + Tooth(t, 6.5))},
+    {"LowFloorUnderTeeth", "rising-floor", 200, CURVE(t / 4 + Tooth(t, 5.5))},
+    {"FloorUnderNoise", "rising-floor", 60, CURVE(2 * t + Uniform(random))},
+
+    {"Constant", "level", 6, CURVE(5)},
+    {"Jitter", "level", 12, CURVE(5 + Uniform(random) / 10)},
+    {"FastWarmUp", "warm-up", 6, CURVE(std::min(t, .2))},
+    {"SlowWarmUp", "warm-up", 12, CURVE(std::min(t, .75))},
+    {"FadingWarmUp", "warm-up", 8, CURVE(1 - std::exp(-4 * t))},
+    {"Step", "step", 6, CURVE(t < .5 ? 1 : 4)},
+    {"ThreeSteps", "step", 10, CURVE(1 + (t > .3) + (t > .55) + (t > .8))},
+    {"StepAtTheEnd", "late-rise", 6, CURVE(t < .93 ? 1 : 4)},
+    {"TwoTeeth", "sawtooth", 12, CURVE(Tooth(t, 1.99))},
+    {"ThreeTeeth", "sawtooth", 10, CURVE(Tooth(t, 2.9))},
+    {"FiveTeeth", "sawtooth", 12, CURVE(Tooth(t, 4.875))},
+    {"TeethAfterWarmUp", "sawtooth", 12,
+     CURVE(std::min(t * 5, 1.0) + Tooth(t, 3.9))},
+    {"GrowingTeeth", "sawtooth", 20,
+     CURVE(std::ceil(t * 2.99) * Tooth(t, 2.99))},
+    {"Noise", "wandering", 12, CURVE(Uniform(random))},
+    {"Waves", "wandering", 12, CURVE(2 + std::sin(t * 20))},
+    {"Backlog", "spike", 12, CURVE(t < .6 ? t : (1 - t) * 1.5)},
+    {"Drain", "falling", 6, CURVE(1 - t)},
+};
+
+bool Leaks(const std::string &shape) {
+  return shape == "growing" || shape == "rising-floor";
+}
+
+class Shapes : public testing::TestWithParam<Case> {};
+
+TEST_P(Shapes, GetTheirWordFromPlentyOfFrames) {
+  EXPECT_STREQ(hcen_shape_word(ShapeOf(GetParam().curve, 250, 1).kind),
+               GetParam().shape);
+}
+
+// Chance can make a few frames look like anything: one in a hundred may be
+// wrong.
+TEST_P(Shapes, GetTheirVerdictHoweverTheFramesFall) {
+  for (size_t frames : {6, 8, 10, 12, 15, 20, 30, 40, 60, 100, 200}) {
+    if (frames < GetParam().least_frames) continue;
+    std::vector<unsigned> wrong_seeds;
+    for (unsigned seed = 0; seed < 200; seed++) {
+      hcen_shape shape = ShapeOf(GetParam().curve, frames, seed);
+      if (hcen_shape_leaks(shape.kind) != Leaks(GetParam().shape)) {
+        wrong_seeds.push_back(seed);
+      }
+    }
+    EXPECT_LE(wrong_seeds.size(), 2u)
+        << frames << " frames, first at seed " << wrong_seeds[0];
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Histories, Shapes, testing::ValuesIn(kCases),
+                         [](const auto &each) { return each.param.name; });
+
+TEST(Shape, IsUnknownBelowSixFrames) {
+  EXPECT_EQ(ShapeOf(CURVE(t), 5, 1).kind, HCEN_SHAPE_UNKNOWN);
+}
+
+TEST(Shape, RateLeavesOutWarmUpJumpsAndWindDown) {
+  const double rate = kMegabyte / kSeconds;
+  for (Curve curve :
+       {Curve(CURVE(t)), Curve(CURVE(std::min(t * 900, 50.0) + t)),
+        Curve(CURVE(t + (t > .55 ? 30 : 0))), Curve(CURVE(t < .85 ? t : 0)),
+        Curve(CURVE(t + Tooth(t, 6.5)))}) {
+    EXPECT_NEAR(ShapeOf(curve, 250, 1).bytes_per_second, rate, rate / 20);
+  }
+}
+
+TEST(Shape, FramesThatShareOneTimeDoNotLeak) {
+  hcen_history history = {};
+  for (history.count = 0; history.count < 20; history.count++) {
+    double bytes = kMegabyte * history.count;
+    history.samples[history.count] = {1, bytes, bytes};
+  }
+  EXPECT_FALSE(hcen_shape_leaks(hcen_shape_of(&history).kind));
+}
+
+}  // namespace
