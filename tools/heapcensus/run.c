@@ -50,8 +50,8 @@ static void append_expanded(hcen_buffer *path, const char *pattern) {
 
 static void choose_path(hcen_buffer *path, const invocation *call) {
   hcen_buffer pattern = {0};
-  if (flag_given(call, "out")) {
-    hcen_buffer_append_text(&pattern, flag_text(call, "out"));
+  if (flag_given(call, "output")) {
+    hcen_buffer_append_text(&pattern, flag_text(call, "output"));
   } else {
     append_users_out(&pattern, getenv("HEAPCENSUS"));
   }
@@ -185,7 +185,7 @@ static int run_run(const invocation *call) {
 }
 
 static const flag flags[] = {
-    {"out", FLAG_TEXT, "FILE",
+    {"output", FLAG_TEXT, "FILE",
      "keep the profile here (default heapcensus.PID.census)", 'o'},
     {"json", FLAG_SWITCH, NULL,
      "print the findings as JSON, and the program's output on standard error",
