@@ -8,6 +8,8 @@ import pytest
 from harness import HEAPCENSUS, PREFIX, ROOT, heapcensus, need_program, rows, run
 from pages import code_with
 
+pytestmark = pytest.mark.packaging
+
 PAGE = "docs/install.md"
 LIBRARY = PREFIX / "lib/libheapcensus.so"
 
@@ -28,12 +30,6 @@ main :: IO ()
 main = print (sum numbers) >> print (length numbers)
   where numbers = [1 .. 2000000] :: [Integer]
 """
-
-
-@pytest.fixture(scope="module", autouse=True)
-def only_as_released():
-    if "libasan" in run("ldd", LIBRARY).stdout:
-        pytest.skip("a prefix built with sanitizers is not one to package")
 
 
 @pytest.fixture(scope="module")
