@@ -173,7 +173,7 @@ static bool write_members(hcen_json *json, const hcen_profile *profile,
   write_gauges(json, pass);
   return write_short_list(json, "warnings", &pass->warnings) &&
          write_short_list(json, "messages", &pass->messages) &&
-         (!pass->survey->heap || write_findings(json, pass->finder, options));
+         write_findings(json, pass->finder, options);
 }
 
 hcen_status hcen_write_survey(hcen_json *json, hcen_profile *profile,

@@ -400,5 +400,6 @@ def test_the_keyboard_reaches_the_theme_and_the_chart(open_report, tmp_path):
 
 def test_a_profile_without_a_census_says_how_to_get_one(open_report, tmp_path):
     page = open_report(write_hp(tmp_path, []))
-    assert page.texts("nav a") == ["Job"]
-    assert "no heap census" in page.find("main").text
+    assert page.texts("nav a") == ["Findings", "Job"]
+    assert page.texts(".verdict") == ["Too few frames to judge"]
+    assert page.texts("#findings .remark")

@@ -8,6 +8,7 @@ import { Table } from "./table.js";
 
 /** @typedef {import("./bands.js").Band} Band */
 /** @typedef {import("./bands.js").View} View */
+/** @typedef {"atPeak" | "peak" | "integral" | "deviation" | "slope" | "fit"} FigureKey */
 
 const LOOKUP_WORDS = ["found", "missing", "no map"];
 const LOOKUP_HINTS = [
@@ -66,7 +67,7 @@ function provenanceOf({ heap, grouping }, band) {
  */
 function figureColumns({ measure: { unit }, window }) {
   const amount = (/** @type {number} */ value) => formatValue(value, unit);
-  /** @type {["atPeak" | "peak" | "integral" | "deviation" | "slope" | "fit", string, string, (value: number) => string][]} */
+  /** @type {[key: FigureKey, title: string, hint: string, format: (value: number) => string][]} */
   const figures = [
     [
       "atPeak",
@@ -93,7 +94,7 @@ function figureColumns({ measure: { unit }, window }) {
 export class BandTable extends Table {
   /**
    * @param {import("./layers.js").Palette} palette
-   * @param {(name: string, buckets: number[], grouping: import("./data.js").Grouping) => void} isolate
+   * @param {import("./heap.js").HeapExplorer["isolate"]} isolate
    */
   constructor(palette, isolate) {
     super("peak", "bands");

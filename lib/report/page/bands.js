@@ -28,7 +28,8 @@ import { compareText } from "./table.js";
  * @property {Span} whole the run
  * @property {Span | null} window
  * @property {string} query
- * @property {{name: string, buckets: number[]} | null} within keeps the bands that have one of these buckets
+ * @property {{name: string, buckets: number[]} | null} within
+ *   keeps the bands that have one of these buckets
  *
  * @typedef {"peak" | "integral" | "deviation" | "slope" | "name"} Order
  */

@@ -89,7 +89,12 @@ function siteName(table, site) {
  * @returns {import("./table.js").Column<Site>[]}
  */
 function siteColumns(table, { columns, nodes }, chosen) {
-  /** @type {(index: number, part: "own" | "inclusive", title: string) => import("./table.js").Column<Site>} */
+  /**
+   * @param {number} index
+   * @param {"own" | "inclusive"} part
+   * @param {string} title
+   * @returns {import("./table.js").Column<Site>}
+   */
   const figure = (index, part, title) => ({
     key: `${part} ${columns[index].name}`,
     title,
@@ -127,7 +132,8 @@ function introduction({ isLevel, time, flags, columns, nodesLeftOut }, about) {
     `${about}, ${when}. ${totals.join(" ")}`,
     flags > 0 && ` Not exact: ${formatFlags(flags)}.`,
     nodesLeftOut > 0 &&
-      ` The graph leaves out ${formatCounted(nodesLeftOut, "very thin or deep node")}; the table counts them.`,
+      ` The graph leaves out ${formatCounted(nodesLeftOut, "very thin or deep node")}; ` +
+        "the table counts them.",
   );
 }
 
@@ -151,12 +157,11 @@ function breakdownSection(breakdown) {
   const search = searchBox(`Search ${noun}`, () => draw());
   const draw = () => {
     const matches = matcher(search.value);
-    const rows = sites.filter(
-      (site) =>
-        site.inclusive.some(Boolean) &&
-        matches([site.name, site.place, ...Object.values(site.facts)].join("\n")),
+    const found = sites.filter(({ name, place, facts }) =>
+      matches([name, place, ...Object.values(facts)].join("\n")),
     );
-    flame?.show(chosen, search.value);
+    const rows = found.filter(({ inclusive }) => inclusive.some(Boolean));
+    flame?.show(chosen, search.value.trim() ? new Set(found) : null);
     table.show(siteColumns(table, breakdown, chosen), rows);
   };
   const choose = (/** @type {string} */ index) => {

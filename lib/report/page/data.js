@@ -23,7 +23,7 @@
  * @property {ShortList<Marker>} markers
  * @property {ShortList<Marker>} messages
  * @property {Gauge[]} gauges
- * @property {Findings} [findings]
+ * @property {Findings} findings
  * @property {Heap} [heap]
  * @property {Breakdown[]} breakdowns
  *
@@ -53,7 +53,7 @@
  * @typedef {object} Heap
  * @property {number} frames
  * @property {number[]} lookups by bucket: found, missing or no map
- * @property {Record<number, Record<string, string>>} facts further provenance, of the larger buckets
+ * @property {Record<number, Record<string, string>>} facts of the larger buckets, by index
  * @property {Grouping[]} groupings the first by site, the last by bucket
  * @property {Measure[]} measures
  *

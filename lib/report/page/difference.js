@@ -38,7 +38,11 @@ function relativeChange(before, after) {
  */
 function changeColumns(rows, unit) {
   const largest = rows.reduce((most, { change }) => Math.max(most, Math.abs(change)), 1);
-  /** @type {(key: "before" | "after" | "change", format: typeof formatValue) => import("./table.js").Column<ChangeRow>} */
+  /**
+   * @param {"before" | "after" | "change"} key
+   * @param {typeof formatValue} format
+   * @returns {import("./table.js").Column<ChangeRow>}
+   */
   const figure = (key, format) => ({
     key,
     title: formatTitle(key),
@@ -134,16 +138,17 @@ function summaryLines({ series, isLevel, sides }, runs) {
   const how =
     before === after
       ? `stays at ${formatValue(after, unit)}`
-      : `${after > before ? "rises" : "falls"} from ${formatValue(before, unit)} to ${formatValue(after, unit)} (${relativeChange(before, after)})`;
-  const cards = runs.map(({ file, findings }, i) =>
+      : `${after > before ? "rises" : "falls"} from ${formatValue(before, unit)} ` +
+        `to ${formatValue(after, unit)} (${relativeChange(before, after)})`;
+  const cards = runs.map(({ file, findings, heap }, i) =>
     element(
       "div",
       { class: "side" },
       element("b", { class: "name" }, `${SIDE_TITLES[i]}: ${file}`),
       isLevel &&
-        !findings &&
+        !heap &&
         element("span", { class: "muted" }, ` peaks at ${formatSeconds(sides[i].time)}`),
-      findings && element("p", {}, ...verdictLine(findings)),
+      heap && element("p", {}, ...verdictLine(findings)),
     ),
   );
   return [

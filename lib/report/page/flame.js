@@ -1,13 +1,12 @@
 // A flame graph, root at the top. Its boxes are buttons, so that the keyboard
 // and the browser's own search reach them.
 
-import { button, element, fill, matcher, remark } from "./dom.js";
+import { button, element, fill, remark } from "./dom.js";
 import { formatShare, formatValue } from "./format.js";
 
 /**
  * @typedef {object} FlameNode
- * @property {string} name
- * @property {string} place
+ * @property {import("./data.js").Site} site
  * @property {number[]} values its own and its descendants', by column
  * @property {FlameNode | null} parent
  * @property {FlameNode[]} children
@@ -20,11 +19,11 @@ const ROW_PIXELS = 22;
 /** @param {import("./data.js").Breakdown} breakdown */
 function growTree({ columns, sites, nodes }) {
   const totals = columns.map(({ total }) => total);
+  const all = { name: "all", place: "", facts: {}, own: [], inclusive: totals };
   /** @type {FlameNode[]} */
-  const grown = [{ name: "all", place: "", values: totals, parent: null, children: [] }];
+  const grown = [{ site: all, values: totals, parent: null, children: [] }];
   for (const [parent, site, values] of nodes) {
-    const { name, place } = sites[site];
-    const node = { name, place, values, parent: grown[parent], children: [] };
+    const node = { site: sites[site], values, parent: grown[parent], children: [] };
     node.parent.children.push(node);
     grown.push(node);
   }
@@ -45,7 +44,8 @@ export class Flame {
     this.root = growTree(breakdown);
     this.zoomed = this.root;
     this.column = 0;
-    this.query = "";
+    /** @type {Set<import("./data.js").Site> | null} */
+    this.matches = null;
     /** @type {Map<FlameNode, HTMLElement>} */
     this.boxes = new Map();
     this.graph = element("div");
@@ -58,11 +58,11 @@ export class Flame {
 
   /**
    * @param {number} column
-   * @param {string} query
+   * @param {Set<import("./data.js").Site> | null} matches of a search, if there is one
    */
-  show(column, query) {
+  show(column, matches) {
     this.column = column;
-    this.query = query.trim();
+    this.matches = matches;
     if (!this.zoomed.values[column]) this.zoomed = this.root;
     this.draw();
   }
@@ -102,11 +102,6 @@ export class Flame {
     return node.children.sort((a, b) => b.values[this.column] - a.values[this.column]);
   }
 
-  /** @param {FlameNode} node */
-  isMatch(node) {
-    return node !== this.root && matcher(this.query)(`${node.name}\n${node.place}`);
-  }
-
   /**
    * @param {FlameNode} node
    * @param {number} depth
@@ -119,16 +114,17 @@ export class Flame {
     const box = button(
       attributes,
       () => this.zoom(node),
-      element("span", { class: "name" }, node.name),
+      element("span", { class: "name" }, node.site.name),
       width > DETAILED_SHARE &&
         element(
           "small",
           {},
-          [node.place, this.amount(node.values[this.column])].filter(Boolean).join(" · "),
+          [node.site.place, this.amount(node.values[this.column])].filter(Boolean).join(" · "),
         ),
     );
-    box.style.cssText = `top:${depth * ROW_PIXELS}px;left:${left * 100}%;width:${width * 100}%;--hue:${hueOf(node.name)}`;
-    if (this.query) box.className = this.isMatch(node) ? "match" : "no-match";
+    box.style.cssText = `top: ${depth * ROW_PIXELS}px; left: ${left * 100}%; width: ${width * 100}%`;
+    box.style.setProperty("--hue", String(hueOf(node.site.name)));
+    if (this.matches) box.className = this.matches.has(node.site) ? "match" : "no-match";
     for (const type of ["pointerenter", "focus"]) {
       box.addEventListener(type, () => fill(this.status, [description]));
     }
@@ -162,12 +158,12 @@ export class Flame {
   }
 
   /** @param {FlameNode} node */
-  describe({ name, place, values }) {
+  describe({ site: { name, place }, values }) {
     return `${name}${place && ` (${place})`}: ${this.amount(values[this.column])}`;
   }
 
   summarise() {
-    if (!this.query) {
+    if (!this.matches) {
       return fill(this.status, [
         "Click a box to zoom in, and one above it to zoom out. The arrow keys move between boxes.",
       ]);
@@ -175,7 +171,7 @@ export class Flame {
     let matched = 0;
     const pending = [this.root];
     for (const node of pending) {
-      if (this.isMatch(node)) matched += node.values[this.column];
+      if (this.matches.has(node.site)) matched += node.values[this.column];
       else for (const child of node.children) pending.push(child);
     }
     fill(this.status, [`Matches: ${this.amount(matched)}`]);

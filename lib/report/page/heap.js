@@ -2,6 +2,7 @@
 
 import { BandTable } from "./band_table.js";
 import { filterBands, leadingBands, measureBands } from "./bands.js";
+import { caveats } from "./caveats.js";
 import {
   button,
   element,
@@ -17,16 +18,8 @@ import {
   toolbar,
   withCode,
 } from "./dom.js";
-import {
-  formatCount,
-  formatCounted,
-  formatFlags,
-  formatTitle,
-  formatValue,
-  parseSize,
-} from "./format.js";
+import { formatTitle, formatValue, parseSize } from "./format.js";
 import { HeapChart } from "./heap_chart.js";
-import { isOutline } from "./history.js";
 import { Palette, layersOf } from "./layers.js";
 
 /** @type {[import("./layers.js").Style, string][]} */
@@ -47,31 +40,6 @@ const BAND_ORDERS = [
 ];
 
 const BAND_COUNTS = ["5", "10", "15", "20", "30", "50"];
-
-/**
- * What the reader should know before trusting the chart.
- * @param {import("./bands.js").View} view
- */
-function caveats({ heap, measure, grouping }) {
-  const outlines = grouping.rows.filter((row) => isOutline(measure, row)).length;
-  const flags = measure.columns.reduce((all, column) => all | column.flags, 0);
-  const addresses = heap.groupings[0].names.filter((name) => /^0x[\da-f]+$/.test(name)).length;
-  return [
-    measure.framesPerColumn > 1 &&
-      `${formatCount(heap.frames)} censuses are thinned to ${formatCount(measure.columns.length)} ` +
-        `points, keeping peaks: each is the fullest of ${formatCount(measure.framesPerColumn)} in a ` +
-        "row. Figures for the whole run count every census; in a window they come from these points.",
-    outlines > 0 &&
-      `For the ${formatCounted(outlines, "smallest band")} the page has only an outline ` +
-        "over time, marked ≈ where it is used.",
-    addresses > 0 &&
-      "Bands shown as addresses have no provenance: `heapcensus report --exe PROGRAM` " +
-        "names them from the program's symbols.",
-    flags > 0 && `Some censuses are not exact: ${formatFlags(flags)}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
-}
 
 /**
  * @param {import("./data.js").Measure} measure

@@ -47,7 +47,8 @@ export function jobSection(run) {
       ["Log messages", listSize(run.messages)],
     ]),
     remark(
-      `Written by ${run.writer}. Charts are drawn by Chart.js, whose MIT licence is in this page's source.`,
+      `Written by ${run.writer}. Charts are drawn by Chart.js, ` +
+        "whose MIT licence is in this page's source.",
     ),
   );
 }

@@ -62,7 +62,8 @@ function sumOfBands(view, bands) {
   const sum = new Float64Array(measure.columns.length);
   const scratch = emptyHistory(measure);
   for (const { row } of bands) {
-    historyOf(measure, row, scratch).samples.forEach((value, i) => (sum[i] += value));
+    const { samples } = historyOf(measure, row, scratch);
+    for (let i = 0; i < sum.length; i++) sum[i] += samples[i];
   }
   return sum;
 }

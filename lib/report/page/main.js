@@ -3,7 +3,7 @@
 import { breakdownSections } from "./breakdown.js";
 import { readDifference, readRun } from "./data.js";
 import { SIDE_TITLES, differenceSheet } from "./difference.js";
-import { button, element, fill, heading, remark, section, switcher, withCode } from "./dom.js";
+import { button, element, fill, heading, section, switcher } from "./dom.js";
 import { findingsSection } from "./findings.js";
 import { HeapExplorer } from "./heap.js";
 import { GAUGE_STYLES } from "./heap_chart.js";
@@ -16,16 +16,12 @@ import { Overview } from "./overview.js";
  * @property {() => void} draw is called once the sections are in the document
  */
 
-const NO_CENSUS_ADVICE =
-  "This profile has no heap census. Record one with `heapcensus run`, or run a GHC program with `+RTS -hT -l`.";
-
 /**
  * @param {import("./data.js").Run} run
  * @param {import("./data.js").Heap} heap
  * @returns {Sheet}
  */
 function heapSheet(run, heap) {
-  const { findings } = run;
   const explorer = new HeapExplorer(run, heap);
   const chartSuspect = (/** @type {import("./data.js").Suspect} */ { name, members }) => {
     const ids = heap.groupings[heap.groupings.length - 1].names;
@@ -33,10 +29,7 @@ function heapSheet(run, heap) {
     explorer.isolate(name, buckets, heap.groupings[0]);
   };
   return {
-    sections: [
-      ...(findings ? [findingsSection(findings, chartSuspect)] : []),
-      ...explorer.sections,
-    ],
+    sections: [findingsSection(run.findings, chartSuspect), ...explorer.sections],
     draw: () => explorer.change({}),
   };
 }
@@ -69,7 +62,7 @@ function runSheet(run) {
     ...(run.heap ? [...sections, ...breakdowns] : [...breakdowns, ...sections]),
     jobSection(run),
   ];
-  if (!run.heap && !breakdowns.length) all[0].prepend(remark(...withCode(NO_CENSUS_ADVICE)));
+  if (!run.heap && !breakdowns.length) all.unshift(findingsSection(run.findings, () => {}));
   all[0].prepend(warningBox(run) ?? "");
   return { sections: all, draw };
 }
