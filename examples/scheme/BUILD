@@ -2,8 +2,12 @@ load("//bazel:c.bzl", "c_binary", "c_library")
 
 package(default_visibility = ["//tests:__subpackages__"])
 
-# The heap is read both as words and as structs.
-COPTS = ["-fno-strict-aliasing"]
+COPTS = [
+    # The heap is read both as words and as structs.
+    "-fno-strict-aliasing",
+    # Else the interpreter's speed depends on what is linked before it.
+    "-falign-functions=64",
+]
 
 c_binary(
     name = "scheme",

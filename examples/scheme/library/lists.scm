@@ -78,22 +78,26 @@
 
 ;;; Searches
 
-(define (find-tail found? list)
-  (cond ((null? list) #f)
-        ((found? (car list)) list)
-        (else (find-tail found? (cdr list)))))
+;; A search that has gone on for long checks that it is not going in circles.
+(define (%search who found? list)
+  (let loop ((rest list) (steps 0))
+    (cond ((or (not (pair? rest)) (and (= steps 100000) (not (list? rest))))
+           (%check-end who rest list)
+           #f)
+          ((found? (car rest)) rest)
+          (else (loop (cdr rest) (+ steps 1))))))
 
-(define (find found? list)
-  (let ((tail (find-tail found? list)))
-    (and tail (car tail))))
+(define (find-tail found? list) (%search "find-tail" found? list))
+(define (find found? list) (cond ((%search "find" found? list) => car) (else #f)))
 
 (define (member item list . rest)
   (let ((same? (%optional rest equal?)))
-    (find-tail (lambda (element) (same? item element)) list)))
+    (%search "member" (lambda (element) (same? item element)) list)))
 
 (define (assoc key entries . rest)
   (let ((same? (%optional rest equal?)))
-    (find (lambda (entry) (same? key (car entry))) entries)))
+    (cond ((%search "assoc" (lambda (entry) (same? key (car entry))) entries) => car)
+          (else #f))))
 
 (define (any test list . more)
   (cond ((pair? more) (any (%spread test) (%rows (cons list more))))

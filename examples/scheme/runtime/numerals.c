@@ -122,7 +122,8 @@ static numeral format_real(double real) {
   int decimals = format_scientific(&out, real);
   char *mark = strchr(out.text, 'e');
   int exponent = (int)strtol(mark + 1, NULL, 10);
-  if (exponent < -7 || exponent >= 21) {
+  int padding = exponent - decimals;
+  if (exponent < -3 || (exponent >= 7 && padding > 3)) {
     snprintf(mark, sizeof ".0e-324", "%se%d", decimals ? "" : ".0", exponent);
   } else {
     int shown = decimals > exponent ? decimals - exponent : 1;

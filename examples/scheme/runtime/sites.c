@@ -80,13 +80,18 @@ phrase lambda_name(site_id lambda) {
   return out;
 }
 
-phrase site_procedure(site_id site) {
+/* The nearest lambda around `site` that is not a loop within another. */
+static site_id shown_procedure(site_id site) {
   site_id lambda = site_at(site)->procedure;
-  if (!lambda) return (phrase){"top level"};
-  while (site_at(lambda)->is_loop && site_at(lambda)->procedure) {
+  while (lambda && site_at(lambda)->is_loop && site_at(lambda)->procedure) {
     lambda = site_at(lambda)->procedure;
   }
-  return lambda_name(lambda);
+  return lambda;
+}
+
+phrase site_procedure(site_id site) {
+  site_id lambda = shown_procedure(site);
+  return lambda ? lambda_name(lambda) : (phrase){"top level"};
 }
 
 static void add_environment(phrase *out, site_id lambda) {
@@ -99,6 +104,10 @@ static void add_environment(phrase *out, site_id lambda) {
 
 phrase site_environment(site_id site) {
   phrase out = {{0}};
-  if (site_at(site)->procedure) add_environment(&out, site_at(site)->procedure);
+  site_id lambda = shown_procedure(site);
+  if (lambda && !site_at(lambda)->is_named) lambda = named_procedure(lambda);
+  if (lambda && site_at(lambda)->procedure) {
+    add_environment(&out, site_at(lambda)->procedure);
+  }
   return out;
 }

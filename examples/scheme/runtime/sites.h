@@ -52,7 +52,7 @@ phrase site_expression(site_id site);
 /* The procedure that contains the site. Loops count as part of theirs. */
 phrase site_procedure(site_id site);
 
-/* The names of all the lambdas around the site, outermost first. */
+/* The names of the lambdas around that procedure, outermost first. */
 phrase site_environment(site_id site);
 
 /* What to call the closures of the lambda at `lambda`. */

@@ -1,0 +1,265 @@
+"""What examples/scheme records: stacks, heaps and holders."""
+
+import signal
+import subprocess
+from collections import Counter
+
+import pytest
+from example_scheme import SCHEME, line_of, scheme
+from harness import ROOT, frames, heapcensus_json, rows
+from schemes import SPLIT, assert_split, histograms, recorded_stacks
+
+BY_HAND = "sample=1000s,interval=1000s"
+
+
+def test_a_split_of_70_20_10_comes_back_in_the_histogram_and_the_file(tmp_path):
+    source = f"""{SPLIT} (define cpu-seconds runtime)
+    (write (with-stack-sampling 1 (lambda () (split 20000))))"""
+    output = scheme(tmp_path, source, options="").stdout
+    (histogram,) = histograms(output)
+    assert_split(histogram)
+    assert_split(recorded_stacks(tmp_path / "run.census"))
+    assert output.endswith("done")
+
+
+# Each (sample) leaves its caller on the stack, and makes garbage.
+SAMPLED = """
+(define (sample) (make-vector 10) (sample-stack) (list 1))
+(define (repeat n thunk) (do ((i 0 (+ i 1))) ((= i n)) (thunk)))
+(define (a) (sample) 0)
+(define (b) (call/cc list) (a) 0)
+(define (c) (for-each (lambda (x) (b) x) '(1 2)) 0)
+"""
+
+
+def test_the_histogram_is_the_same_with_a_collection_at_every_allocation(tmp_path):
+    source = f"""{SAMPLED}
+    (with-stack-sampling 0 (lambda () (repeat 70 a) (repeat 20 b) (repeat 5 c) 0))"""
+    calm = scheme(tmp_path, source).stdout
+    assert histograms(calm) == [
+        {
+            ("lambda", "repeat", "a", "sample"): 70,
+            ("lambda", "repeat", "b", "a", "sample"): 20,
+            ("lambda", "repeat", "c", "lambda", "b", "a", "sample"): 10,
+        }
+    ]
+    assert scheme(tmp_path, source, "--gc-stress").stdout == calm
+
+
+def test_stress_collects_after_every_allocation(tmp_path):
+    source = "(do ((i 0 (+ i 1))) ((= i 100)) (cons i i) (lambda () i))"
+    scheme(tmp_path, source, "--gc-stress", options="sample=1000s,interval=1ns")
+    allocated = [row["allocated_bytes"] for row in rows(tmp_path / "run.census", "gc")]
+    steps = Counter(after - before for before, after in zip(allocated, allocated[1:]))
+    assert steps[24] >= 200
+
+
+def test_a_frame_shows_its_names_line_and_expressions(tmp_path):
+    source = """(define (outer)
+      (define (inner x)
+        (list x
+              (sample-stack)))
+      (inner 1))
+    (with-stack-sampling 0 outer)
+    (parameterize ((stack-sampling-shows-expressions? #f))
+      (with-stack-sampling 0 outer))"""
+    frame = "1 sample (100.0%)\n  inner in outer at main.scm:4\n"
+    expressions = (
+        "    evaluating (list x (sample-stack))\n    waiting for (sample-stack)\n"
+    )
+    end = "\n1 sample in all\n"
+    assert scheme(tmp_path, source).stdout == frame + expressions + end + frame + end
+
+
+def test_nested_samplers_stop_at_their_own_frames_and_record_once(tmp_path):
+    source = f"""{SAMPLED}
+    (define (inner) (with-stack-sampling 0 b) (a) 0)
+    (define (outer) (with-stack-sampling 0 inner) (a) 0)
+    (outer)"""
+    output = scheme(tmp_path, source, options=BY_HAND).stdout
+    assert histograms(output) == [
+        {("b", "a", "sample"): 1},
+        {("inner", "b", "a", "sample"): 1, ("inner", "a", "sample"): 1},
+    ]
+    assert recorded_stacks(tmp_path / "run.census") == {
+        ("outer", "inner", "b", "a", "sample"): 1,
+        ("outer", "inner", "a", "sample"): 1,
+        ("outer", "a", "sample"): 1,
+    }
+
+
+@pytest.mark.parametrize("escape", ["(k 0)", '(error "out")', "(car 0)"])
+def test_an_escape_stops_the_sampler_that_it_leaves(tmp_path, escape):
+    source = f"""{SAMPLED}
+    (define (escaping)
+      (call/cc (lambda (k)
+        (guard (e (#t 0)) (with-stack-sampling 0 (lambda () (a) {escape} (a))))))
+      (repeat 3 b))
+    (with-stack-sampling 0 escaping)"""
+    inner, outer = histograms(scheme(tmp_path, source).stdout)
+    assert inner == {("lambda", "a", "sample"): 1}
+    assert sum(outer.values()) == 4
+
+
+def test_coming_back_into_a_sampled_thunk_does_not_restart_its_sampler(tmp_path):
+    source = f"""{SAMPLED}
+    (define back #f)
+    (write (with-stack-sampling 0 (lambda () (call/cc (lambda (k) (set! back k))) (a))))
+    (back 0)"""
+    output = scheme(tmp_path, source).stdout
+    assert histograms(output) == [{("a", "sample"): 1}]
+    assert output.endswith("\n00")
+
+
+def test_a_stack_a_million_deep_is_cut_and_marked(tmp_path):
+    source = """
+    (define (down n) (if (= n 0) (begin (sample-stack) 0) (+ 1 (down (- n 1)))))
+    (write (with-stack-sampling 1 (lambda () (down 1000000))))"""
+    output = scheme(tmp_path, source, options="depth=50,holders=on").stdout
+    assert output.endswith("1000000")
+    assert recorded_stacks(tmp_path / "run.census")[("[truncated]", *["down"] * 50)]
+
+
+PLANTED = """
+(define-record-type point (make-point x y) point? (x point-x) (y point-y))
+(define-record-type tag (make-tag) tag?)
+(define (make-adder n)
+  (lambda (x) (+ x n)))
+(define (build count make)
+  (do ((i 0 (+ i 1)) (all '() (cons (make i) all))) ((= i count) all)))
+(define points
+  (build 100000 (lambda (i) (make-point i i))))
+(define adders (list->vector (build 50000 make-adder)))
+(define squares
+  (map square (iota 777)))
+(build 30000 (lambda (i) (make-point 0 0)))
+(define (work)
+  (let ((tags (build 1234 (lambda (i) (make-tag)))))
+    CAPTURE
+    (write (heap-census))
+    (length tags)))
+(work)
+"""
+
+
+def census_of_planted(folder, series, capture=""):
+    source = PLANTED.replace("CAPTURE", capture)
+    live_bytes = int(scheme(folder, source, options=f"{BY_HAND},holders=on").stdout)
+    census = frames(folder / "run.census", series)[0]
+    assert sum(row["bytes"] for row in census) == live_bytes
+    assert all("kind" in row for row in census), "some bytes are unattributed"
+    return census
+
+
+def test_planted_objects_are_counted_exactly_by_name_and_line(tmp_path):
+    found = {
+        (row["name"], row.get("line")): (row["objects"], row["bytes"], row.get("file"))
+        for row in census_of_planted(tmp_path, "heap")
+    }
+    for name, text, count, size in [
+        ("point", "(make-point i i)", 100000, 32),
+        ("lambda in make-adder", "(+ x n)", 50000, 24),
+        ("pair", "(cons (make i)", 101234, 24),
+        ("pair", "(map square", 777, 24),
+        ("vector", "list->vector", 1, 400008),
+    ]:
+        assert found[name, line_of(text, PLANTED)] == (count, count * size, "main.scm")
+    assert ("point", line_of("(make-point 0 0)", PLANTED)) not in found
+
+
+@pytest.mark.parametrize("capture", ["", "(call/cc list)"])
+def test_holders_start_at_globals_and_frames_and_add_up(tmp_path, capture):
+    holders = census_of_planted(tmp_path, "holders", capture)
+    held = {(row["name"], *row["stack"]): row["objects"] for row in holders}
+    assert held["point", "points"] == 100000
+    assert held["lambda in make-adder", "adders", "vector"] == 50000
+    assert held["tag", "work"] == 1234
+    by_holder = Counter()
+    for row in holders:
+        by_holder[row["name"], row.get("line")] += row["bytes"]
+    for row in frames(tmp_path / "run.census")[0]:
+        by_holder[row["name"], row.get("line")] -= row["bytes"]
+    assert not any(by_holder.values())
+
+
+def test_a_captured_frame_is_still_a_root(tmp_path):
+    source = """(define (pause) (call/cc list) (heap-census) 0)
+    (define (keeper) (let ((kept (make-bytevector 5000))) (pause) kept))
+    (keeper)"""
+    scheme(tmp_path, source, options=f"{BY_HAND},holders=on")
+    holders = frames(tmp_path / "run.census", "holders")[0]
+    (kept,) = (row for row in holders if row["name"] == "bytevector")
+    assert kept["stack"][0] == "keeper"
+
+
+SERVER = """
+(define (make-log)
+  (let ((entries '()))
+    (lambda (entry) (set! entries (cons entry entries)))))
+(define remember! (make-log))
+(define (spin n) (if (> n 0) (spin (- n 1))))
+(do ((round 0 (+ round 1))) ((= round 40))
+  (do ((i 0 (+ i 1))) ((= i 100))
+    (KEEP (make-string 200 #\\x)))
+  (spin 100000)
+  (heap-census))
+"""
+
+
+def test_a_planted_leak_is_named_with_its_holder(tmp_path):
+    source = SERVER.replace("KEEP", "remember!")
+    scheme(tmp_path, source, options=f"{BY_HAND},holders=on")
+    found = heapcensus_json("leaks", tmp_path / "run.census")
+    assert found["verdict"] == "leak"
+    suspect = found["suspects"][0]
+    assert "remember!" in suspect["name"]
+    sites = {(site["role"], site["file"], site["line"]) for site in suspect["sites"]}
+    assert ("allocates", "main.scm", line_of("make-string", source)) in sites
+    assert ("holds", "main.scm", line_of("(define remember!", source)) in sites
+
+
+def test_the_same_program_without_the_leak_is_healthy(tmp_path):
+    scheme(tmp_path, SERVER.replace("KEEP", "list"), options=f"{BY_HAND},holders=on")
+    assert heapcensus_json("leaks", tmp_path / "run.census")["verdict"] == "no-leak"
+
+
+def test_the_demo_leaks_its_sessions_with_the_default_options(tmp_path):
+    source = (ROOT / "examples/scheme/demo.scm").read_text()
+    scheme(tmp_path, source, options="holders=on")
+    suspects = heapcensus_json("leaks", tmp_path / "run.census")["suspects"]
+    assert "sessions" in suspects[0]["name"]
+
+
+@pytest.mark.parametrize("ending", ["(exit 1)", "(car 0)"])
+def test_a_run_that_ends_early_has_a_last_census_and_its_markers(tmp_path, ending):
+    source = f'(define kept (make-bytevector 800)) (census-marker "ready") {ending}'
+    scheme(tmp_path, source, options=BY_HAND, status=1)
+    (census,) = frames(tmp_path / "run.census")
+    assert [row["bytes"] for row in census if row["name"] == "bytevector"] == [808]
+    info = heapcensus_json("info", tmp_path / "run.census", "--strict")
+    assert [marker["text"] for marker in info["markers"]] == ["ready"]
+
+
+def test_a_killed_run_keeps_its_censuses(tmp_path):
+    source = "(heap-census) (newline) (flush-output-port) (read)"
+    (tmp_path / "main.scm").write_text(source)
+    with subprocess.Popen(
+        [SCHEME, "main.scm"],
+        cwd=tmp_path,
+        env={"HEAPCENSUS": f"out=run.census,{BY_HAND}"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGKILL)
+    assert len(frames(tmp_path / "run.census")) == 1
+
+
+@pytest.mark.parametrize(
+    "options, complaints", [(None, 0), ("colour=red", 1), ("out=absent/run.census", 1)]
+)
+def test_a_program_runs_on_when_nothing_is_recorded(tmp_path, options, complaints):
+    source = '(heap-census) (census-marker "x") (sample-stack) (write 5)'
+    result = scheme(tmp_path, source, options=options)
+    assert (result.stdout, len(result.stderr.splitlines())) == ("5", complaints)
+    assert [file.name for file in tmp_path.iterdir()] == ["main.scm"]
