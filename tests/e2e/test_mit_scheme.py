@@ -29,7 +29,7 @@ def mit(tmp_path):
         if options is not None:
             env["HEAPCENSUS"] = "out=run.census," + options
         loads = ["--load", ADAPTER, "main", "--eval", "(exit 0)"]
-        return run(*command, *loads, env=env, cwd=tmp_path, timeout=120)
+        return run(*command, *loads, env=env, cwd=tmp_path, timeout=60)
 
     return run_program
 
@@ -98,6 +98,23 @@ def test_deep_recursion_is_cut_and_not_starved(mit):
     (printed,) = histograms(result.stdout)
     assert "100000" in result.stdout
     assert printed[("[truncated]",) + ("down",) * 50] >= 1
+
+
+def test_samples_never_wait_for_a_mutex_of_the_runtime(mit):
+    result = mit(
+        """
+(set-thread-timer-interval! 1)
+(create-thread #f (lambda () (let churn () (make-equal-hash-table) (churn))))
+(define (with-new-code times)
+  (eval '(do ((i 0 (+ i 1))) ((= i 300)) (make-equal-hash-table))
+        system-global-environment)
+  (if (> times 0) (with-new-code (- times 1)) 'done))
+(display (with-thread-mutex-lock (make-thread-mutex)
+           (lambda () (with-stack-sampling 1 (lambda () (with-new-code 50))))))"""
+    )
+    assert "in all\ndone" in result.stdout
+    assert not result.stderr
+    assert samples_under("with-new-code", histograms(result.stdout)[0])
 
 
 def test_a_sleep_keeps_its_length_and_counts_in_wall_time(mit):

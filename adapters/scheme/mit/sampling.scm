@@ -21,8 +21,9 @@
 (define (sampling?)
   (or (recording?) (pair? span-intervals)))
 
+;; No other thread runs meanwhile, so none can take a mutex that we need.
 (define (sample-stack)
-  (with-thread-events-blocked
+  (without-interrupts
    (lambda ()
      (if (and (sampling?) (eq? (current-thread) sampled-thread))
          (take-sample (and (not (recording?)) (length span-intervals))))

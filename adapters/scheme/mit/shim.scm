@@ -11,6 +11,8 @@
                    name
                    (->namestring (merge-pathnames "heapcensus" folder))
                    'long '() "shim.c")))
+    ;; Looking it up takes a mutex, which a sample must not do.
+    ((private-binding '(runtime ffi) 'alien-function-cache!) function)
     (lambda arguments
       (apply call-alien function arguments))))
 

@@ -7,12 +7,31 @@
 (define sites (make-key-weak-eqv-hash-table))
 (define site-count 0)
 
+;; Never described, so the sampler calls it [unknown].
+(define undescribed-site 0)
+
 ;; The site of one PART of PLACE: a number, or #f if it is hidden.
 (define (intern-site place part describe)
   (let ((known (assv part (hash-table-ref/default sites place '()))))
-    (if known
-        (cdr known)
-        (add-site! place part describe))))
+    (cond (known (cdr known))
+          ((runtime-locked?) undescribed-site)
+          (else (add-site! place part describe)))))
+
+(define thread/mutexes (private-binding '(runtime thread) 'thread/mutexes))
+(define console-mutex
+  ((private-binding '(runtime port) 'textual-port-thread-mutex)
+   (if (procedure? console-i/o-port) (console-i/o-port) console-i/o-port)))
+(define-integrable in-constant-space? (make-primitive-procedure 'constant? 1))
+
+;; Describing takes mutexes of the runtime's, for its symbols, hash tables and
+;; files, and an event that waits for one corrupts the scheduler.  They were
+;; made before the program's, and the console's is always held.
+(define (runtime-locked?)
+  (any (lambda (thread)
+         (any (lambda (mutex)
+                (and (in-constant-space? mutex) (not (eq? mutex console-mutex))))
+              (thread/mutexes thread)))
+       (threads-list)))
 
 (define (add-site! place part describe)
   (let* ((text (or-on-error (c-strings "" "" "" "" "") describe))

@@ -85,5 +85,7 @@
     (if (> capacity 0)
         (call-with-current-continuation
          (lambda (continuation)
-           (for-each-site (control-point-of continuation) visit))))
+           (or-on-error #f
+                        (lambda ()
+                          (for-each-site (control-point-of continuation) visit))))))
     (shim:end-sample site-buffer count)))
