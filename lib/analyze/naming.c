@@ -65,13 +65,14 @@ void hcen_append_site(hcen_buffer *out, const hcen_identity *identity) {
 }
 
 bool hcen_stack_load(hcen_stack *stack, const hcen_path_node *path) {
-  size_t depth = path ? path->depth : 0;
   stack->depth = 0;
-  if (!HCEN_RESERVE(NULL, stack->identities, stack->capacity, depth)) {
+  if (!path) return true;
+  if (!hcen_reserve(NULL, &stack->identities, &stack->capacity, path->depth,
+                    sizeof *stack->identities))
     return false;
-  }
-  stack->depth = depth;
-  for (; path; path = path->parent) stack->identities[--depth] = path->identity;
+  stack->depth = path->depth;
+  for (; path; path = path->parent)
+    stack->identities[path->depth - 1] = path->identity;
   return true;
 }
 

@@ -17,9 +17,6 @@ typedef struct builder {
   /* By identity index: 1 more than its group's index, once known. */
   size_t *group_of_identity;
   size_t identity_capacity;
-  /* By group index: 1 more than the last bucket added to its totals. */
-  size_t *last_stack;
-  size_t last_stack_capacity;
 } builder;
 
 static const char *field_of(const hcen_identity *identity, size_t field) {
@@ -85,8 +82,8 @@ static hcen_rank *rank_of_group(builder *state, const hcen_group *group) {
 }
 
 static hcen_rank *rank_of_frame(builder *state, const hcen_identity *identity) {
-  if (!HCEN_RESERVE(NULL, state->group_of_identity, state->identity_capacity,
-                    identity->index + 1)) {
+  if (!hcen_reserve(NULL, &state->group_of_identity, &state->identity_capacity,
+                    identity->index + 1, sizeof(size_t))) {
     return NULL;
   }
   size_t *known = &state->group_of_identity[identity->index];
@@ -99,16 +96,11 @@ static hcen_rank *rank_of_frame(builder *state, const hcen_identity *identity) {
   return rank;
 }
 
-static bool add_to_totals(builder *state, hcen_rank *rank,
+static bool add_to_totals(const builder *state, hcen_rank *rank,
                           const hcen_bucket *bucket, const uint64_t *values) {
-  if (!rank ||
-      !HCEN_RESERVE(NULL, state->last_stack, state->last_stack_capacity,
-                    rank->group->index + 1)) {
-    return false;
-  }
-  size_t *last = &state->last_stack[rank->group->index];
-  if (*last != bucket->index + 1) add_values(state, rank->totals, values);
-  *last = bucket->index + 1;
+  if (!rank) return false;
+  if (rank->last_stack != bucket) add_values(state, rank->totals, values);
+  rank->last_stack = bucket;
   return true;
 }
 
@@ -169,9 +161,10 @@ static bool sort_ranks(hcen_ranking *ranking, size_t value, bool by_total) {
 
 bool hcen_rank_snapshot(const hcen_snapshot *snapshot, hcen_grouping *grouping,
                         hcen_stack_ranking how, hcen_ranking *ranking) {
-  *ranking = (hcen_ranking){.has_totals =
-                                how != HCEN_RANK_BUCKETS && snapshot->series &&
-                                hcen_series_is_stacks(snapshot->series)};
+  *ranking = (hcen_ranking){0};
+  if (!snapshot->series) return true;
+  ranking->has_totals =
+      how != HCEN_RANK_BUCKETS && hcen_series_is_stacks(snapshot->series);
   builder state = {
       .snapshot = snapshot, .grouping = grouping, .ranking = ranking};
   bool added = true;
@@ -182,7 +175,6 @@ bool hcen_rank_snapshot(const hcen_snapshot *snapshot, hcen_grouping *grouping,
         add_bucket(&state, hcen_catalog_bucket_at(snapshot->series, i), values);
   }
   free(state.group_of_identity);
-  free(state.last_stack);
   return added && sort_ranks(ranking, snapshot->ranking_value,
                              how == HCEN_RANK_FRAMES_BY_TOTAL);
 }

@@ -14,8 +14,10 @@ typedef struct hcen_rank {
   /* Of the largest member. For HCEN_BY_HOLDER, `identity` is the holder. */
   const hcen_identity *identity;
   const hcen_path_node *path;
+  /* The rest is private. */
+  const hcen_bucket *last_stack;
   uint64_t largest_member;
-  unsigned differing_fields; /* Read it through hcen_rank_field. */
+  unsigned differing_fields;
   bool has_members;
 } hcen_rank;
 

@@ -1,5 +1,6 @@
 """heapcensus top, on censuses whose every number is planted."""
 
+import csv
 import random
 from collections import Counter
 
@@ -230,3 +231,14 @@ def test_a_profile_without_samples_is_no_error(tmp_path):
     path = Census().save(tmp_path / "a.census")
     assert heapcensus("top", path).stdout == "No samples.\n"
     assert heapcensus_json("top", path)["rows"] == []
+
+
+def test_real_profiles_have_the_peaks_of_an_independent_reader():
+    with shared("ghc-profiles/EXPECTED.tsv").open() as table:
+        expected = list(csv.DictReader(table, delimiter="\t"))
+    for facts in (facts for facts in expected if int(facts["frames"])):
+        path = shared("ghc-profiles") / facts["file"]
+        result = heapcensus_json("top", path, "--series=heap", status=None)
+        peak = sum(row["bytes"] for row in result["rows"])
+        assert peak == result["total"]["bytes"] == int(facts["peak_bytes"]), path
+        assert result["frames"] == int(facts["frames"]), path
