@@ -64,7 +64,7 @@ const Case kCases[] = {
     {"Bursts", "growing", 20, CURVE(std::floor(t * 7.5))},
     {"DoublingArray", "growing", 60,
      CURVE(std::exp2(std::ceil(std::log2(t * 1.5))))},
-    {"FloorUnderTeeth", "rising-floor", 40, CURVE(t + Tooth(t, 6.5))},
+    {"FloorUnderTeeth", "rising-floor", 60, CURVE(t + Tooth(t, 6.5))},
     {"LowFloorUnderTeeth", "rising-floor", 200, CURVE(t / 4 + Tooth(t, 5.5))},
     {"FloorUnderNoise", "rising-floor", 60, CURVE(2 * t + Uniform(random))},
 

@@ -1,0 +1,87 @@
+"""GHC's holder trace reaches what the census counts, by the planted routes."""
+
+from pathlib import Path
+
+import pytest
+from ghc_checks import bands, total
+from ghc_harness import PROGRAMS, build, has_info_table_map
+from harness import frames, shared
+
+pytestmark = pytest.mark.ghc
+
+ROOTS = Path(__file__).parent / "programs/Roots.hs"
+EVERY_MAJOR = "interval=1h,holders=on"
+
+
+def band_of(row):
+    """The trace splits a stack into frames, which the census does not."""
+    kind = row.get("kind", "")
+    is_stack = kind == "STACK" or kind.startswith("RET_") or kind.endswith("_FRAME")
+    return "STACK" if is_stack else row["id"].split("/")[0]
+
+
+def assert_trace_equals_census(profile):
+    heap, holders = frames(profile), frames(profile, "holders")
+    assert len(holders) == len(heap) > 0
+    for counted, traced in zip(heap, holders):
+        assert total(traced) == total(counted)
+        assert total(traced, name="(unattributed)") < total(counted) / 100
+        reached = [row for row in traced if row["name"] != "(unattributed)"]
+        assert not bands(reached, band_of) - bands(counted, band_of)
+
+
+@pytest.mark.parametrize(
+    "flags, runtime_flags",
+    [([], []), ([], ["-c"]), ([], ["-G3"]), (["-threaded"], ["-N2"])],
+    ids=["plain", "compacting", "three-generations", "threaded"],
+)
+def test_reaches_every_awkward_object(tmp_path, flags, runtime_flags):
+    program = build(PROGRAMS / "Objects.hs", *flags)
+    profile, _ = program.record(tmp_path, "+RTS", *runtime_flags, options=EVERY_MAJOR)
+    assert_trace_equals_census(profile)
+
+
+def test_survives_killed_threads_and_shared_thunks(tmp_path):
+    program = build(shared("programs/Stress.hs"), "-threaded")
+    profile, result = program.record(
+        tmp_path, "+RTS", "-N2", options="interval=10ms,holders=on"
+    )
+    assert result.stdout == "ok\n"
+    assert_trace_equals_census(profile)
+
+
+def test_gives_each_planted_record_its_own_route(tmp_path):
+    profile, _ = build(ROOTS).record(tmp_path, options=EVERY_MAJOR)
+    assert_trace_equals_census(profile)
+    frame = max(frames(profile, "holders"), key=total)
+
+    def chain(constructor):
+        planted = [row for row in frame if row["name"] == f"main:Main.{constructor}"]
+        assert total(planted, "objects") == 1000
+        return max(planted, key=lambda row: row["bytes"])["stack"]
+
+    for constructor in "InStable", "InArray", "InPartial", "InFrozen", "InOwner":
+        assert chain(constructor)[0] == "stable pointer"
+    assert "main:Main.Owner" in chain("InOwner")
+    assert chain("InWeak")[0] == "weak pointer"
+    assert chain("InGlobal")[1] == "IORef"
+    assert chain("InTVar")[1] == "TVar"
+    on_stack = "Main.main" if has_info_table_map() else "thread"
+    for constructor in "InFrame", "InThread", "InTVar":
+        assert chain(constructor)[0] == on_stack
+    assert chain("InGlobal")[0] not in (on_stack, "stable pointer")
+    if has_info_table_map():
+        assert chain("InGlobal")[0] == "Main.global"
+    assert {"PAP", "AP_STACK"} <= {row.get("kind") for row in frame}
+
+
+def test_splits_a_deep_stack_by_return_address(tmp_path):
+    profile, _ = build(PROGRAMS / "Objects.hs").record(tmp_path, options=EVERY_MAJOR)
+    stack_rows = [
+        row
+        for frame in frames(profile, "holders")
+        for row in frame
+        if row.get("kind") == "RET_SMALL"
+    ]
+    # 200,000 calls, each with a return address and one number.
+    assert max(row["bytes"] for row in stack_rows) == pytest.approx(3200000, rel=0.01)
