@@ -8,6 +8,7 @@
 enum {
   NANOSECOND_PLACES = 9,
   SAFE_DIGITS = 19, /* So many cannot overflow 64 bits. */
+  USUAL_NAME = 1024,
   SNIFFED_LINES = 8
 };
 
@@ -264,15 +265,31 @@ static void read_line(hcen_import *import, hp_state *hp, hcen_slice line) {
   }
 }
 
-/* The hot loop: takes lines for as long as each is the band that we expect, a
- * tab, digits and a newline. */
-static void read_expected_bands(hcen_import *import, hp_state *hp) {
+/* The band whose name and a tab start the window, if it is one that we know. */
+static hcen_named *known_band(hcen_import *import, hcen_named *previous) {
+  const hcen_stream *stream = &import->stream;
+  hcen_named *band = previous->successor;
+  if (band && stream->left > band->length && stream->at[band->length] == '\t' &&
+      memcmp(stream->at, band->text, band->length) == 0) {
+    return band;
+  }
+  const uint8_t *tab = memchr(
+      stream->at, '\t', stream->left < USUAL_NAME ? stream->left : USUAL_NAME);
+  band = tab ? hcen_import_find_named(import, (const char *)stream->at,
+                                      (size_t)(tab - stream->at))
+             : NULL;
+  if (band) previous->successor = band;
+  return band;
+}
+
+/* The hot loop: takes lines for as long as each is a known band, a tab, digits
+ * and a line end. All else is left to read_line. */
+static void read_known_bands(hcen_import *import, hp_state *hp) {
   hcen_stream *stream = &import->stream;
   hcen_named *band = NULL;
-  while (hp->bands.previous && (band = hp->bands.previous->successor) &&
-         stream->left > band->length + SAFE_DIGITS + 2 &&
-         stream->at[band->length] == '\t' &&
-         memcmp(stream->at, band->text, band->length) == 0) {
+  while (hp->bands.previous &&
+         (band = known_band(import, hp->bands.previous)) &&
+         !band->has_newline && stream->left > band->length + SAFE_DIGITS + 3) {
     const uint8_t *digits = stream->at + band->length + 1;
     uint64_t bytes = 0;
     size_t count = 0;
@@ -280,8 +297,9 @@ static void read_expected_bands(hcen_import *import, hp_state *hp) {
          count++) {
       bytes = bytes * 10 + (unsigned)(digits[count] - '0');
     }
-    if (count == 0 || digits[count] != '\n') return;
-    hcen_stream_skip(stream, band->length + count + 2);
+    const uint8_t *end = digits + count + (digits[count] == '\r');
+    if (count == 0 || *end != '\n') return;
+    hcen_stream_skip(stream, (size_t)(end + 1 - stream->at));
     import->place++;
     hp->band_lines++;
     hp->bands.previous = band;
@@ -312,7 +330,7 @@ static void advance(hcen_import *import, void *state) {
   hp_state *hp = state;
   while (!hcen_import_should_yield(import)) {
     if (hp->position == IN_SAMPLE && hp->broken_name.length == 0) {
-      read_expected_bands(import, hp);
+      read_known_bands(import, hp);
     }
     hcen_slice line;
     if (hcen_next_line(import, &hp->lines, &line)) {

@@ -9,7 +9,7 @@
 
 enum {
   /* Bands, stack frames' names, cost centres and counters, together. */
-  HCEN_IMPORT_MAX_NAMES = 1 << 21,
+  HCEN_IMPORT_MAX_NAMES = 1200000,
   /* Later damage is still skipped, but only counted. */
   HCEN_IMPORT_MAX_REPORTS = 100,
   /* How much of a file is looked at to tell its format. */

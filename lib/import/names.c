@@ -3,6 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* uthash lets a chain reach ten, and this table is searched for each line. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 5U
+
+hcen_named *hcen_import_find_named(const hcen_import *import, const char *text,
+                                   size_t length) {
+  hcen_named *named = NULL;
+  HASH_FIND(hh, import->names, text, (unsigned)length, named);
+  return named;
+}
+
 hcen_named *hcen_import_named(hcen_import *import, const char *text,
                               size_t length) {
   if (length > HCEN_MAX_TEXT) {
@@ -10,14 +21,14 @@ hcen_named *hcen_import_named(hcen_import *import, const char *text,
                      "a name passes the limit of %d bytes", HCEN_MAX_TEXT);
     return NULL;
   }
-  hcen_named *named = NULL;
-  HASH_FIND(hh, import->names, text, (unsigned)length, named);
+  hcen_named *named = hcen_import_find_named(import, text, length);
   if (named) return named;
 
   named = calloc(1, sizeof *named + length + 1);
   if (named) {
     memcpy(named->text, text, length);
     named->length = length;
+    named->has_newline = memchr(text, '\n', length) != NULL;
     HASH_ADD_KEYPTR(hh, import->names, named->text, (unsigned)length, named);
     if (named->hh.tbl) return named;
   }

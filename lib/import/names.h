@@ -13,8 +13,13 @@ struct hcen_named {
    * trying it first saves most lookups. */
   hcen_named *successor;
   size_t length;
+  bool has_newline;
   char text[]; /* Ends in a NUL. */
 };
+
+/* NULL if the text has not been seen. */
+hcen_named *hcen_import_find_named(const hcen_import *import, const char *text,
+                                   size_t length);
 
 /* Finds or adds a text that holds no NUL. A new one has no identity yet. */
 hcen_named *hcen_import_named(hcen_import *import, const char *text,

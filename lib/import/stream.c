@@ -7,28 +7,33 @@
 /* Small enough that the parser finds the bytes still in the cache. */
 enum { READ_SIZE = 1 << 17 };
 
-static void empty_window(hcen_stream *stream) {
+/* Fills the window with the first bytes, as they are decoded so far. */
+static void read_start(hcen_stream *stream, bool as_gzip) {
+  hcen_gunzip_free(stream->gunzip);
+  stream->gunzip = as_gzip ? hcen_gunzip_new(&stream->file) : NULL;
+  if (as_gzip && !stream->gunzip) hcen_fail_memory(&stream->failure);
   stream->file.offset = 0;
   stream->at = (const uint8_t *)"";
   stream->left = 0;
   stream->delivered = 0;
   stream->ended = stream->failure.status != HCEN_OK;
+  hcen_stream_need(stream, 2);
 }
 
 void hcen_stream_restart(hcen_stream *stream) {
-  hcen_gunzip_free(stream->gunzip);
-  stream->gunzip = NULL;
-  empty_window(stream);
-  hcen_stream_need(stream, 2);
-  if (!hcen_looks_like_gzip(stream->at, stream->left)) return;
-  stream->gunzip = hcen_gunzip_new(&stream->file);
-  if (!stream->gunzip) hcen_fail_memory(&stream->failure);
-  empty_window(stream);
+  stream->is_utf16 = false;
+  read_start(stream, false);
+  bool is_gzip = hcen_looks_like_gzip(stream->at, stream->left);
+  if (is_gzip) read_start(stream, true);
+  stream->is_utf16 =
+      hcen_utf16_detect(&stream->utf16, stream->at, stream->left);
+  if (stream->is_utf16) read_start(stream, is_gzip);
 }
 
 void hcen_stream_close(hcen_stream *stream) {
   hcen_gunzip_free(stream->gunzip);
   hcen_buffer_free(&stream->window);
+  hcen_buffer_free(&stream->utf16.pending);
   hcen_raw_file_close(&stream->file);
 }
 
@@ -51,14 +56,14 @@ void hcen_stream_refill(hcen_stream *stream, size_t wanted) {
   if (stream->left > 0) memmove(window->bytes, stream->at, stream->left);
   window->length = stream->left;
   while (window->length < wanted && !stream->ended) {
-    size_t length = 0;
-    if (hcen_buffer_reserve(window, READ_SIZE)) {
-      length = read_some(stream, window->bytes + window->length);
-    } else {
-      hcen_fail_memory(&stream->failure);
-    }
+    size_t start = window->length;
+    size_t length = hcen_buffer_reserve(window, READ_SIZE)
+                        ? read_some(stream, window->bytes + start)
+                        : 0;
     window->length += length;
-    stream->delivered += length;
+    if (stream->is_utf16) hcen_utf16_convert(&stream->utf16, window, start);
+    if (window->failed) hcen_fail_memory(&stream->failure);
+    stream->delivered += window->length - start;
     stream->ended = length == 0 || stream->failure.status != HCEN_OK;
   }
   if (window->bytes) stream->at = window->bytes;

@@ -1,8 +1,9 @@
-/* A window that slides over a file's contents, after any gzip is undone. */
+/* A window that slides over a file's contents, with gzip and UTF-16 undone. */
 #ifndef HCEN_IMPORT_STREAM_H
 #define HCEN_IMPORT_STREAM_H
 
 #include "lib/import/gunzip.h"
+#include "lib/import/utf16.h"
 
 typedef struct hcen_stream {
   const uint8_t *at; /* The unread part of the window. */
@@ -12,6 +13,8 @@ typedef struct hcen_stream {
   hcen_error failure; /* Why it ended, if that was not the end of the file. */
   hcen_raw_file file;
   hcen_gunzip *gunzip; /* NULL for a plain file. */
+  bool is_utf16;
+  hcen_utf16 utf16;
   hcen_buffer window;
   void (*progress)(void *context, uint64_t done, uint64_t total);
   void *context;
