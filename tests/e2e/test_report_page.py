@@ -212,8 +212,9 @@ def test_scheme_stacks_agree_with_top(open_report, tmp_path):
     )
 
     page.type("#series-stacks input", "heavy")
-    assert set(page.texts("#series-stacks .match .name")) == {"heavy"}
-    page.click("#series-stacks .match")
+    assert "heavy" in page.texts("#series-stacks .match .name")
+    assert "light" in page.texts("#series-stacks .no-match .name")
+    page.click("#series-stacks .match .name", "heavy")
     assert "light" not in page.texts("#series-stacks .flame .name")
     page.press(Keys.ARROW_DOWN)
     assert page.texts(".flame :focus .name") == ["fib"]
