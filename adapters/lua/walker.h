@@ -124,9 +124,8 @@ static inline hcen_lua_path *hcen_lua_follow(hcen_lua_walker *walker,
 
 static inline void hcen_lua_count(hcen_lua_walker *walker, uint64_t identity,
                                   const hcen_lua_path *path, uint64_t bytes) {
-  hcen_lua_tally *tally =
-      &walker
-           ->tallies[((uintptr_t)path / 16 + identity * 61) % HCEN_LUA_TALLIES];
+  uint64_t mixed = (uintptr_t)path / 16 + identity * 61;
+  hcen_lua_tally *tally = &walker->tallies[mixed % HCEN_LUA_TALLIES];
   if (tally->identity != identity || tally->path != path) {
     hcen_lua_record_tally(walker, tally);
     *tally = (hcen_lua_tally){.identity = identity, .path = path};

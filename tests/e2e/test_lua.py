@@ -445,9 +445,12 @@ def test_coroutines_behave_as_in_stock_lua(lua):
 SAMPLING = "periodic=off,sample=500us"
 
 
+def under(samples, name):
+    return sum(count for stack, count in samples.items() if name in stack)
+
+
 def share(samples, name):
-    inside = sum(count for stack, count in samples.items() if name in stack)
-    return 100 * inside / sum(samples.values())
+    return 100 * under(samples, name) / sum(samples.values())
 
 
 def test_a_split_across_coroutines_comes_back(lua):
@@ -499,8 +502,8 @@ def test_sampling_goes_on_after_a_census_and_leaves_it_out(lua):
 
 
 def test_only_the_wall_clock_counts_a_sleep(lua):
-    source = SPIN + "spin(0.02) assert(os.execute('sleep 0.3'))"
+    source = "assert(os.execute('sleep 0.5'))"
     lua(source, SAMPLING + ",clock=wall")
-    assert share(lua.samples(), "os.execute") > 50
+    assert under(lua.samples(), "os.execute") > 30
     lua(source, SAMPLING)
-    assert share(lua.samples(), "os.execute") < 50
+    assert under(lua.samples(), "os.execute") < 30
