@@ -55,6 +55,7 @@ static bool start_sampling(hcen_lua_stacks *stacks, hcen_recorder *recorder,
       .request = request_sample,
       .describe = describe_address,
       .context = stacks,
+      .memory_limit = (size_t)options->memory_limit,
       .depth = depth < DEEPEST_SAMPLE ? (size_t)depth : DEEPEST_SAMPLE};
   hcen_span_config whole_run = {.size = sizeof whole_run,
                                 .interval_ns = options->sample_ns,
