@@ -34,11 +34,12 @@ def read(reader, path, *flags, **options):
     return heapcensus(command, path, *rest, *flags, **options)
 
 
-def on_a_terminal(*arguments, columns=200, **environment):
+def on_a_terminal(*arguments, columns=200, stdin=None, **environment):
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 50, columns, 0, 0))
     child = subprocess.Popen(
         [HEAPCENSUS, *arguments],
+        stdin=stdin,
         stdout=theirs,
         stderr=theirs,
         env={**os.environ, "TERM": "xterm", "NO_COLOR": "", **environment},
@@ -162,6 +163,25 @@ def test_a_narrow_terminal_keeps_both_ends_of_a_name(tmp_path):
     assert re.search(r"Start木+\.\.\.木+End +M\.hs:3$", row)
     assert len(row) + row.count("木") <= 70
     assert name in heapcensus("top", path).stdout
+
+
+def test_a_long_read_shows_progress_and_then_clears_it():
+    """A full pipe holds the writer back, so the pause falls within the read."""
+    burst = "yes 'main;go 1' | head -n 400000"
+    with subprocess.Popen(
+        ["sh", "-c", f"{burst}; sleep 0.4; {burst}"], stdout=subprocess.PIPE
+    ) as writer:
+        shown = on_a_terminal("top", "-", stdin=writer.stdout, NO_COLOR="1")
+    progress, _, result = shown.rpartition("\r\x1b[K")
+    assert progress.startswith("\rreading ")
+    assert result.startswith("stacks") and "800,000 samples" in result
+
+
+def test_a_long_marker_is_shown_whole(tmp_path):
+    census = Census()
+    census.marker(1, "long " * 1000 + "end")
+    text = heapcensus("info", census.save(tmp_path / "a.census")).stdout
+    assert text.endswith("long " * 1000 + "end\n")
 
 
 def test_binary_formats_stay_off_a_terminal(profile):

@@ -54,7 +54,9 @@ static const char *unheeded_flag(const invocation *call,
 static int write_export(const invocation *call, hcen_profile *profile,
                         FILE *file) {
   const hcen_exporter *exporter = chosen_exporter(call);
-  if (exporter->binary && isatty(fileno(file))) {
+  bool to_terminal = isatty(fileno(file));
+  if (to_terminal) forbid_progress();
+  if (to_terminal && exporter->binary) {
     return fail("the format %s is not for a terminal: use -o FILE",
                 exporter->name);
   }

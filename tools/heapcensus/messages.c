@@ -38,6 +38,11 @@ void clear_progress(void) {
   progress_is_drawn = false;
 }
 
+void forbid_progress(void) {
+  clear_progress();
+  next_draw_ms = UINT64_MAX;
+}
+
 HCEN_PRINTF(3, 0)
 static void print_message(hcen_style style, const char *lead,
                           const char *format, va_list arguments) {

@@ -20,5 +20,7 @@ int fail_usage(const command *misused, const char *format, ...)
  * Any message clears it. `total` is 0 if unknown. */
 void show_progress(uint64_t done, uint64_t total);
 void clear_progress(void);
+/* For a command that prints while it reads. */
+void forbid_progress(void);
 
 #endif

@@ -85,24 +85,27 @@ static int print_json(const answer *result) {
   return finish_json(&json);
 }
 
-static void print_verdict(const hcen_profile *profile, const answer *result) {
-  hcen_print(stdout, HCEN_BOLD, "%s", result->id);
+static bool print_verdict(const hcen_profile *profile, const answer *result) {
+  hcen_buffer text = {0};
   if (result->lookup == HCEN_FOUND) {
-    hcen_buffer site = {0};
-    hcen_append_site(&site, result->identity);
-    hcen_print(stdout, HCEN_PLAIN, ": %s\n", hcen_buffer_text(&site));
-    hcen_buffer_free(&site);
+    hcen_append_site(&text, result->identity);
   } else if (result->lookup == HCEN_MISSING) {
-    puts(": not in the map");
+    hcen_buffer_append_text(&text, "not in the map");
   } else {
-    puts(is_from_ghc(profile) ? ": no map: compile with -finfo-table-map"
-                              : ": no map");
+    hcen_buffer_append_text(&text, is_from_ghc(profile)
+                                       ? "no map: compile with -finfo-table-map"
+                                       : "no map");
   }
+  hcen_print(stdout, HCEN_BOLD, "%s: %s\n", result->id,
+             hcen_buffer_text(&text));
+  bool printed = !text.failed;
+  hcen_buffer_free(&text);
+  return printed;
 }
 
 static int print_text(const hcen_profile *profile, const answer *result) {
   const hcen_identity *identity = result->identity;
-  print_verdict(profile, result);
+  if (!print_verdict(profile, result)) return fail_memory();
   if (!identity) {
     puts(
         "No frame of this profile has that id; 'heapcensus top --by id' lists "
