@@ -12,7 +12,7 @@
 (define template (make-string 1000 #\x))
 
 (define (open-session id)
-  (let ((history (make-vector 200 id)))
+  (let ((history (make-vector 500 id)))
     (set! sessions (cons (make-session id history) sessions))))
 
 (define (checksum text)

@@ -224,7 +224,9 @@ def test_the_same_program_without_the_leak_is_healthy(tmp_path):
 
 
 def test_the_demo_leaks_its_sessions_with_the_default_options(tmp_path):
-    source = (ROOT / "examples/scheme/demo.scm").read_text()
+    demo = (ROOT / "examples/scheme/demo.scm").read_text()
+    source = demo.replace("(serve 8000)", "(do () ((> (runtime) 1.5)) (serve 10))")
+    assert source != demo
     scheme(tmp_path, source, options="holders=on")
     suspects = heapcensus_json("leaks", tmp_path / "run.census")["suspects"]
     assert "sessions" in suspects[0]["name"]

@@ -5,7 +5,7 @@
 #include "examples/scheme/runtime/errors.h"
 #include "examples/scheme/runtime/memory.h"
 
-enum { DEEPEST_NESTING = 4000 };
+enum { DEEPEST_NESTING = 4000, MOST_ALLOCATIONS = 1 << 23 };
 
 static ARRAY(void *) allocations;
 static unsigned nesting;
@@ -19,6 +19,7 @@ function *begin_compilation(void) {
 }
 
 void *tree_allocate(size_t bytes) {
+  if (allocations.count == MOST_ALLOCATIONS) fail("this form is too large");
   void *memory = allocate_zeroed(bytes);
   APPEND(allocations, memory);
   return memory;

@@ -35,6 +35,9 @@
 
 (define (%spread procedure) (lambda (row) (apply procedure row)))
 
+(define (%spread-before procedure)
+  (lambda (row last) (apply procedure (append row (list last)))))
+
 (define (map procedure list . more)
   (if (pair? more)
       (map (%spread procedure) (%rows (cons list more)))
@@ -51,18 +54,18 @@
 
 (define (fold combine initial list . more)
   (if (pair? more)
-      (fold (lambda (row result) (apply combine (append row (cons result '()))))
-            initial
-            (%rows (cons list more)))
+      (fold (%spread-before combine) initial (%rows (cons list more)))
       (%fold "fold" combine initial list)))
 
-(define (fold-right combine initial . lists)
-  (if (null? (cdr lists))
-      (fold combine initial (reverse (car lists)))
-      (apply fold combine initial (%rows (reverse (%rows lists))))))
+(define (fold-right combine initial list . more)
+  (if (pair? more)
+      (fold-right (%spread-before combine) initial (%rows (cons list more)))
+      (fold combine initial (reverse list))))
 
-(define (fold-left combine initial . lists)
-  (fold (lambda (row result) (apply combine result row)) initial (%rows lists)))
+(define (fold-left combine initial list . more)
+  (fold (lambda (row result) (apply combine result row))
+        initial
+        (%rows (cons list more))))
 
 (define (reduce combine initial list)
   (if (null? list) initial (%fold "reduce" combine (car list) (cdr list))))

@@ -1,13 +1,44 @@
 ;;; Derived forms. The compiler knows only quote, if, set!, begin, lambda, let,
 ;;; define and the forms that bind macros.
 
+(define-syntax syntax-error
+  (syntax-rules ()
+    ((_ message form ...) (error message 'form ...))))
+
+;;; Libraries. All of a program's names share one space.
+
 (define-syntax import
   (syntax-rules ()
     ((_ import-set ...) (begin))))
 
-(define-syntax syntax-error
-  (syntax-rules ()
-    ((_ message form ...) (error message 'form ...))))
+(define-syntax define-library
+  (syntax-rules (export rename)
+    ((_ name) (begin))
+    ((_ name (export) . rest) (define-library name . rest))
+    ((_ name (export (rename inner outer) . more) declaration ...)
+     (define-library name (export . more) declaration ... (define outer inner)))
+    ((_ name (export same . more) . rest) (define-library name (export . more) . rest))
+    ((_ name declaration . rest) (begin declaration (define-library name . rest)))))
+
+(define-syntax cond-expand
+  (syntax-rules (else)
+    ((_) (begin))
+    ((_ (else . body)) (begin . body))
+    ((_ (feature . body) . rest)
+     (%if-feature feature (begin . body) (cond-expand . rest)))))
+
+(define-syntax %if-feature
+  (syntax-rules (and or not library scheme r7rs ieee-float heapcensus)
+    ((_ (and) yes no) yes)
+    ((_ (and first . rest) yes no)
+     (%if-feature first (%if-feature (and . rest) yes no) no))
+    ((_ (or feature ...) yes no) (%if-feature (and (not feature) ...) no yes))
+    ((_ (not feature) yes no) (%if-feature feature no yes))
+    ((_ (library (scheme name)) yes no) yes)
+    ((_ r7rs yes no) yes)
+    ((_ ieee-float yes no) yes)
+    ((_ heapcensus yes no) yes)
+    ((_ other yes no) no)))
 
 ;;; Conditionals
 

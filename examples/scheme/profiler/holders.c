@@ -3,10 +3,13 @@
 #include "examples/scheme/profiler/parts.h"
 #include "examples/scheme/runtime/collector.h"
 #include "examples/scheme/runtime/heap.h"
+#include "examples/scheme/runtime/memory.h"
 #include "examples/scheme/runtime/stack.h"
 
 /* A long vector is given in slices, to keep the trace's queue short. */
 enum { SLICE = 256 };
+
+enum { LEAST_MEMORY = 16 << 20 };
 
 static hcen_trace *trace;
 
@@ -39,46 +42,56 @@ static bool is_holder(void *context, uint64_t identity) {
          type != TYPE_BOX;
 }
 
-static void add_root(uint64_t root, value v) {
-  if (is_object(v)) hcen_trace_root(trace, root, (const void *)v);
+static void trace_root(uint64_t root, value v) {
+  if (!is_object(v)) return;
+  hcen_trace_root(trace, root, (const void *)v);
+  hcen_trace_run(trace);
 }
 
 static void trace_globals(void) {
   for (global_id global = 0; global < global_count(); global++) {
     if (!is_program_global(global)) continue;
-    add_root(global_root(global), globals[global].contents);
+    trace_root(global_root(global), globals[global].contents);
   }
-  hcen_trace_run(trace);
 }
 
-/* Outer frames go first: they have usually held an object for longer. */
-static void trace_frames(void) {
+/* Outer frames go first, so that none is taken to hold its caller. */
+static void trace_saved_frames(void) {
+  static ARRAY(value) saved;
   for (value v = stack.saved; v != NIL; v = slots(v)[SAVED_CALLER]) {
-    add_root(frame_root(site_of(v)), v);
+    APPEND(saved, v);
   }
+  while (saved.count > 0) {
+    value frame = saved.items[--saved.count];
+    trace_root(frame_root(site_of(frame)), frame);
+  }
+}
+
+static void trace_frames(void) {
   for (const stack_frame *f = stack.frames + 1; f <= stack.frame; f++) {
-    hcen_trace_run(trace);
     const value *end = f < stack.frame ? stack.values + f[1].base : stack.top;
-    add_root(frame_root(f->site), f->closure);
+    trace_root(frame_root(f->site), f->closure);
     for (const value *slot = stack.values + f->base; slot < end; slot++) {
-      add_root(frame_root(f->site), *slot);
+      trace_root(frame_root(f->site), *slot);
     }
   }
-  hcen_trace_run(trace);
 }
 
-static void add_library_root(value *root) { add_root(LIBRARY_ROOT, *root); }
+static void trace_library_root(value *root) { trace_root(LIBRARY_ROOT, *root); }
 
 /* The first root to reach an object claims it, so the best named go first. */
 void count_holders(hcen_census *census, hcen_domain *identities) {
-  hcen_trace_config config = {.size = sizeof config,
-                              .domain = identities,
-                              .visit = visit,
-                              .is_holder = is_holder};
+  hcen_trace_config config = {
+      .size = sizeof config,
+      .domain = identities,
+      .visit = visit,
+      .is_holder = is_holder,
+      .memory_limit = LEAST_MEMORY + heap.live_bytes / 8};
   trace = hcen_trace_begin(census, &config);
   trace_globals();
+  trace_saved_frames();
   trace_frames();
-  visit_roots(add_library_root);
+  visit_roots(trace_library_root);
   hcen_trace_end(trace);
   hcen_set_live_bytes(census, heap.live_bytes);
 }

@@ -11,7 +11,6 @@
 enum {
   FIRST_INTERVAL_NS = 10 * 1000 * 1000,
   LONGEST_INTERVAL_NS = 100 * 1000 * 1000,
-  DEFAULT_BUDGET_PPM = 250 * 1000,
   WHOLE_PPM = 1000 * 1000
 };
 
@@ -54,17 +53,17 @@ static uint64_t interval_at(uint64_t now) {
   return interval < LONGEST_INTERVAL_NS ? interval : LONGEST_INTERVAL_NS;
 }
 
-/* How long the program must run after a pause to keep within the budget. By
- * default there is none if the user has chosen an interval. */
-static uint64_t rest_after(uint64_t pause_ns) {
-  uint64_t budget = options.budget_ppm;
-  if (!budget) budget = options.interval_ns ? WHOLE_PPM : DEFAULT_BUDGET_PPM;
-  return pause_ns * (WHOLE_PPM - budget) / budget;
+/* The share of the run that censuses may take. An interval that the user chose
+ * is kept at any cost, and a hunt for leaks needs frames more than speed. */
+static uint64_t budget_ppm(void) {
+  if (options.budget_ppm) return options.budget_ppm;
+  if (options.interval_ns) return WHOLE_PPM;
+  return options.holders ? WHOLE_PPM / 2 : WHOLE_PPM / 4;
 }
 
 static void plan_census(uint64_t now, uint64_t pause_ns) {
   uint64_t interval = interval_at(now);
-  uint64_t rest = rest_after(pause_ns);
+  uint64_t rest = pause_ns * (WHOLE_PPM - budget_ppm()) / budget_ppm();
   next_census_ns = now + (rest > interval ? rest : interval);
 }
 
