@@ -136,23 +136,35 @@ static void spread(hcen_snapshot *result, const hcen_frame *frame,
   }
 }
 
-static bool is_better(reduction *state, const hcen_frame *frame) {
-  const hcen_selection *selection = state->selection;
-  bool first = state->result.frames_in_window == 1;
-  if (selection->at == HCEN_AT_FIRST) return first;
-  if (selection->at == HCEN_AT_TIME) {
-    return first || frame->time_ns <= selection->at_ns ||
-           hcen_distance(frame->time_ns, selection->at_ns) <
-               hcen_distance(state->chosen.frame.time_ns, selection->at_ns);
-  }
-  if (selection->at == HCEN_AT_LAST ||
-      !hcen_snapshot_is_level(&state->result)) {
-    return true;
-  }
+static bool is_new_peak(reduction *state, const hcen_frame *frame) {
   uint64_t total = hcen_frame_total(frame, state->result.ranking_value);
-  if (!first && total <= state->chosen_total) return false;
+  if (total <= state->chosen_total) return false;
   state->chosen_total = total;
   return true;
+}
+
+/* Whether a frame should replace the earlier one that was chosen. */
+static bool is_better(reduction *state, const hcen_frame *frame) {
+  uint64_t wanted_ns = state->selection->at_ns;
+  uint64_t chosen_ns = state->chosen.frame.time_ns;
+  switch (state->selection->at) {
+    case HCEN_AT_PEAK:
+      return !hcen_snapshot_is_level(&state->result) ||
+             is_new_peak(state, frame);
+    case HCEN_AT_FIRST:
+      return false;
+    case HCEN_AT_LAST:
+      return true;
+    case HCEN_AT_TIME:
+      return frame->time_ns <= wanted_ns ||
+             hcen_distance(frame->time_ns, wanted_ns) <
+                 hcen_distance(chosen_ns, wanted_ns);
+    case HCEN_AT_OR_BEFORE:
+      return frame->time_ns <= wanted_ns;
+    case HCEN_AT_OR_AFTER:
+      return chosen_ns < wanted_ns;
+  }
+  return false;
 }
 
 /* False if memory ran out. */
@@ -167,7 +179,7 @@ static bool reduce_frame(reduction *state, const hcen_frame *frame) {
   }
   if (!hcen_in_window(selection, frame->time_ns)) return true;
   result->frames_in_window++;
-  if (!is_better(state, frame)) return true;
+  if (!is_better(state, frame) && result->frames_in_window > 1) return true;
   if (state->has_deltas) {
     if (!cover_all_buckets(state)) return false;
     spread(result, frame, HCEN_DELTA, false);

@@ -12,7 +12,10 @@ typedef enum hcen_moment {
   HCEN_AT_PEAK = 0, /* The first frame with the largest total. */
   HCEN_AT_FIRST,
   HCEN_AT_LAST,
-  HCEN_AT_TIME /* The frame nearest to `at_ns`. */
+  HCEN_AT_TIME, /* The frame nearest to `at_ns`. */
+  /* The nearest on one side of it, if that side has a frame. */
+  HCEN_AT_OR_BEFORE,
+  HCEN_AT_OR_AFTER
 } hcen_moment;
 
 /* All zero selects the main series over the whole run. */

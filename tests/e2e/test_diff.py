@@ -92,14 +92,23 @@ def test_ignores_the_serial_numbers_of_cost_centre_stacks(tmp_path):
     [
         ("", (1, 3), 900),
         ("--from 1 --to peak", (1, 2), 3300),
-        ("--from open --to sale", (1, 2), 3300),
-        ("--from sale#1 --to sale#2", (2, 3), -2400),
+        ("--from 1.9 --to 2.9", (2, 3), -2400),
+        ("--from open --to sale", (1, 3), 900),
+        ("--from sale#2 --to sale#2", (2, 3), -2400),
     ],
 )
 def test_compares_two_times_of_one_run(tmp_path, flags, times, change):
     result = heapcensus_json("diff", shop(tmp_path / "a.census"), *flags.split())
     assert (result["before"]["time"], result["after"]["time"]) == times
     assert result["change"] == sum(row["change"] for row in result["rows"]) == change
+
+
+@pytest.mark.parametrize("log", ["StepUp-9.10-hi", "StepUp-9.0-hT"])
+def test_markers_between_two_frames_show_what_happened_there(log):
+    """The program loads 90,001 entries: a Bin, a Tip and an Int each."""
+    markers = "--from", "load begins", "--to", "load ends"
+    result = heapcensus_json("diff", shared(f"ghc-profiles/{log}.eventlog"), *markers)
+    assert result["change"] == pytest.approx(90001 * (40 + 24 + 16), rel=0.01)
 
 
 def test_warns_when_both_times_are_one_frame(tmp_path):

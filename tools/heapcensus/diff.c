@@ -161,7 +161,7 @@ static void warn_of_poor_matches(hcen_profile *const profiles[2],
   if (profiles[HCEN_BEFORE] == profiles[HCEN_AFTER]) {
     if (diff->snapshots[HCEN_BEFORE].frame_index ==
         diff->snapshots[HCEN_AFTER].frame_index) {
-      print_warning("both times are nearest to the same frame");
+      print_warning("--from and --to choose the same frame");
     }
     return;
   }
@@ -186,10 +186,12 @@ static int select_sides(const invocation *call, hcen_profile *const profiles[2],
                        .value = flag_text(call, "value"),
                        .at = HCEN_AT_FIRST};
   selections[HCEN_AFTER] = (hcen_selection){.at = HCEN_AT_LAST};
-  int status = read_moment(call, "from", profiles[HCEN_BEFORE],
-                           &selections[HCEN_BEFORE]);
+  /* What happens between two markers may well fall between two frames. */
+  int status = read_moment(call, "from", HCEN_AT_OR_BEFORE,
+                           profiles[HCEN_BEFORE], &selections[HCEN_BEFORE]);
   if (status != STATUS_DONE) return status;
-  return read_moment(call, "to", profiles[HCEN_AFTER], &selections[HCEN_AFTER]);
+  return read_moment(call, "to", HCEN_AT_OR_AFTER, profiles[HCEN_AFTER],
+                     &selections[HCEN_AFTER]);
 }
 
 static int print_diff(const invocation *call, hcen_profile *const profiles[2],
@@ -254,8 +256,9 @@ const command diff_command = {
         "and --to\nchoose in each. Buckets are matched by name and source "
         "line, "
         "not by address,\nand lines that an edit has moved are followed.\n\n"
-        "With one file, compares the frame nearest --from (by default the "
-        "first) with\nthe frame nearest --to (by default the last).",
+        "With one file, compares the frame at --from (by default the first) "
+        "with the\nframe at --to (by default the last). For markers, those are "
+        "the frames just\noutside them.",
     .examples =
         "heapcensus diff before.census after.census\n"
         "heapcensus diff before.census after.census --by module --at last\n"

@@ -43,7 +43,8 @@ static int read_marker(const invocation *call, const char *name,
   return STATUS_DONE;
 }
 
-int read_moment(const invocation *call, const char *name, hcen_profile *profile,
+int read_moment(const invocation *call, const char *name,
+                hcen_moment near_marker, hcen_profile *profile,
                 hcen_selection *selection) {
   static const char *const words[] = {[HCEN_AT_PEAK] = "peak",
                                       [HCEN_AT_FIRST] = "first",
@@ -57,6 +58,7 @@ int read_moment(const invocation *call, const char *name, hcen_profile *profile,
   }
   selection->at = HCEN_AT_TIME;
   if (hcen_parse_duration(text, &selection->at_ns)) return STATUS_DONE;
+  selection->at = near_marker;
   return read_marker(call, name, profile, &selection->at_ns);
 }
 
@@ -64,8 +66,8 @@ static int read_window(const invocation *call, hcen_profile *profile,
                        hcen_selection *selection) {
   hcen_selection from = {.at = HCEN_AT_FIRST};
   hcen_selection to = {.at = HCEN_AT_LAST};
-  if (read_moment(call, "from", profile, &from) != STATUS_DONE ||
-      read_moment(call, "to", profile, &to) != STATUS_DONE) {
+  if (read_moment(call, "from", HCEN_AT_TIME, profile, &from) != STATUS_DONE ||
+      read_moment(call, "to", HCEN_AT_TIME, profile, &to) != STATUS_DONE) {
     return STATUS_ERROR;
   }
   if ((from.at != HCEN_AT_TIME && from.at != HCEN_AT_FIRST) ||
@@ -87,7 +89,7 @@ int read_selection(const invocation *call, hcen_profile *profile,
                    hcen_selection *selection) {
   *selection = (hcen_selection){.series = flag_text(call, "series"),
                                 .value = flag_text(call, "value")};
-  int status = read_moment(call, "at", profile, selection);
+  int status = read_moment(call, "at", HCEN_AT_TIME, profile, selection);
   return status == STATUS_DONE ? read_window(call, profile, selection) : status;
 }
 

@@ -37,8 +37,10 @@
 int read_selection(const invocation *call, hcen_profile *profile,
                    hcen_selection *selection);
 
-/* Sets `at` and `at_ns` from any one flag, if it was given. */
-int read_moment(const invocation *call, const char *name, hcen_profile *profile,
+/* Sets `at` and `at_ns` from any one flag, if it was given. If it names a
+ * marker, `at` becomes `near_marker`. */
+int read_moment(const invocation *call, const char *name,
+                hcen_moment near_marker, hcen_profile *profile,
                 hcen_selection *selection);
 
 /* The key that --by names, or else the usual one for the series. A key that
