@@ -128,7 +128,7 @@ const hcen_bucket *hcen_band(hcen_import *import, hcen_bands *bands,
   hcen_named *band = bands->previous ? bands->previous->successor : NULL;
   if (!band || band->length != length ||
       memcmp(band->text, text, length) != 0) {
-    band = hcen_import_named(import, text, length);
+    band = hcen_import_named(import, &import->names, text, length);
     if (!band) return NULL;
     if (!bands->series) {
       bands->series = hcen_catalog_find_series(import->catalog, "heap");
@@ -158,21 +158,13 @@ void hcen_note_breakdown(hcen_import *import, hcen_bands *bands,
   if (breakdown == HCEN_BREAKDOWN_UNKNOWN || breakdown > HCEN_BREAKDOWN_ERA)
     return;
   bands->breakdown = (hcen_breakdown)breakdown;
-  hcen_import_note(import, "breakdown", "-h%c",
-                   hcen_breakdown_letter(bands->breakdown));
+  char flag[] = {'-', 'h', hcen_breakdown_letter(bands->breakdown)};
+  hcen_import_note(import, "breakdown", flag, sizeof flag);
 }
 
-void hcen_explain_no_samples(hcen_import *import, bool heap_profiling) {
-  const char *reason =
-      "the program was run with no -h flag; run it with +RTS -hT -l, or -hi -l";
-  if (!import->finished) {
-    reason =
-        "the program was probably killed before the log was flushed; let it "
-        "exit, or run it with +RTS --eventlog-flush-interval=1";
-  } else if (heap_profiling) {
-    reason =
-        "the program was idle or ended before the first census; shorten the "
-        "interval, as in +RTS -i0.01";
-  }
-  hcen_import_warn(import, "no heap samples: %s", reason);
+void hcen_explain_no_samples(hcen_import *import, const char *reason) {
+  hcen_import_warn(import, "no heap samples: %s",
+                   reason ? reason
+                          : "the program was idle or ended before the first "
+                            "census; shorten the interval, as in +RTS -i0.01");
 }

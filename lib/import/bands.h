@@ -32,8 +32,9 @@ void hcen_queue_heap_frame(hcen_import *import, hcen_bands *bands,
 void hcen_note_breakdown(hcen_import *import, hcen_bands *bands,
                          uint64_t breakdown);
 
-/* Warns of a sound profile without samples, and gives the likely reason. */
-void hcen_explain_no_samples(hcen_import *import, bool heap_profiling);
+/* Warns of a sound profile without samples. A NULL `reason` is for a run that
+ * was profiled, and finished. */
+void hcen_explain_no_samples(hcen_import *import, const char *reason);
 
 /* Reads an address as -hi prints it. */
 bool hcen_parse_band_address(const char *text, uint64_t *address);

@@ -71,7 +71,7 @@ static void note_words(hcen_import *import, const char *key, hcen_cursor body) {
   for (size_t i = 0; i < words.length; i++) {
     if (words.bytes[i] == 0) words.bytes[i] = ' ';
   }
-  hcen_import_note(import, key, "%s", hcen_buffer_text(&words));
+  hcen_import_note(import, key, (const char *)words.bytes, words.length);
   hcen_import_allocated(import, !words.failed);
   hcen_buffer_free(&words);
 }
@@ -83,7 +83,7 @@ static void note_date(hcen_import *import, hcen_cursor body) {
   char text[64];
   if (!body.failed && gmtime_r(&seconds, &date) &&
       strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &date)) {
-    hcen_import_note(import, "date", "%s", text);
+    hcen_import_note(import, "date", text, strlen(text));
   }
 }
 
@@ -237,6 +237,17 @@ static void read_header(hcen_import *import, log_state *log) {
       hcen_log_declares(&log->scanner, HCEN_LOG_TICKY_BEGIN);
 }
 
+static const char *why_no_samples(const hcen_import *import,
+                                  const log_state *log) {
+  if (!import->finished) {
+    return "the program was probably killed before the log was flushed; let "
+           "it exit, or run it with +RTS --eventlog-flush-interval=1";
+  }
+  return log->heap.is_profiled ? NULL
+                               : "the program was run with no -h flag; run it "
+                                 "with +RTS -hT -l, or -hi -l";
+}
+
 static void finish_samples(hcen_import *import, log_state *log) {
   import->place_unit = NULL;
   /* Before GHC 8.10 a sample has no end of its own. */
@@ -252,7 +263,7 @@ static void finish_samples(hcen_import *import, log_state *log) {
   }
   bool wants_heap = log->heap.is_profiled || import->frame_count == 0;
   if (wants_heap && !log->heap.bands.series && import->damage_count == 0) {
-    hcen_explain_no_samples(import, log->heap.is_profiled);
+    hcen_explain_no_samples(import, why_no_samples(import, log));
   }
   log->stage = AT_GAUGES;
 }

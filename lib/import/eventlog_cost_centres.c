@@ -1,10 +1,10 @@
 #include "lib/import/eventlog_cost_centres.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "lib/base/memory.h"
 #include "lib/import/eventlog_provenance.h"
+#include "lib/import/names.h"
 
 /* GHC numbers cost centres from 1, and leaves MAIN out of its samples. */
 enum { IMPLIED_MAIN = 0 };
@@ -35,11 +35,8 @@ static const hcen_identity *implied_main(hcen_import *import) {
   return main;
 }
 
-const hcen_path_node *hcen_log_read_stack(hcen_import *import,
-                                          hcen_cursor *body) {
-  size_t depth = (size_t)hcen_cursor_big_endian(body, 1);
-  const uint8_t *numbers = hcen_cursor_take(body, depth * 4);
-  if (body->failed) return NULL;
+static const hcen_path_node *path_of(hcen_import *import,
+                                     const uint8_t *numbers, size_t depth) {
   if (depth == 0) return hcen_import_path(import, NULL, implied_main(import));
 
   const hcen_domain_info *domain = centre_domain(import);
@@ -52,6 +49,18 @@ const hcen_path_node *hcen_log_read_stack(hcen_import *import,
                              hcen_cursor_big_endian(&number, 4)));
   }
   return path;
+}
+
+const hcen_path_node *hcen_log_read_stack(hcen_import *import,
+                                          hcen_cursor *body) {
+  size_t depth = (size_t)hcen_cursor_big_endian(body, 1);
+  const uint8_t *numbers = hcen_cursor_take(body, depth * 4);
+  if (body->failed) return NULL;
+  /* Stacks repeat, and one lookup is cheaper than two for each level. */
+  hcen_named *stack = hcen_import_named(import, &import->stacks,
+                                        (const char *)numbers, depth * 4);
+  if (stack && !stack->path) stack->path = path_of(import, numbers, depth);
+  return stack ? stack->path : NULL;
 }
 
 static void read_definition(hcen_import *import, hcen_cursor *body) {
@@ -211,8 +220,8 @@ void hcen_log_cost_centres_read(hcen_import *import,
       read_definition(import, &event->body);
       break;
     case HCEN_LOG_TIME_PROFILE:
-      hcen_import_note(import, "sample_period_ns", "%" PRIu64,
-                       hcen_cursor_big_endian(&event->body, 8));
+      hcen_import_number_note(import, "sample_period_ns",
+                              hcen_cursor_big_endian(&event->body, 8));
       break;
     case HCEN_LOG_TIME_SAMPLE:
       read_time_sample(import, centres, event);

@@ -1,6 +1,5 @@
 #include "lib/import/eventlog_heap.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "lib/base/memory.h"
@@ -17,7 +16,7 @@ static void note_filters(hcen_import *import, hcen_cursor body) {
   }
   const char *text = hcen_buffer_text(&flags);
   if (hcen_import_allocated(import, !flags.failed) && *text) {
-    hcen_import_note(import, "filter", "%s", text + 1);
+    hcen_import_note(import, "filter", text + 1, flags.length - 1);
   }
   hcen_buffer_free(&flags);
 }
@@ -30,7 +29,7 @@ static void read_profile(hcen_import *import, hcen_log_heap *heap,
   if (body->failed) return;
   heap->is_profiled = true;
   hcen_note_breakdown(import, &heap->bands, breakdown);
-  hcen_import_note(import, "interval_ns", "%" PRIu64, interval_ns);
+  hcen_import_number_note(import, "interval_ns", interval_ns);
   note_filters(import, *body);
 }
 

@@ -123,9 +123,9 @@ static size_t apply_batch(hcen_import *import, const table_list *list,
 
 static void apply_entries(hcen_import *import, const hcen_scratch *entries) {
   table_list list = list_tables(import);
-  uint8_t *batch = malloc(BATCH_SIZE);
-  hcen_import_allocated(import, batch != NULL);
   uint64_t total = list.count > 0 ? hcen_scratch_length(entries) : 0;
+  uint8_t *batch = malloc(total < BATCH_SIZE ? (size_t)total + 1 : BATCH_SIZE);
+  hcen_import_allocated(import, batch != NULL);
   for (uint64_t done = 0; done < total && !hcen_import_failed(import);) {
     size_t length =
         total - done < BATCH_SIZE ? (size_t)(total - done) : BATCH_SIZE;

@@ -6,6 +6,8 @@ enum {
   SIZE_MASK = (1 << 20) - 1,
   IS_VARIABLE = 1 << 20,
   IS_WANTED = 1 << 21,
+  IS_SUSPECT = 1 << 22,
+  SUSPECT_ZEROS = 28,
   VARIABLE_HEADER = HCEN_LOG_EVENT_HEADER + 2,
   LARGEST_EVENT = VARIABLE_HEADER + 0xffff,
   LONGEST_DESCRIPTION = 1 << 16,
@@ -57,6 +59,7 @@ static hcen_log_step read_declaration(hcen_import *import,
                                ? VARIABLE_HEADER | IS_VARIABLE
                                : HCEN_LOG_EVENT_HEADER + size;
   }
+  if (type == 0) scanner->types[type] |= IS_SUSPECT;
   hcen_log_step step = skip_description(stream);
   if (step == HCEN_LOG_STEP_EVENT) step = skip_description(stream);
   return step == HCEN_LOG_STEP_EVENT ? expect(import, "ete") : step;
@@ -111,6 +114,12 @@ static size_t provenance_size(const hcen_log_scanner *scanner,
              : shorter;
 }
 
+/* A crash can leave a hole of zeros, which would pass for events of type 0. */
+static bool is_hole(const uint8_t *at, size_t left) {
+  static const uint8_t ZEROS[SUSPECT_ZEROS] = {0};
+  return left >= sizeof ZEROS && memcmp(at, ZEROS, sizeof ZEROS) == 0;
+}
+
 /* The size of the event at `at`, which may be more than is `left`; or 0 if no
  * event can start there. */
 static size_t size_of_event(const hcen_log_scanner *scanner, const uint8_t *at,
@@ -118,7 +127,8 @@ static size_t size_of_event(const hcen_log_scanner *scanner, const uint8_t *at,
   if (left < 3) return HCEN_LOG_EVENT_HEADER;
   uint32_t entry = scanner->types[u16_at(at)];
   size_t size = entry & SIZE_MASK;
-  if (!has_sane_time(at)) return 0;
+  if (!has_sane_time(at) || ((entry & IS_SUSPECT) && is_hole(at, left)))
+    return 0;
   if (!(entry & IS_VARIABLE) || left < size) return size;
   size += u16_at(at + HCEN_LOG_EVENT_HEADER);
   return u16_at(at) == HCEN_LOG_PROVENANCE
@@ -160,7 +170,7 @@ hcen_log_step hcen_log_next(hcen_import *import, hcen_log_scanner *scanner,
     hcen_stream_skip(stream, scanner->event_size);
     scanner->event_size = 0;
     skip_unwanted(stream, scanner->types);
-    hcen_stream_need(stream, VARIABLE_HEADER);
+    hcen_stream_need(stream, SUSPECT_ZEROS);
     import->place = hcen_stream_offset(stream);
     if (stream->left < 2) return HCEN_LOG_STEP_CUT;
     event->type = u16_at(stream->at);

@@ -38,7 +38,8 @@ static const hcen_path_node *read_stack(hcen_import *import,
     stack = (hcen_slice){stack.at + length, stack.length - length};
     if (name.length == 0) continue;
 
-    hcen_named *frame = hcen_import_named(import, name.at, name.length);
+    hcen_named *frame =
+        hcen_import_named(import, &import->names, name.at, name.length);
     if (!frame) break;
     if (!frame->identity) hcen_import_identify(import, frame, folded->domain);
     path = hcen_import_path(import, path, frame->identity);

@@ -189,7 +189,7 @@ static void finish_job(hcen_import *import, hp_state *hp) {
     i += text.at[i] == '"' && i + 1 < text.length && text.at[i + 1] == '"';
     job->bytes[job->length++] = (uint8_t)text.at[i];
   }
-  hcen_import_note(import, "job", "%s", hcen_buffer_text(job));
+  hcen_import_note(import, "job", hcen_buffer_text(job), job->length);
   hcen_breakdown breakdown = breakdown_of_job(hcen_buffer_text(job));
   hcen_note_breakdown(import, &hp->bands, breakdown);
   hp->names_may_break = breakdown == HCEN_BREAKDOWN_DESCRIPTION ||
@@ -224,7 +224,7 @@ static bool read_header_line(hcen_import *import, hp_state *hp,
   if (take_keyword(&line, "DATE")) {
     if (hp->job.length > 0) finish_job(import, hp);
     line = unquoted(line);
-    hcen_import_note(import, "date", "%.*s", (int)line.length, line.at);
+    hcen_import_note(import, "date", line.at, line.length);
   } else if (hp->job.length > 0 || take_keyword(&line, "JOB")) {
     read_job(import, hp, line);
   } else if (take_keyword(&line, "SAMPLE_UNIT")) {
@@ -252,7 +252,8 @@ static void read_line(hcen_import *import, hp_state *hp, hcen_slice line) {
   } else if (hp->lines.unterminated) {
     /* The file was cut here, perhaps within a number. */
     return;
-  } else if (import->frame_count > 0 && starts_profile(line)) {
+  } else if (import->frame_count > 0 && starts_profile(line) &&
+             !memchr(line.at, '\t', line.length)) {
     hcen_import_damage(import,
                        "a second profile begins here and was not read; split "
                        "the file");
@@ -275,8 +276,8 @@ static hcen_named *known_band(hcen_import *import, hcen_named *previous) {
   }
   const uint8_t *tab = memchr(
       stream->at, '\t', stream->left < USUAL_NAME ? stream->left : USUAL_NAME);
-  band = tab ? hcen_import_find_named(import, (const char *)stream->at,
-                                      (size_t)(tab - stream->at))
+  band = tab ? hcen_find_named(import->names, (const char *)stream->at,
+                               (size_t)(tab - stream->at))
              : NULL;
   if (band) previous->successor = band;
   return band;
@@ -321,7 +322,10 @@ static void finish(hcen_import *import, hp_state *hp) {
   }
   import->place_unit = NULL;
   if (import->frame_count == 0 && import->damage_count == 0) {
-    hcen_explain_no_samples(import, true);
+    hcen_explain_no_samples(
+        import, import->finished ? NULL
+                                 : "the program was probably killed before its "
+                                   "first census was written");
   }
   import->done = true;
 }

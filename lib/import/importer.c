@@ -100,19 +100,18 @@ void hcen_import_text(hcen_import *import, hcen_event_kind kind,
   enqueue(import, (hcen_event){.kind = kind, .time_ns = time_ns}, start);
 }
 
-void hcen_import_note(hcen_import *import, const char *key, const char *format,
-                      ...) {
-  hcen_buffer *texts = &import->texts;
-  size_t start = texts->length;
-  if (hcen_buffer_reserve(texts, HCEN_MAX_TEXT + 1)) {
-    char *text = (char *)texts->bytes + start;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, HCEN_MAX_TEXT + 1, format, arguments);
-    va_end(arguments);
-    texts->length += strlen(text);
-  }
+void hcen_import_note(hcen_import *import, const char *key, const char *text,
+                      size_t length) {
+  size_t start = import->texts.length;
+  hcen_buffer_append(&import->texts, text, length);
   enqueue(import, (hcen_event){.kind = HCEN_EVENT_NOTE, .key = key}, start);
+}
+
+void hcen_import_number_note(hcen_import *import, const char *key,
+                             uint64_t value) {
+  char digits[24];
+  snprintf(digits, sizeof digits, "%" PRIu64, value);
+  hcen_import_note(import, key, digits, strlen(digits));
 }
 
 static const void *added(hcen_import *import, const void *entry) {

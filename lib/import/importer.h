@@ -31,6 +31,7 @@ typedef struct hcen_import {
   hcen_stream stream;
   hcen_catalog *catalog;
   hcen_named *names;
+  hcen_named *stacks; /* Of cost centres, as the eventlog spells them. */
   bool provenance_done;
   hcen_error failure;
 
@@ -90,8 +91,10 @@ bool hcen_import_check(hcen_import *import, hcen_status status,
 void hcen_import_text(hcen_import *import, hcen_event_kind kind,
                       uint64_t time_ns, const void *text, size_t length);
 /* `key` must be static. */
-void hcen_import_note(hcen_import *import, const char *key, const char *format,
-                      ...) HCEN_PRINTF(3, 4);
+void hcen_import_note(hcen_import *import, const char *key, const char *text,
+                      size_t length);
+void hcen_import_number_note(hcen_import *import, const char *key,
+                             uint64_t value);
 
 /* These do nothing, and give NULL, if an earlier failure made an argument
  * NULL. */

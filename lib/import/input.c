@@ -135,7 +135,8 @@ void hcen_input_close(hcen_input *input) {
   if (!input) return;
   hcen_import *import = &input->import;
   end_pass(input);
-  hcen_import_free_names(import);
+  hcen_free_names(import->names);
+  hcen_free_names(import->stacks);
   hcen_catalog_free(import->catalog);
   hcen_stream_close(&import->stream);
   hcen_buffer_free(&import->texts);

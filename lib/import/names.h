@@ -1,4 +1,4 @@
-/* Identities that a file knows only by their text: bands and stack frames. */
+/* What a file knows only by its bytes: bands, stack frames and whole stacks. */
 #ifndef HCEN_IMPORT_NAMES_H
 #define HCEN_IMPORT_NAMES_H
 
@@ -9,6 +9,7 @@ struct hcen_named {
   UT_hash_handle hh;
   const hcen_identity *identity;
   const hcen_bucket *bucket;
+  const hcen_path_node *path;
   /* What followed this name last time. Samples tend to keep their order, so
    * trying it first saves most lookups. */
   hcen_named *successor;
@@ -18,17 +19,17 @@ struct hcen_named {
 };
 
 /* NULL if the text has not been seen. */
-hcen_named *hcen_import_find_named(const hcen_import *import, const char *text,
-                                   size_t length);
+hcen_named *hcen_find_named(hcen_named *table, const char *text, size_t length);
 
-/* Finds or adds a text that holds no NUL. A new one has no identity yet. */
-hcen_named *hcen_import_named(hcen_import *import, const char *text,
-                              size_t length);
+/* Finds or adds a text. A new one stands for nothing yet. */
+hcen_named *hcen_import_named(hcen_import *import, hcen_named **table,
+                              const char *text, size_t length);
 
-/* Gives it the next identity of the domain, with its text as the name. */
+/* Gives the latest of `import->names` a new identity of the domain, with its
+ * text, which holds no NUL, as the name. */
 void hcen_import_identify(hcen_import *import, hcen_named *named,
                           const hcen_domain_info *domain);
 
-void hcen_import_free_names(hcen_import *import);
+void hcen_free_names(hcen_named *table);
 
 #endif

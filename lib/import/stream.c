@@ -37,12 +37,18 @@ void hcen_stream_close(hcen_stream *stream) {
   hcen_raw_file_close(&stream->file);
 }
 
-static size_t read_some(hcen_stream *stream, uint8_t *bytes) {
+static size_t read_size(const hcen_stream *stream) {
+  bool is_small =
+      !stream->gunzip && stream->file.end_seen && stream->file.size < READ_SIZE;
+  return is_small ? (size_t)stream->file.size + 1 : READ_SIZE;
+}
+
+static size_t read_some(hcen_stream *stream, uint8_t *bytes, size_t capacity) {
   hcen_error *failure = &stream->failure;
   size_t length =
       stream->gunzip
-          ? hcen_gunzip_read(stream->gunzip, bytes, READ_SIZE, failure)
-          : hcen_raw_file_read(&stream->file, bytes, READ_SIZE, failure);
+          ? hcen_gunzip_read(stream->gunzip, bytes, capacity, failure)
+          : hcen_raw_file_read(&stream->file, bytes, capacity, failure);
   if (stream->progress) {
     uint64_t done = stream->file.offset;
     stream->progress(stream->context, done,
@@ -57,8 +63,9 @@ void hcen_stream_refill(hcen_stream *stream, size_t wanted) {
   window->length = stream->left;
   while (window->length < wanted && !stream->ended) {
     size_t start = window->length;
-    size_t length = hcen_buffer_reserve(window, READ_SIZE)
-                        ? read_some(stream, window->bytes + start)
+    size_t size = read_size(stream);
+    size_t length = hcen_buffer_reserve(window, size)
+                        ? read_some(stream, window->bytes + start, size)
                         : 0;
     window->length += length;
     if (stream->is_utf16) hcen_utf16_convert(&stream->utf16, window, start);

@@ -164,6 +164,12 @@ def test_garbage_costs_only_the_sample_that_it_is_in(seed):
     assert read(ev.log(ev.block(0, *samples)), status=3).bands() == frames
 
 
+def test_hole_of_zeros_does_not_pass_for_events():
+    whole = ev.sample(1.5, {"A": 1, "Lost and gone, it is": 2, "B": 3})
+    holed = whole[:41] + bytes(42) + whole[83:]
+    assert read(ev.log(AB_SAMPLES[0], holed, AB_SAMPLES[1]), status=3).bands() == AB
+
+
 def test_damaged_length_is_not_taken_for_a_cut():
     marker = ev.event(58, 1.5, b"text", extra_length=5000)
     reading = read(ev.log(AB_SAMPLES[0], marker, AB_SAMPLES[1]), status=3)

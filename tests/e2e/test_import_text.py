@@ -72,6 +72,12 @@ def test_newline_is_part_of_a_name_only_where_ghc_can_put_one():
     assert read(hp_file(frames), status=3).bands() == []
 
 
+def test_names_with_newlines_keep_the_count_of_lines():
+    frames = [(n, {"A": 1, "B\nb": 7, "C": 2}) for n in (1, 2, 3)]
+    text = hp_file(frames, job="prog +RTS -hd") + b"nonsense\n"
+    assert f"line {len(text.splitlines())}:" in read(text, status=3).warnings
+
+
 def test_job_may_span_lines():
     assert ask("info", hp_file(AB, job='a ""\nb"" c'))["job"] == 'a "\nb" c'
 
