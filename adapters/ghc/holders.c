@@ -13,6 +13,9 @@ extern void markCAFs(void (*take)(void *, StgClosure **), void *context)
 
 enum { CHAIN_LIMIT = 7 };
 
+/* One part in this many of the heap is worth a search. */
+enum { MISSING_SHARE = 500 };
+
 /* The trace may use an eighth of the live heap, or else this much. */
 enum { HEAP_PER_TRACE_BYTE = 8, LEAST_TRACE_BYTES = 16 << 20 };
 
@@ -125,6 +128,30 @@ static void add_weak_pointers(hcen_ghc_walk *walk) {
   }
 }
 
+static void add_dead_weak_pointers_of(hcen_ghc_walk *walk, hcen_block block) {
+  for (StgPtr at = (StgPtr)block.start; at < (StgPtr)block.end;
+       at += heap_view_closureSize((StgClosure *)at)) {
+    const StgInfoTable *info = ((const StgClosure *)at)->header.info;
+    if (info == &stg_DEAD_WEAK_info || info == &stg_C_FINALIZER_LIST_info) {
+      add_root(walk, hcen_ghc_label_identity(HCEN_GHC_WEAK_POINTER), at);
+    }
+  }
+}
+
+/* Those that died in this collection wait for their finalizers on a list that
+ * the runtime keeps to itself, so they take a walk of the heap to find. */
+static void add_dead_weak_pointers(hcen_ghc_walk *walk) {
+  hcen_ghc_scan scan;
+  hcen_ghc_batch batch;
+  hcen_ghc_scan_begin(&scan);
+  while (hcen_ghc_scan_next(&scan, &batch)) {
+    for (size_t i = 0; i < batch.count; i++) {
+      add_dead_weak_pointers_of(walk, batch.blocks[i]);
+    }
+  }
+  hcen_ghc_scan_end(&scan);
+}
+
 /* CAFs go before stacks: a global that a frame is also using would keep its
  * value without the frame. */
 static void trace_roots(hcen_ghc_walk *walk, const StgTSO *resurrected) {
@@ -180,6 +207,11 @@ void hcen_ghc_trace_holders(hcen_census *census, hcen_domain *domain,
     find_pinned_blocks(&walk, age);
   }
   trace_roots(&walk, resurrected);
+  /* In a dynamic program we come too late for a plain walk of the heap. */
+  if (hcen_ghc_is_static() &&
+      walk.counted_bytes < live_bytes - live_bytes / MISSING_SHARE) {
+    add_dead_weak_pointers(&walk);
+  }
   hcen_trace_end(walk.trace);
   if (!free_sets(&walk)) hcen_set_flags(census, HCEN_FRAME_INCOMPLETE);
 }

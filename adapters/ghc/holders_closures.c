@@ -96,7 +96,7 @@ static void reach_weak(hcen_ghc_walk *walk, const StgWeak *weak) {
 /* A cell's info table flips between clean and dirty; its label stays. */
 static void reach_cell(hcen_ghc_walk *walk, const StgClosure *cell,
                        hcen_ghc_label label) {
-  hcen_trace_count(walk->trace, hcen_ghc_label_identity(label), 0, 0);
+  hcen_ghc_count(walk, hcen_ghc_label_identity(label), 0, 0);
   reach_all(walk, cell->payload, get_itbl(cell)->layout.payload.ptrs);
 }
 
@@ -195,8 +195,8 @@ static void count_compact(hcen_ghc_walk *walk, const StgClosure *closure) {
   const StgCompactNFData *region =
       ((const StgCompactNFDataBlock *)block->start)->owner;
   if (!hcen_ghc_set_add(&walk->counted_wholes, region)) return;
-  hcen_trace_count(walk->trace, identity_of((const StgClosure *)region),
-                   region->totalW * sizeof(StgWord), 1);
+  hcen_ghc_count(walk, identity_of((const StgClosure *)region),
+                 region->totalW * sizeof(StgWord), 1);
 }
 
 /* One live object keeps a whole pinned block, so the first is charged for it.
@@ -205,7 +205,7 @@ static void count_pinned(hcen_ghc_walk *walk, const StgClosure *closure,
                          const bdescr *block) {
   if (hcen_ghc_set_has(&walk->live_pinned_blocks, block) &&
       hcen_ghc_set_add(&walk->counted_wholes, block)) {
-    hcen_trace_count(walk->trace, identity_of(closure), bytes_in_use(block), 1);
+    hcen_ghc_count(walk, identity_of(closure), bytes_in_use(block), 1);
   }
 }
 
@@ -224,7 +224,7 @@ static bool has_plain_layout(const StgInfoTable *table) {
 
 static inline void visit_plain(hcen_ghc_walk *walk, const StgClosure *closure,
                                const StgInfoTable *table, uint64_t bytes) {
-  hcen_trace_count(walk->trace, identity_of(closure), bytes, bytes > 0);
+  hcen_ghc_count(walk, identity_of(closure), bytes, bytes > 0);
   if (table->type >= FUN) hcen_ghc_reach_code(walk, table);
   reach_all(walk,
             table->type >= THUNK ? ((const StgThunk *)closure)->payload
@@ -249,7 +249,7 @@ static void visit_uncommon(hcen_ghc_walk *walk, const StgClosure *closure,
   } else if (table->type == STACK) {
     hcen_ghc_visit_stack(walk, (const StgStack *)closure, bytes);
   } else {
-    hcen_trace_count(walk->trace, identity_of(closure), bytes, bytes > 0);
+    hcen_ghc_count(walk, identity_of(closure), bytes, bytes > 0);
     reach_from_uncommon(walk, closure, position);
   }
 }

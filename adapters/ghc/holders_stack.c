@@ -161,8 +161,8 @@ void hcen_ghc_add_stack(hcen_ghc_walk *walk, const StgStack *stack) {
 static void count_frames(hcen_ghc_walk *walk, const StgStack *stack) {
   for (const StgClosure *frame = top_of(stack); frame < end_of(stack);) {
     const StgClosure *next = frame_after(frame);
-    hcen_trace_count(walk->trace, (uintptr_t)frame->header.info,
-                     (uintptr_t)next - (uintptr_t)frame, 0);
+    hcen_ghc_count(walk, (uintptr_t)frame->header.info,
+                   (uintptr_t)next - (uintptr_t)frame, 0);
     frame = next;
   }
 }
@@ -171,8 +171,8 @@ void hcen_ghc_visit_stack(hcen_ghc_walk *walk, const StgStack *stack,
                           uint64_t bytes) {
   uint64_t used = (uintptr_t)end_of(stack) - (uintptr_t)top_of(stack);
   if (bytes > 0) count_frames(walk, stack);
-  hcen_trace_count(walk->trace, (uintptr_t)stack->header.info,
-                   bytes > 0 ? bytes - used : 0, bytes > 0);
+  hcen_ghc_count(walk, (uintptr_t)stack->header.info,
+                 bytes > 0 ? bytes - used : 0, bytes > 0);
   /* Named first, it waits until this chunk's children are done. */
   hcen_ghc_reach(walk, older_chunk(stack));
   hcen_ghc_hand_over(walk);

@@ -22,6 +22,7 @@ enum { HCEN_GHC_CHILD_BATCH = 64, HCEN_GHC_CACHED_FRAMES = 251 };
 
 typedef struct hcen_ghc_walk {
   hcen_trace *trace;
+  uint64_t counted_bytes;
   /* Outside these addresses a closure is static: part of the program's image,
    * and no part of the census. */
   uintptr_t heap_start;
@@ -92,7 +93,7 @@ void hcen_ghc_add_stack(hcen_ghc_walk *walk, const StgStack *stack);
 /* Notes only the static closures that a stack chunk's code uses. */
 void hcen_ghc_reach_stack_code(hcen_ghc_walk *walk, const StgStack *stack);
 
-/* ---- Naming children ---- */
+/* ---- Counting, and naming children ---- */
 
 static inline const StgClosure *hcen_ghc_untagged(const void *pointer) {
   return (const StgClosure *)((uintptr_t)pointer & ~(uintptr_t)TAG_MASK);
@@ -106,6 +107,12 @@ static inline bool hcen_ghc_in_heap(const hcen_ghc_walk *walk,
 static inline bool hcen_ghc_has_ended(const StgTSO *thread) {
   return thread->what_next == ThreadComplete ||
          thread->what_next == ThreadKilled;
+}
+
+static inline void hcen_ghc_count(hcen_ghc_walk *walk, uint64_t identity,
+                                  uint64_t bytes, uint64_t objects) {
+  walk->counted_bytes += bytes;
+  hcen_trace_count(walk->trace, identity, bytes, objects);
 }
 
 /* Children wait in a batch, which must be handed over before the next count. */

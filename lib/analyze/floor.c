@@ -159,7 +159,10 @@ hcen_rise hcen_floor_steady_rise(const hcen_floor *floor) {
   size_t first = 0;
   while (gains[first] <= least) first++;
   rise.bytes = sum;
-  rise.from_seconds = slice_start(floor, first);
+  /* Growth that starts late starts part of the way through its first slice. */
+  double idle = first > 0 ? fmax(0, 1 - gains[first] / typical) : 0;
+  rise.from_seconds =
+      slice_start(floor, first) + idle * duration(floor) / SLICES;
   rise.to_seconds = end_seconds(floor);
   return rise;
 }

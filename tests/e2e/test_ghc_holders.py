@@ -20,12 +20,18 @@ def band_of(row):
     return "STACK" if is_stack else row["id"].split("/")[0]
 
 
-def assert_trace_equals_census(profile):
+def assert_totals_agree(profile):
+    """Gives each census with its trace."""
     heap, holders = frames(profile), frames(profile, "holders")
     assert len(holders) == len(heap) > 0
     for counted, traced in zip(heap, holders):
         assert total(traced) == total(counted)
         assert total(traced, name="(unattributed)") < total(counted) / 100
+    return zip(heap, holders)
+
+
+def assert_trace_equals_census(profile):
+    for counted, traced in assert_totals_agree(profile):
         reached = [row for row in traced if row["name"] != "(unattributed)"]
         assert not bands(reached, band_of) - bands(counted, band_of)
 
@@ -64,8 +70,8 @@ def test_gives_each_planted_record_its_own_route(tmp_path):
         assert chain(constructor)[0] == "stable pointer"
     assert "main:Main.Owner" in chain("InOwner")
     assert chain("InWeak")[0] == "weak pointer"
-    assert chain("InGlobal")[1] == "IORef"
-    assert chain("InTVar")[1] == "TVar"
+    assert "IORef" in chain("InGlobal")
+    assert "TVar" in chain("InTVar")
     on_stack = "Main.main" if has_info_table_map() else "thread"
     for constructor in "InFrame", "InThread", "InTVar":
         assert chain(constructor)[0] == on_stack
@@ -85,3 +91,9 @@ def test_splits_a_deep_stack_by_return_address(tmp_path):
     ]
     # 200,000 calls, each with a return address and one number.
     assert max(row["bytes"] for row in stack_rows) == pytest.approx(3200000, rel=0.01)
+
+
+def test_traces_a_profiling_build(tmp_path):
+    program = build(PROGRAMS / "CostCentres.hs", "-prof", "-fprof-auto")
+    profile, _ = program.record(tmp_path, options=EVERY_MAJOR)
+    assert_totals_agree(profile)

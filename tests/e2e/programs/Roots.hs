@@ -55,6 +55,10 @@ global :: IORef [InGlobal]
 global = unsafePerformIO (newIORef [])
 {-# NOINLINE global #-}
 
+useGlobal :: IO ()
+useGlobal = readIORef global >>= use
+{-# NOINLINE useGlobal #-}
+
 -- | Spread over more elements than the trace takes in one visit.
 spread :: IO Slots
 spread = do
@@ -102,4 +106,5 @@ main = do
   frozen
   _ <- plant 1000 InOwner >>= evaluate . Owner 1 >>= newStablePtr
   performMajorGC
-  use (key, inFrame, gate, inTVar, global)
+  use (key, inFrame, gate, inTVar)
+  useGlobal
