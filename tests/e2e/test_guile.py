@@ -94,7 +94,8 @@ def test_escaping_stops_the_sampler(guile):
 (define (leave-by escape)
   (with-stack-sampling 0 (lambda () (sample-stack) (escape) (sample-stack))))
 (define again #f)
-(call/cc (lambda (out) (leave-by (lambda () (call/cc (lambda (k) (set! again k) (out)))))))
+(call/cc
+  (lambda (out) (leave-by (lambda () (call/cc (lambda (k) (set! again k) (out)))))))
 (when again (let ((k again)) (set! again #f) (k)))
 (catch #t (lambda () (leave-by (lambda () (error "out")))) list)
 (sample-stack)"""
@@ -165,7 +166,8 @@ def test_other_threads_sample_themselves_and_take_censuses(guile, tmp_path):
   (call-with-output-string
     (lambda (port)
       (with-stack-sampling 0.1
-        (lambda () (do ((i 0 (+ i 1))) ((= i 5)) (iota 100000) (heap-census) (sample-stack)))
+        (lambda ()
+          (do ((i 0 (+ i 1))) ((= i 5)) (iota 100000) (heap-census) (sample-stack)))
         #:port port))))
 (for-each (lambda (thread) (display (join-thread thread)))
           (map call-with-new-thread (list work work work)))""",
@@ -214,7 +216,8 @@ def test_data_that_looks_like_objects_is_not_followed(guile, tmp_path):
                                       (list size_t)))
 (define (decoy n)
   (let* ((block (gc-malloc 24)) (words (pointer->bytevector block 24)))
-    (bytevector-u64-native-set! words 0 (if (odd? n) (quotient n 2) (random (expt 2 64))))
+    (bytevector-u64-native-set! words 0
+                                (if (odd? n) (quotient n 2) (random (expt 2 64))))
     (bytevector-u64-native-set! words 8 (* 4 (random (expt 2 45))))
     block))
 (define decoys (map decoy (iota 60000)))""",

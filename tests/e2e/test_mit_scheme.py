@@ -40,7 +40,8 @@ def test_time_split_comes_back_printed_and_recorded(mit, tmp_path, compiled):
         SPLIT
         + f"""
 (define (cpu-seconds) (runtime))
-(display (with-stack-sampling 1 (lambda () (split {3000000 if compiled else 20000}))))""",
+(define rounds {3000000 if compiled else 20000})
+(display (with-stack-sampling 1 (lambda () (split rounds))))""",
         "",
         compiled,
     )

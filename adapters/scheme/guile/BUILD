@@ -34,7 +34,10 @@ c_binary(
         name = "compile_" + module,
         srcs = [each + ".scm" for each in MODULES],
         outs = [module + ".go"],
-        cmd = "GUILE_AUTO_COMPILE=0 guild compile -W0 -L %s -o $@ $(location %s.scm) >/dev/null" % (package_name(), module),
+        cmd = "GUILE_AUTO_COMPILE=0 guild compile -W0 -L %s -o $@ $(location %s.scm) >/dev/null" % (
+            package_name(),
+            module,
+        ),
         tags = TAGS,
     )
     for module in MODULES

@@ -47,8 +47,8 @@ static bool copy_site_strings(hcen_sites *sites, hcen_call_site *site) {
 static uint32_t number_site(hcen_sites *sites, const site_entry *entry) {
   const char *text = sites->text.start;
   size_t length = sites->text.used - entry->text;
-  uint64_t hash =
-      XXH64(text + entry->text, length, entry->line << 32 ^ entry->column);
+  uint64_t hash = XXH3_64bits_withSeed(text + entry->text, length,
+                                       entry->line << 32 ^ entry->column);
   uint32_t number = hcen_lookup_get(&sites->by_description, hash);
   if (number) {
     const site_entry *twin =

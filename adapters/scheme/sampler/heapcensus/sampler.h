@@ -125,8 +125,8 @@ HCEN_API uint64_t *hcen_sample_begin(hcen_sampler *sampler, size_t *capacity);
 HCEN_API void hcen_sample_reach(hcen_span *span, size_t count);
 
 /* Counts the stack, once for each tick that waited for it and at least once.
- * The timer then rests for as long as samples take, so the program always
- * gets on. A few times a second this also flushes a frame. Writes. */
+ * The timer then rests for as long as recent samples took, so the program
+ * always gets on. A few times a second this also flushes a frame. Writes. */
 HCEN_API void hcen_sample_end(hcen_sampler *sampler, size_t count);
 
 /* Drops the ticks that wait for a sample. Call it after work that is not the
