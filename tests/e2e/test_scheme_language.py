@@ -37,6 +37,8 @@ def test_programs_print_what_guile_prints_however_often_objects_move(tmp_path, t
         ("(write (fold-left list 0 '(1 2) '(3 4)))", "((0 1 3) 2 4)"),
         ("(define-record-type point (make x y) #f (x x) (y y)) (write (make 1 'b))",
          "#<point x: 1 y: b>"),
+        ("(define-library (l) (export (rename a b)) (begin (define a 1))) (write b)",
+         "1"),
         ("(define (reverse x) 0) (write (map - '(1 2)))", "(-1 -2)"),
         ("(define (f) (+ 3 4)) (write (f)) (set! + *) (write (f))", "712"),
         ("(define (when x) (if (> x 0) (when (- x 1)) x)) (write (when 2))", "0"),
