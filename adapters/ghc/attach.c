@@ -6,10 +6,15 @@
 #include "adapters/ghc/session.h"
 
 /* Weak, as a shared runtime hides some and an older one lacks others. */
-#define WRAPPED(result, name, ...)                         \
-  result __real_##name(__VA_ARGS__) __attribute__((weak)); \
-  result __wrap_##name(__VA_ARGS__);                       \
+#define WRAPPED(result, name, ...)                                       \
+  result __real_##name(__VA_ARGS__) __attribute__((weak));               \
+  result plain_##name(__VA_ARGS__) __asm__(#name) __attribute__((weak)); \
+  result __wrap_##name(__VA_ARGS__);                                     \
   result __wrap_##name(__VA_ARGS__)
+
+/* Cabal links the package's own shared library without --wrap, and there the
+ * plain name is the real function. */
+#define REAL(name) (__real_##name ? __real_##name : plain_##name)
 
 static struct {
   bool decided;
@@ -78,15 +83,9 @@ int hcen_ghc_main(hcen_ghc_main_fn real_main, int argc, char **argv,
   shutdownHaskellAndExit(exit_status(outcome), 0);
 }
 
-/* Not weak, or the linker would leave it in the runtime's archive. */
-int __real_hs_main(int argc, char **argv, StgClosure *program,
-                   RtsConfig config);
-int __wrap_hs_main(int argc, char **argv, StgClosure *program,
-                   RtsConfig config);
-
-int __wrap_hs_main(int argc, char **argv, StgClosure *program,
-                   RtsConfig config) {
-  return hcen_ghc_main(__real_hs_main, argc, argv, program, config);
+WRAPPED(int, hs_main, int argc, char **argv, StgClosure *program,
+        RtsConfig config) {
+  return hcen_ghc_main(REAL(hs_main), argc, argv, program, config);
 }
 
 /* A program with its own C main starts the runtime by one of these three. */
@@ -94,7 +93,7 @@ WRAPPED(void, hs_init_ghc, int *argc, char ***argv, RtsConfig config) {
   if (decide_to_record()) {
     start_runtime_and_record(argc, argv, config);
   } else {
-    __real_hs_init_ghc(argc, argv, config);
+    REAL(hs_init_ghc)(argc, argv, config);
   }
 }
 
@@ -111,7 +110,7 @@ WRAPPED(void, hs_init_with_rtsopts, int *argc, char ***argv) {
 /* We force collections as GHC's profiler does, so not every call is for it. */
 WRAPPED(void, heapCensus, Time mutator_time) {
   if (attachment.recording && !hcen_ghc_profiles_itself()) return;
-  __real_heapCensus(mutator_time);
+  REAL(heapCensus)(mutator_time);
   attachment.ghc_took_census = true;
 }
 
@@ -122,20 +121,20 @@ WRAPPED(void, resurrectThreads, StgTSO *threads) {
         (hcen_ghc_settled_heap){attachment.ghc_took_census, threads});
     attachment.ghc_took_census = false;
   }
-  __real_resurrectThreads(threads);
+  REAL(resurrectThreads)(threads);
 }
 
 WRAPPED(void, exitScheduler, bool wait_for_foreign_calls) {
-  __real_exitScheduler(wait_for_foreign_calls);
+  REAL(exitScheduler)(wait_for_foreign_calls);
   hcen_ghc_on_scheduler_stopped();
 }
 
 WRAPPED(void, traceUserMarker, Capability *capability, char *text) {
   hcen_ghc_on_marker(text);
-  __real_traceUserMarker(capability, text);
+  REAL(traceUserMarker)(capability, text);
 }
 
 WRAPPED(void, registerInfoProvList, void *entries) {
   hcen_ghc_note_map();
-  __real_registerInfoProvList(entries);
+  REAL(registerInfoProvList)(entries);
 }

@@ -11,9 +11,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Makes the scheduler start a major collection. It is hidden in a shared
- * runtime, where its address is NULL. */
+/* These make the scheduler start a major collection, and do so soon. A shared
+ * runtime hides them, and their addresses are then NULL. */
 extern bool performHeapProfile __attribute__((weak));
+void interruptAllCapabilities(void) __attribute__((weak));
 
 /* Template Haskell may load a profiled adapter into an unprofiled compiler. */
 #if defined(PROFILING)

@@ -9,6 +9,7 @@
 #include "adapters/ghc/api.h"
 #include "adapters/ghc/cost_centres.h"
 #include "adapters/ghc/frames.h"
+#include "adapters/ghc/nursery.h"
 #include "adapters/ghc/pace.h"
 #include "adapters/ghc/trigger.h"
 
@@ -125,13 +126,13 @@ static void finish_major_collection(const GCDetails *collection) {
 }
 
 void hcen_ghc_on_collection_done(const GCDetails *collection) {
-  hcen_ghc_restore_limits();
   bool is_major = collection->gen == oldest_gen->no;
   if (is_major && !hcen_ghc_is_static()) {
     on_major_collection((hcen_ghc_settled_heap){0});
   }
   if (!enter()) return;
   session.allocated_bytes += collection->allocated_bytes;
+  hcen_ghc_fit_nursery(now(), hcen_ghc_pace_interval(&session.pace, now()));
   if (is_major) {
     finish_major_collection(collection);
   } else {
@@ -157,8 +158,10 @@ static bool is_census_due(uint64_t *wait_ns) {
   if (hcen_ghc_profiles_itself() || !enter()) return false;
   uint64_t wait = hcen_ghc_pace_wait(&session.pace, now());
   *wait_ns = wait ? wait : hcen_ghc_pace_interval(&session.pace, now());
+  /* The pace hears of a census only at the end of its pause. */
+  bool is_due = wait == 0 && !session.pause.has_census;
   leave();
-  return wait == 0;
+  return is_due;
 }
 
 static void close_session(void) {
@@ -266,5 +269,7 @@ void hcen_ghc_start_session(const hcen_ghc_settings *settings) {
   if (failure) {
     refuse("cannot start the timer", failure);
     close_session();
+    return;
   }
+  hcen_ghc_shrink_nursery();
 }

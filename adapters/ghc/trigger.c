@@ -16,24 +16,21 @@ static struct {
   hcen_ghc_due_fn is_due;
   pthread_t timer;
   sem_t wake;
-  StgWord large_alloc_lim; /* As the runtime set it; 0 before the start. */
   struct sigaction runtime_action;
 } triggers;
 
-/* Only the program's own thread may enter a non-threaded runtime. Any other
- * can make it think that both the nursery and the old generation are full. */
+static _Thread_local bool on_timer_thread;
+
+/* Only the program's own thread may enter a non-threaded runtime. Any other can
+ * ask a static one as GHC's own profiler does. Of a shared one it can only make
+ * the next collection a major one. */
 static void nudge_scheduler(void) {
   if (hcen_ghc_is_static()) {
     __atomic_store_n(&performHeapProfile, true, __ATOMIC_RELAXED);
+    interruptAllCapabilities();
+  } else {
+    __atomic_store_n(&oldest_gen->max_blocks, 0, __ATOMIC_RELAXED);
   }
-  __atomic_store_n(&oldest_gen->max_blocks, 0, __ATOMIC_RELAXED);
-  __atomic_store_n(&large_alloc_lim, 0, __ATOMIC_RELAXED);
-}
-
-void hcen_ghc_restore_limits(void) {
-  if (triggers.large_alloc_lim == 0) return;
-  __atomic_store_n(&large_alloc_lim, triggers.large_alloc_lim,
-                   __ATOMIC_RELAXED);
 }
 
 /* The runtime drops a call that meets another thread's collection. */
@@ -53,7 +50,17 @@ void hcen_ghc_collect_now(void) {
 }
 
 unsigned hcen_ghc_take_causes(void) {
-  return atomic_exchange(&triggers.causes, 0);
+  unsigned causes = atomic_exchange(&triggers.causes, 0);
+  if (rtsSupportsBoundThreads()) {
+    /* A collection runs on the thread that asked for it, so this tells the
+     * timer's own from one that was under way when the timer fired. */
+    causes &= ~(unsigned)HCEN_GHC_BY_TIMER;
+    if (on_timer_thread) causes |= HCEN_GHC_BY_TIMER;
+  } else if (hcen_ghc_is_static() && !hcen_ghc_profiles_itself()) {
+    /* A nudge that came during this collection must not cause another. */
+    __atomic_store_n(&performHeapProfile, false, __ATOMIC_RELAXED);
+  }
+  return causes;
 }
 
 static void sleep_or_wake(uint64_t nanoseconds) {
@@ -67,6 +74,7 @@ static void sleep_or_wake(uint64_t nanoseconds) {
 
 static void *run_timer(void *unused) {
   (void)unused;
+  on_timer_thread = true;
   while (triggers.running) {
     uint64_t wait_ns;
     if (triggers.is_due(&wait_ns)) triggers.causes |= HCEN_GHC_BY_TIMER;
@@ -109,7 +117,6 @@ static int listen_for(int signal) {
 
 int hcen_ghc_start_triggers(hcen_ghc_due_fn is_due, int signal) {
   triggers.is_due = is_due;
-  triggers.large_alloc_lim = large_alloc_lim;
   if (sem_init(&triggers.wake, 0, 0) != 0) return errno;
   int failure = signal ? listen_for(signal) : 0;
   if (failure) return failure;

@@ -28,7 +28,4 @@ void hcen_ghc_collect_now(void);
 /* In the pause of a major collection: returns its causes and clears them. */
 unsigned hcen_ghc_take_causes(void);
 
-/* After every collection: undoes what was done to bring it about. */
-void hcen_ghc_restore_limits(void);
-
 #endif

@@ -26,7 +26,9 @@ BESIDE_GHC = [WITH_GHC, "9.6"] if WITH_GHC.exists() else []
 
 
 def output(*command, **options):
-    return subprocess.check_output([str(word) for word in command], text=True, **options)
+    return subprocess.check_output(
+        [str(word) for word in command], text=True, **options
+    )
 
 
 def build(folder):

@@ -5,11 +5,13 @@ script beside the checkout provides, in a root of its own, where its programs
 must run too.
 """
 
+import contextlib
 import fcntl
 import functools
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import uuid
 from dataclasses import dataclass
@@ -38,20 +40,34 @@ def beside_ghc(*command):
     return [str(WITH_GHC), CHOSEN_GHC, *words]
 
 
-def run_beside_ghc(*command, cwd, env=None, **options):
-    """Like harness.run, in the folder `cwd`, where the chosen GHC is."""
+def _line_for(command, cwd, env):
     variables = {"XDG_CACHE_HOME": BUILDS / "cache", **(env or {})}
     assignments = [f"{name}={value}" for name, value in variables.items()]
+    return beside_ghc("env", f"--chdir={cwd}", *assignments, *command)
+
+
+def run_beside_ghc(*command, cwd, env=None, timeout=300, **options):
+    """Like harness.run, in the folder `cwd`, where the chosen GHC is."""
+    # A timeout from outside would end only the script that enters the root.
+    line = _line_for(["timeout", "--signal=KILL", timeout, *command], cwd, env)
     # The root sees /tmp and the top folder of the one that it is entered from.
-    line = beside_ghc("env", f"--chdir={cwd}", *assignments, *command)
-    return run(*line, cwd=ROOT, **options)
+    return run(*line, cwd=ROOT, timeout=timeout + 30, **options)
 
 
-def start_beside_ghc(*command, cwd, env, **options):
-    """Like run_beside_ghc, but gives a Popen, whose pid is the command's."""
-    assignments = [f"{name}={value}" for name, value in env.items()]
-    line = beside_ghc("env", f"--chdir={cwd}", *assignments, *command)
-    return subprocess.Popen(line, cwd=ROOT, text=True, **options)
+@contextlib.contextmanager
+def started_beside_ghc(*command, cwd, env):
+    """Gives a Popen with piped output, and the id of the command's process and
+    group. The Popen's status is 128 plus the signal's number if one ends it."""
+    script = 'setsid sh -c \'echo $$; exec "$@"\' sh "$@"; exit $?'
+    line = _line_for(["sh", "-c", script, "sh", *command], cwd, env)
+    with subprocess.Popen(line, cwd=ROOT, text=True, stdout=subprocess.PIPE) as process:
+        pid = int(process.stdout.readline())
+        try:
+            yield process, pid
+        finally:
+            if process.poll() is None:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(pid, signal.SIGKILL)
 
 
 @functools.cache

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import signal
-import subprocess
 
 import pytest
 from ghc_checks import exact_frames, info, wait_for_frames
@@ -13,7 +12,7 @@ from ghc_harness import (
     build,
     has_info_table_map,
     run_beside_ghc,
-    start_beside_ghc,
+    started_beside_ghc,
 )
 from harness import HEAPCENSUS, PREFIX, ROOT, heapcensus, rows
 
@@ -72,7 +71,9 @@ def test_ghc_rebuilds_what_plain_ghc_built(tmp_path):
 @pytest.mark.ghc
 @pytest.mark.parametrize("words", [["--version"], ["--print-libdir"], ["-e", "1+1"]])
 def test_ghc_passes_questions_on(tmp_path, words):
-    ours, theirs = ghc(*words, cwd=tmp_path), run_beside_ghc("ghc", *words, cwd=tmp_path)
+    ours, theirs = ghc(*words, cwd=tmp_path), run_beside_ghc(
+        "ghc", *words, cwd=tmp_path
+    )
     assert (ours.stdout, ours.stderr) == (theirs.stdout, theirs.stderr)
 
 
@@ -165,19 +166,13 @@ def test_run_passes_on_a_failure_after_the_findings(tmp_path):
 )
 def test_run_prints_what_was_recorded_before_a_signal(tmp_path, send, number):
     profile = tmp_path / "run.census"
-    with start_beside_ghc(
-        *[HEAPCENSUS, "run", service().path, "grow", "20000"],
-        cwd=tmp_path,
-        env={"HEAPCENSUS": f"out={profile}"},
-        stdout=subprocess.PIPE,
-        start_new_session=True,
-    ) as process:
-        try:
-            wait_for_frames(profile, 3)
-        finally:
-            send(process.pid, number)
+    line = [HEAPCENSUS, "run", service().path, "grow", "20000"]
+    env = {"HEAPCENSUS": f"out={profile}"}
+    with started_beside_ghc(*line, cwd=tmp_path, env=env) as (process, pid):
+        wait_for_frames(profile, 3)
+        send(pid, number)
         assert "Main.Request" in process.stdout.read()
-    assert process.returncode == 128 + number
+        assert process.wait() == 128 + number
 
 
 def test_run_works_for_another_runtime_behind_a_script(tmp_path):

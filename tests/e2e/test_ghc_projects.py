@@ -120,9 +120,8 @@ def unadapted(name, *flags):
 
 @pytest.mark.parametrize("flags", [[], ["-threaded"]], ids=["plain", "threaded"])
 def test_run_preloads_into_a_dynamic_program(tmp_path, flags):
-    profile, result = unadapted("Service.hs", *flags).run_command(
-        tmp_path, "grow", "100", env={"HEAPCENSUS": "interval=20ms"}
-    )
+    program = unadapted("Service.hs", *flags)
+    profile, result = program.run_command(tmp_path, "grow", "300")
     assert "main:Main.Request" in result.stdout
     assert len(exact_frames(profile)) >= 8
     assert info(profile)["finished"]

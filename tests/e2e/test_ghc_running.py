@@ -1,13 +1,12 @@
 """When the GHC adapter takes a census, and how it lives with its host."""
 
-import contextlib
+import os
 import resource
 import signal
-import subprocess
 
 import pytest
 from ghc_checks import exact_frames, frame_count, info, total, wait_for_frames
-from ghc_harness import PROGRAMS, build, run_beside_ghc, start_beside_ghc
+from ghc_harness import PROGRAMS, build, run_beside_ghc, started_beside_ghc
 from harness import frames, heapcensus, shared
 
 pytestmark = pytest.mark.ghc
@@ -21,21 +20,9 @@ def service(*flags):
     return build(PROGRAMS / "Service.hs", *flags)
 
 
-@contextlib.contextmanager
-def running(program, folder, *arguments, options):
-    profile = folder / "run.census"
-    process = start_beside_ghc(
-        program.path,
-        *arguments,
-        cwd=folder,
-        env={"HEAPCENSUS": f"out={profile},{options}"},
-        stdout=subprocess.PIPE,
-    )
-    with process:
-        try:
-            yield profile, process
-        finally:
-            process.kill()
+def running(program, profile, *arguments, options):
+    env = {"HEAPCENSUS": f"out={profile},{options}"}
+    return started_beside_ghc(program.path, *arguments, cwd=profile.parent, env=env)
 
 
 def only_line(result):
@@ -81,9 +68,8 @@ def test_any_exit_finishes_the_file(tmp_path, flags, ending, status):
 
 
 def test_a_killed_run_keeps_every_finished_frame(tmp_path):
-    arguments = ["grow", "100000"]
-    with running(service(), tmp_path, *arguments, options="interval=20ms") as started:
-        profile, _ = started
+    profile = tmp_path / "run.census"
+    with running(service(), profile, "grow", "20000", options="interval=20ms"):
         seen = wait_for_frames(profile, 5)
     heap = frames(profile)
     assert len(heap) >= seen
@@ -96,18 +82,19 @@ def test_a_killed_run_keeps_every_finished_frame(tmp_path):
 def test_a_signal_takes_a_census_of_a_sleeping_service(tmp_path, flags):
     options = "interval=1h,signal=USR1"
     arguments = ["sleep", "+RTS", "-I0"]
-    with running(service(*flags), tmp_path, *arguments, options=options) as started:
-        profile, process = started
+    profile = tmp_path / "run.census"
+    with running(service(*flags), profile, *arguments, options=options) as started:
+        process, pid = started
         assert process.stdout.readline() == "ready\n"
         assert frame_count(profile) == 0
         for count in (1, 2, 3):
-            process.send_signal(signal.SIGUSR1)
+            os.kill(pid, signal.SIGUSR1)
             assert wait_for_frames(profile, count) == count
         for _ in range(200):
-            process.send_signal(signal.SIGUSR1)
+            os.kill(pid, signal.SIGUSR1)
         wait_for_frames(profile, 4)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == -signal.SIGINT
+        os.kill(pid, signal.SIGINT)
+        assert process.wait(60) == 128 + signal.SIGINT
     assert info(profile)["finished"]
 
 
