@@ -63,8 +63,9 @@ static bool rank_runs(hcen_diff *diff, moves *found) {
 static bool rank_sides(hcen_profile *const profiles[2], hcen_diff *diff) {
   const hcen_catalog *before = hcen_profile_catalog(profiles[HCEN_BEFORE]);
   const hcen_catalog *after = hcen_profile_catalog(profiles[HCEN_AFTER]);
-  if (before == after)
+  if (before == after) {
     return rank_side(diff, HCEN_AFTER) && rank_side(diff, HCEN_BEFORE);
+  }
   moves found = {hcen_find_moved_lines(before, after),
                  hcen_find_moved_addresses(before, after)};
   bool ranked = found.lines && found.addresses && rank_runs(diff, &found);

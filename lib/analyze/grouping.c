@@ -64,8 +64,9 @@ static bool append_site(hcen_buffer *out, const hcen_identity *identity) {
 static bool append_holder(hcen_grouping *grouping, const hcen_path_node *path) {
   hcen_buffer *out = &grouping->label;
   if (!path) return append_unknown(out, "holder");
-  if (!hcen_is_path_piece(path->identity))
+  if (!hcen_is_path_piece(path->identity)) {
     return append_site(out, as_labelled(grouping, path->identity));
+  }
   hcen_append_pieces(out, path);
   return true;
 }

@@ -63,8 +63,9 @@ static void match(const address_list *before, const address_list *after,
   moves->unrelated = !pages_moved && !is_most(same_address, before, after);
   for (size_t i = 0; pages_moved && i < after->count; i++) {
     const hcen_identity *identity = after->items[i];
-    if (is_alone_in_both(before, after, identity))
+    if (is_alone_in_both(before, after, identity)) {
       moves->by_offset[page_offset(identity)] = identity;
+    }
   }
 }
 

@@ -63,8 +63,9 @@ static int compare_numbers(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
 static int compare_places(const void *left, const void *right) {
   const place *a = left;
   const place *b = right;
-  if (a->likeness != b->likeness)
+  if (a->likeness != b->likeness) {
     return compare_numbers(a->likeness, b->likeness);
+  }
   if (a->line != b->line) return compare_numbers(a->line, b->line);
   if (a->is_after != b->is_after) return a->is_after ? 1 : -1;
   return strcmp(hcen_identity_field(a->identity, "file"),
@@ -106,8 +107,9 @@ static size_t sort_distinct(void *items, size_t count, size_t size,
 
 static bool add_move(hcen_moved_lines *result, const place *from,
                      const place *to) {
-  if (!HCEN_RESERVE(NULL, result->moves, result->capacity, result->count + 1))
+  if (!HCEN_RESERVE(NULL, result->moves, result->capacity, result->count + 1)) {
     return false;
+  }
   result->moves[result->count++] = (move){
       hcen_identity_field(from->identity, "file"), from->line, to->identity};
   return true;

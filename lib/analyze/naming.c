@@ -68,11 +68,13 @@ bool hcen_stack_load(hcen_stack *stack, const hcen_path_node *path) {
   stack->depth = 0;
   if (!path) return true;
   if (!hcen_reserve(NULL, &stack->identities, &stack->capacity, path->depth,
-                    sizeof *stack->identities))
+                    sizeof *stack->identities)) {
     return false;
+  }
   stack->depth = path->depth;
-  for (; path; path = path->parent)
+  for (; path; path = path->parent) {
     stack->identities[path->depth - 1] = path->identity;
+  }
   return true;
 }
 
@@ -94,8 +96,9 @@ bool hcen_is_path_piece(const hcen_identity *identity) {
 
 void hcen_append_pieces(hcen_buffer *out, const hcen_path_node *path) {
   const hcen_path_node *before = path;
-  while (before && hcen_is_path_piece(before->identity))
+  while (before && hcen_is_path_piece(before->identity)) {
     before = before->parent;
+  }
   append_names(out, path, before ? before->depth : 0, "");
 }
 

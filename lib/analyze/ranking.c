@@ -135,8 +135,9 @@ static int compare_entries(const void *left, const void *right) {
   const sort_entry *a = left;
   const sort_entry *b = right;
   if (a->size != b->size) return a->size > b->size ? -1 : 1;
-  if (a->tie_breaker != b->tie_breaker)
+  if (a->tie_breaker != b->tie_breaker) {
     return a->tie_breaker > b->tie_breaker ? -1 : 1;
+  }
   return strcmp(a->rank.group->label, b->rank.group->label);
 }
 

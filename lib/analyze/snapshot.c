@@ -220,10 +220,12 @@ hcen_status hcen_refuse_selection(const hcen_profile *profile,
   hcen_buffer text = {0};
   hcen_buffer_append_text(&text, "no series");
   if (selection->series) hcen_buffer_printf(&text, " '%s'", selection->series);
-  if (selection->needs_paths && !selection->series)
+  if (selection->needs_paths && !selection->series) {
     hcen_buffer_append_text(&text, " of stacks or chains");
-  if (selection->value)
+  }
+  if (selection->value) {
     hcen_buffer_printf(&text, " with the value '%s'", selection->value);
+  }
   size_t listed = 0;
   for (size_t i = 0; i < hcen_catalog_series_count(catalog); i++) {
     const hcen_series_info *series = hcen_catalog_series_at(catalog, i);

@@ -40,8 +40,9 @@ static int read_budget(const invocation *call, const given_flag *given,
   if (strcmp(limit->flag, "max-peak") == 0) {
     return read_size(call, given, given->text, &limit->limit);
   }
-  if (strcmp(limit->flag, "max-growth") != 0)
+  if (strcmp(limit->flag, "max-growth") != 0) {
     return read_part(call, given, limit, peak);
+  }
   limit->is_growth = true;
   limit->is_relative = hcen_parse_percent(given->text, &limit->allowance);
   return limit->is_relative
@@ -94,8 +95,9 @@ static hcen_status measure(const invocation *call, hcen_profile *profile,
     status = hcen_measure_peaks(profile, checks->peaks, checks->count,
                                 &checks->frame_flags, error);
   }
-  if (status == HCEN_OK && flag_given(call, "no-leak"))
+  if (status == HCEN_OK && flag_given(call, "no-leak")) {
     status = hcen_find_leaks_in(profile, NULL, &checks->findings, error);
+  }
   return status;
 }
 
@@ -179,9 +181,9 @@ const command check_command = {
     .summary = "check memory budgets, for CI",
     .operands = "FILE",
     .description =
-        "Checks a profile against limits. Exits with 0 if all hold, 1 if one "
-        "does not,\nand 2 if the profile cannot answer. A SIZE is like 4096, "
-        "512K or 1.5G.",
+        "Checks a profile against limits. Exits with 0 if all hold, 1 if\n"
+        "one does not, and 2 if the profile cannot answer. A SIZE is like\n"
+        "4096, 512K or 1.5G.\n",
     .examples =
         "heapcensus check run.census --max-peak 512M --no-leak\n"
         "heapcensus check run.census --max-module Cache=64M\n"

@@ -65,8 +65,9 @@ static void print_findings(const hcen_findings *findings) {
     hcen_print(stdout, HCEN_PLAIN, "      %s\n", findings->suspects[0].summary);
     puts("      'heapcensus leaks' says more.");
   }
-  if (undecided && findings->advice)
+  if (undecided && findings->advice) {
     hcen_print(stdout, HCEN_PLAIN, "      %s\n", findings->advice);
+  }
 }
 
 int print_checks_text(const checklist *checks) {

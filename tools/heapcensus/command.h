@@ -30,16 +30,15 @@ typedef struct flag {
   char letter; /* The short form, if it has one. */
 } flag;
 
-#define JSON_FLAG \
-  { "json", FLAG_SWITCH, NULL, "print JSON", 0 }
+/* clang-format off */
+#define JSON_FLAG {"json", FLAG_SWITCH, NULL, "print JSON", 0}
 
 /* For every command that reads a profile: see open_profile. */
-#define PROFILE_FLAGS                                                     \
-  {"exe", FLAG_TEXT, "PROGRAM",                                           \
+#define PROFILE_FLAGS \
+  {"exe", FLAG_TEXT, "PROGRAM", \
    "name -hi bands that lack provenance from this program's symbols", 0}, \
-  {                                                                       \
-    "strict", FLAG_SWITCH, NULL, "exit with 3 if the file stops early", 0 \
-  }
+  {"strict", FLAG_SWITCH, NULL, "exit with 3 if the file stops early", 0}
+/* clang-format on */
 
 typedef enum operand_style {
   OPERANDS_MIXED = 0, /* Flags may come before or after them. */

@@ -30,8 +30,9 @@ static uint64_t former_line(const hcen_diff *diff, const hcen_change *change) {
   bool is_place =
       key == HCEN_BY_SITE || key == HCEN_BY_LINE || key == HCEN_BY_HOLDER;
   if (!is_place || !change->ranks[HCEN_BEFORE] || !change->ranks[HCEN_AFTER] ||
-      !change->group->known)
+      !change->group->known) {
     return 0;
+  }
   uint64_t line = hcen_identity_line(change->ranks[HCEN_BEFORE]->identity);
   return line == hcen_identity_line(change->ranks[HCEN_AFTER]->identity) ? 0
                                                                          : line;
@@ -142,16 +143,18 @@ static void add_rest(hcen_table *table, const hcen_diff *diff, size_t shown) {
 /* Unchanged rows are shown only if there is room for all of them. */
 static int print_table(const invocation *call, const hcen_diff *diff) {
   size_t shown = rows_to_show(call, diff->count);
-  if (shown < diff->count && shown > diff->changed_count)
+  if (shown < diff->count && shown > diff->changed_count) {
     shown = diff->changed_count;
+  }
   hcen_table table = {0};
   add_value_column(&table, "change");
   add_value_column(&table, "before");
   add_value_column(&table, "after");
   add_group_columns(&table, diff->grouping.key);
   add_value_column(&table, "former line");
-  for (size_t i = 0; i < shown; i++)
+  for (size_t i = 0; i < shown; i++) {
     add_change(&table, diff, &diff->changes[i]);
+  }
   if (shown < diff->count) add_rest(&table, diff, shown);
   return finish_table(&table);
 }
@@ -203,8 +206,7 @@ static int print_diff(const invocation *call, hcen_profile *const profiles[2],
   if (diff->grouping.pools_addresses) {
     putchar('\n');
     hcen_print(stdout, HCEN_DIM,
-               "Bands with only an address cannot be matched, and count as (no "
-               "name).\n");
+               "(no name): bands with only an address cannot be matched.\n");
   }
   print_inexactness(diff->snapshots[HCEN_BEFORE].flags |
                     diff->snapshots[HCEN_AFTER].flags);
@@ -215,8 +217,9 @@ static int compare(const invocation *call, hcen_profile *before,
                    hcen_profile *after) {
   hcen_profile *const profiles[2] = {before, after};
   hcen_selection selections[2];
-  if (select_sides(call, profiles, selections) != STATUS_DONE)
+  if (select_sides(call, profiles, selections) != STATUS_DONE) {
     return STATUS_ERROR;
+  }
   hcen_group_key key = read_group_key(call, &selections[HCEN_BEFORE]);
   hcen_diff diff;
   hcen_error error;
@@ -252,19 +255,19 @@ const command diff_command = {
     .summary = "show what changed between two runs, or two times of one",
     .operands = "FILE [FILE]",
     .description =
-        "With two files, compares their peaks, or the frames that --at, --from "
-        "and --to\nchoose in each. Buckets are matched by name and source "
-        "line, "
-        "not by address,\nand lines that an edit has moved are followed.\n\n"
-        "With one file, compares the frame at --from (by default the first) "
-        "with the\nframe at --to (by default the last). For markers, those are "
-        "the frames just\noutside them.",
+        "With two files, compares their peaks, or the frames that --at,\n"
+        "--from and --to choose in each. Buckets are matched by name and\n"
+        "source line, not by address, and lines that an edit has moved are\n"
+        "followed.\n"
+        "\n"
+        "With one file, compares the frame at --from (by default the first)\n"
+        "with the frame at --to (by default the last). For markers, those\n"
+        "are the frames just outside them.\n",
     .examples =
         "heapcensus diff before.census after.census\n"
         "heapcensus diff before.census after.census --by module --at last\n"
         "heapcensus diff run.census --from 10 --to peak\n"
-        "heapcensus diff run.census --from 'flush#1' --to 'flush#5'  # "
-        "markers\n",
+        "heapcensus diff run.census --from 'flush#1' --to 'flush#5'\n",
     .flags = flags,
     .least_operands = 1,
     .most_operands = 2,

@@ -79,8 +79,9 @@ static int export_profile(const invocation *call, hcen_profile *profile) {
 
 static int run_export(const invocation *call) {
   const hcen_exporter *exporter = chosen_exporter(call);
-  if (!exporter)
+  if (!exporter) {
     return fail_usage(call->command, "export needs --format " FORMAT_NAMES);
+  }
   const char *unheeded = unheeded_flag(call, exporter);
   if (unheeded) {
     return fail_usage(call->command, "--%s does not apply to the format %s",
@@ -104,11 +105,10 @@ const command export_command = {
     .summary = "write a profile in another format",
     .operands = "FILE",
     .description =
-        "Writes a profile for other tools. jsonl and csv have one line for "
-        "each "
-        "row of\neach frame; hp and eventlog open in GHC's tools; pprof and "
-        "folded hold stacks,\nor one frame of a heap. An output file appears "
-        "whole or not at all.",
+        "Writes a profile for other tools. jsonl and csv have one line for\n"
+        "each row of each frame; hp and eventlog open in GHC's tools; pprof\n"
+        "and folded hold stacks, or one frame of a heap. An output file\n"
+        "appears whole or not at all.\n",
     .examples =
         "heapcensus export run.census --format jsonl --series heap\n"
         "heapcensus export run.census -o run.csv\n"

@@ -42,8 +42,9 @@ static void write_series(hcen_json *json, const hcen_series_overview *entry) {
   hcen_json_uint(json, "flagged_frames", entry->flagged_frames);
   hcen_json_flags(json, entry->flags);
   hcen_json_begin_array(json, "values");
-  for (size_t i = 0; i < entry->series->value_count; i++)
+  for (size_t i = 0; i < entry->series->value_count; i++) {
     write_value(json, entry, i);
+  }
   hcen_json_end_array(json);
   hcen_json_end_object(json);
 }
@@ -65,8 +66,9 @@ static void write_notes(hcen_json *json, const hcen_profile *profile) {
   size_t count;
   const hcen_field *notes = hcen_profile_notes(profile, &count);
   hcen_json_begin_object(json, "notes");
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < count; i++) {
     hcen_json_string(json, notes[i].key, notes[i].value);
+  }
   hcen_json_end_object(json);
 }
 
@@ -152,8 +154,9 @@ static int print_facts(const hcen_profile *profile,
            hcen_profile_stops_early(profile)
                ? "no: the run was killed or is still going, or the file is cut"
                : "yes");
-  if (hcen_profile_damaged(profile))
+  if (hcen_profile_damaged(profile)) {
     add_fact(&table, "damaged", "yes: some of the file was skipped");
+  }
   add_coverage(&table, profile);
   return finish_table(&table);
 }
@@ -166,11 +169,13 @@ static void print_series(const hcen_series_overview *entry) {
   printf(": %s frame%s from %s to %s", hcen_format_count(entry->frames).text,
          hcen_plural(entry->frames), hcen_format_time(entry->first_ns).text,
          hcen_format_time(entry->last_ns).text);
-  if (series->key_count)
+  if (series->key_count) {
     printf(", %s bucket%s", hcen_format_count(buckets).text,
            hcen_plural(buckets));
-  if (series->key_count && entry->cost_ns)
+  }
+  if (series->key_count && entry->cost_ns) {
     printf(", taken in %s", hcen_format_duration(entry->cost_ns).text);
+  }
   putchar('\n');
   for (size_t i = 0; i < series->value_count; i++) {
     bool is_level = series->values[i].kind == HCEN_LEVEL;
@@ -250,8 +255,8 @@ const command info_command = {
     .summary = "describe a profile: job, series, frames, markers",
     .operands = "FILE",
     .description =
-        "Shows the job, whether the run finished, each series with its frames "
-        "and peaks,\nand the markers and messages in time order.",
+        "Shows the job, whether the run finished, each series with its\n"
+        "frames and peaks, and the markers and messages in time order.\n",
     .examples =
         "heapcensus info run.census\n"
         "heapcensus info Main.eventlog.gz --json\n",

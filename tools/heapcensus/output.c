@@ -46,8 +46,9 @@ static bool is_an_input(const invocation *call, const struct stat *file) {
   for (size_t i = 0; i < call->flag_count; i++) {
     const given_flag *given = &call->flags[i];
     if (strcmp(given->flag->name, "exe") == 0 &&
-        is_same_file(given->text, file))
+        is_same_file(given->text, file)) {
       return true;
+    }
   }
   return false;
 }

@@ -41,9 +41,10 @@ void print_amount(const hcen_value_column *kind, uint64_t value) {
   char words[LONGEST_TITLE];
   spell_out(kind->name, words);
   fputs(hcen_format_value(value, kind->unit).text, stdout);
-  if (strcmp(kind->name, "bytes") != 0)
+  if (strcmp(kind->name, "bytes") != 0) {
     hcen_print(stdout, HCEN_PLAIN, " %s",
                value == 1 ? singular_of(words) : words);
+  }
 }
 
 static void add_column(hcen_table *table, const char *name,
@@ -110,8 +111,9 @@ static void append_cell(hcen_buffer *out, hcen_group_key key,
     hcen_buffer_append_text(out, rank->group->label);
   } else if (which == LARGEST_MEMBER) {
     append_unless_same(out, hcen_identity_name(rank->identity), name);
-    if (!hcen_rank_field(rank, "name"))
+    if (!hcen_rank_field(rank, "name")) {
       hcen_buffer_append_text(out, " and others");
+    }
   } else if (rank->group->known && which == SOURCE) {
     hcen_append_location(out, rank->identity);
   } else if (rank->group->known && !hcen_is_path_piece(rank->identity)) {

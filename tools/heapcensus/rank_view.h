@@ -7,11 +7,11 @@
 #include "lib/text/table.h"
 #include "tools/heapcensus/command.h"
 
-#define LIMIT_FLAG                                                           \
-  {                                                                          \
-    "limit", FLAG_COUNT, "N",                                                \
-        "show N rows, or all for 0; the default is 20, and all in JSON", 'n' \
-  }
+/* clang-format off */
+#define LIMIT_FLAG \
+  {"limit", FLAG_COUNT, "N", \
+   "show N rows, or all for 0; the default is 20, and all in JSON", 'n'}
+/* clang-format on */
 
 /* How many of `count` rows --limit lets through. */
 size_t rows_to_show(const invocation *call, size_t count);

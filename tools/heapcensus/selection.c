@@ -99,8 +99,9 @@ hcen_group_key read_group_key(const invocation *call,
       selection->series && strcmp(selection->series, "holders") == 0;
   hcen_group_key key = (hcen_group_key)flag_number(
       call, "by", of_holders ? HCEN_BY_HOLDER : HCEN_BY_SITE);
-  if (key == HCEN_BY_HOLDER && !selection->series)
+  if (key == HCEN_BY_HOLDER && !selection->series) {
     selection->series = "holders";
+  }
   selection->needs_paths = key == HCEN_BY_STACK || key == HCEN_BY_HOLDER;
   return key;
 }

@@ -6,29 +6,24 @@
 #include "lib/analyze/snapshot.h"
 #include "tools/heapcensus/command.h"
 
-#define BY_FLAG                                                           \
-  {                                                                       \
-    "by", FLAG_CHOICE, HCEN_GROUP_KEY_NAMES,                              \
-        "what to group by; the default, site, is name and source line", 0 \
-  }
+/* clang-format off */
+#define BY_FLAG \
+  {"by", FLAG_CHOICE, HCEN_GROUP_KEY_NAMES, \
+   "what to group by; the default, site, is name and source line", 0}
 
-#define SERIES_FLAGS                                                           \
-  {"series", FLAG_TEXT, "NAME",                                                \
-   "heap, holders, stacks, cost-centres, ticky, or another that 'info' lists", \
-   0},                                                                         \
-  {                                                                            \
-    "value", FLAG_TEXT, "NAME",                                                \
-        "the value to rank by, such as bytes, objects or ticks", 0             \
-  }
+#define SERIES_FLAGS \
+  {"series", FLAG_TEXT, "NAME", \
+   "heap, holders, stacks, cost-centres, ticky, or any that info lists", 0}, \
+  {"value", FLAG_TEXT, "NAME", \
+   "the value to rank by, such as bytes, objects or ticks", 0}
 
-#define TIME_FLAGS                                                         \
-  {"at", FLAG_TEXT, "WHEN",                                                \
+#define TIME_FLAGS \
+  {"at", FLAG_TEXT, "WHEN", \
    "the frame to use: peak (the default), first, last, or the nearest to " \
-   "a time in seconds or to a marker",                                     \
-   0},                                                                     \
-      {"from", FLAG_TEXT, "WHEN", "start at this time or marker", 0}, {    \
-    "to", FLAG_TEXT, "WHEN", "end at this time or marker", 0               \
-  }
+   "a time in seconds or to a marker", 0}, \
+  {"from", FLAG_TEXT, "WHEN", "start at this time or marker", 0}, \
+  {"to", FLAG_TEXT, "WHEN", "end at this time or marker", 0}
+/* clang-format on */
 
 /* Each of these prints why it failed, and returns the exit status. Naming a
  * marker costs a pass over the profile. */

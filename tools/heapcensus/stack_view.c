@@ -48,8 +48,9 @@ static size_t append_run(hcen_buffer *out, const hcen_stack *stack,
 int print_stack(const hcen_path_node *path, const hcen_identity *object) {
   enum { COLUMNS = 3 };
   hcen_table table = {0};
-  for (int i = 0; i < COLUMNS; i++)
+  for (int i = 0; i < COLUMNS; i++) {
     hcen_table_add_column(&table, "", HCEN_LEFT);
+  }
   hcen_stack stack = {0};
   if (!hcen_stack_load(&stack, path)) table.text.failed = true;
   hcen_buffer text = {0};

@@ -77,9 +77,9 @@ const command top_command = {
     .summary = "show the largest buckets or the hottest stacks",
     .operands = "FILE",
     .description =
-        "Shows what fills the heap at its peak, or at another time. For stacks "
-        "and cost\ncentres it shows each frame's own count (self) and that of "
-        "all the stacks it\nis in (total).",
+        "Shows what fills the heap at its peak, or at another time. For\n"
+        "stacks and cost centres it shows each frame's own count (self) and\n"
+        "that of all the stacks it is in (total).\n",
     .examples =
         "heapcensus top run.census\n"
         "heapcensus top run.census --by module --at last\n"

@@ -91,8 +91,9 @@ static void add_figures(hcen_table *table, hcen_style style,
   const hcen_snapshot *snapshot = &view->snapshot;
   const hcen_series_info *series = snapshot->series;
   add_value_and_share(table, style, snapshot, values);
-  if (view->ranking.has_totals)
+  if (view->ranking.has_totals) {
     add_value_and_share(table, style, snapshot, totals);
+  }
   for (size_t i = 0; i < series->value_count; i++) {
     if (i == snapshot->ranking_value) continue;
     add_figure(table, style,

@@ -30,8 +30,9 @@ static void spell_address(answer *result) {
   size_t length = strspn(digits, "0123456789abcdefABCDEF");
   if (length == 0 || length > ADDRESS_DIGITS || digits[length]) return;
   snprintf(result->address, sizeof result->address, "0x%.16s", digits);
-  for (char *at = result->address; *at; at++)
+  for (char *at = result->address; *at; at++) {
     *at = (char)tolower((unsigned char)*at);
+  }
 }
 
 static bool find_identity(const hcen_catalog *catalog, const char *id,
@@ -150,9 +151,9 @@ const command where_command = {
     .summary = "look up the provenance of one id",
     .operands = "FILE ID",
     .description =
-        "Shows the name, type and source of an id from 'top --by id', from an "
-        "export or\nfrom a -hi profile. The answer is its provenance, \"not in "
-        "the map\", or \"no map\".",
+        "Shows the name, type and source of an id from 'top --by id', from\n"
+        "an export or from a -hi profile. The answer is its provenance,\n"
+        "\"not in the map\", or \"no map\".\n",
     .examples =
         "heapcensus where run.census 0x40a0d0\n"
         "heapcensus where Main.hp 0x40a0d0 --exe ./Main\n",
