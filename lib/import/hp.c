@@ -29,6 +29,7 @@ typedef struct hp_state {
   uint64_t sample_ns;
   size_t band_lines;
   uint64_t sample_count;
+  bool warned_of_late_end;
 } hp_state;
 
 /* Removes the keyword if it is the line's first word, and trims the rest. */
@@ -85,11 +86,22 @@ static void begin_sample(hcen_import *import, hp_state *hp, hcen_slice time) {
   }
 }
 
-/* Lines lost across two samples leave one with two times and doubled bands. */
-static bool joins_two_samples(const hp_state *hp, hcen_slice end_time) {
+/* GHC ends a sample at the time that it began, so a later time means that lines
+ * were lost. If bands also repeat, two samples have surely run together. */
+static void finish_sample(hcen_import *import, hp_state *hp, hcen_slice time) {
   uint64_t end_ns = 0;
-  return hp->band_lines > hcen_catalog_row_count(hp->bands.series) &&
-         parse_seconds(end_time, &end_ns) && end_ns > hp->sample_ns;
+  bool ends_later = parse_seconds(time, &end_ns) && end_ns > hp->sample_ns;
+  if (ends_later && hp->band_lines > hcen_catalog_row_count(hp->bands.series)) {
+    damage(import, hp, "this ends another sample than the one that began");
+    return;
+  }
+  if (ends_later && !hp->warned_of_late_end) {
+    hp->warned_of_late_end = true;
+    hcen_import_warn(import,
+                     "a sample ends later than it began; lines may be missing");
+  }
+  hp->sample_count++;
+  hcen_queue_heap_frame(import, &hp->bands, hp->sample_ns);
 }
 
 static void end_sample(hcen_import *import, hp_state *hp, hcen_slice time) {
@@ -100,11 +112,8 @@ static void end_sample(hcen_import *import, hp_state *hp, hcen_slice time) {
   } else if (hp->band_lines == 0) {
     /* GHC writes an empty sample as it starts, and another as it exits. */
     import->finished = hp->sample_count++ > 0;
-  } else if (joins_two_samples(hp, time)) {
-    damage(import, hp, "this ends another sample than the one that began");
-  } else {
-    hp->sample_count++;
-    hcen_queue_heap_frame(import, &hp->bands, hp->sample_ns);
+  } else if (!hcen_import_failed(import)) {
+    finish_sample(import, hp, time);
   }
   hp->position = BETWEEN_SAMPLES;
 }

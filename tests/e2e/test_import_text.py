@@ -109,6 +109,8 @@ def test_damaged_sample_is_dropped_and_the_next_is_read(old, new, line):
 def test_two_samples_run_together_are_not_summed():
     joined = HP.replace(b"END_SAMPLE 1.000000\nBEGIN_SAMPLE 2.000000\n", b"")
     assert read(joined, status=3).bands() == []
+    late = read(HP.replace(b"END_SAMPLE 1.0", b"END_SAMPLE 1.5"))
+    assert (late.bands(), "may be missing" in late.warnings) == (AB, True)
 
 
 def test_time_that_goes_backwards_keeps_the_frames_in_order():
