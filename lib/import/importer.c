@@ -52,11 +52,6 @@ void hcen_import_warn(hcen_import *import, const char *format, ...) {
   va_end(arguments);
 }
 
-bool hcen_import_allocated(hcen_import *import, bool succeeded) {
-  if (!succeeded) hcen_import_fail(import, HCEN_ERROR_MEMORY, "out of memory");
-  return succeeded;
-}
-
 bool hcen_import_catalogued(hcen_import *import, bool succeeded) {
   if (!succeeded) {
     const hcen_error *error = hcen_catalog_error(import->catalog);

@@ -81,7 +81,10 @@ void hcen_import_warn(hcen_import *import, const char *format, ...)
     HCEN_PRINTF(2, 3);
 
 /* Each passes `succeeded` on, and if it is false fails for its own reason. */
-bool hcen_import_allocated(hcen_import *import, bool succeeded);
+static inline bool hcen_import_allocated(hcen_import *import, bool succeeded) {
+  if (!succeeded) hcen_import_fail(import, HCEN_ERROR_MEMORY, "out of memory");
+  return succeeded;
+}
 bool hcen_import_catalogued(hcen_import *import, bool succeeded);
 /* The same for a call that filled `error`. */
 bool hcen_import_check(hcen_import *import, hcen_status status,

@@ -62,8 +62,8 @@ static bool decode_escape(decoder *state, bool upper) {
   }
   const char *letters = upper ? "LRMNCZ" : "zabcdeghilmnpqrstuv";
   const char *meanings = upper ? "()[]:Z" : "z&|^$=>#.<-!+'\\/*_%";
-  const char *letter = memchr(letters, *state->at++, strlen(letters));
-  return letter && put(state, (unsigned char)meanings[letter - letters]);
+  const char *letter = strchr(letters, *state->at++);
+  return letter && *letter && put(state, (unsigned char)meanings[letter - letters]);
 }
 
 bool hcen_z_decode(const char *encoded, size_t length, char *out,

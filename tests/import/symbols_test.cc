@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 #include <link.h>
 
-#include <memory>
 #include <cstring>
+#include <memory>
 #include <string>
 
 extern "C" {
