@@ -37,8 +37,8 @@ def test_programs_print_what_guile_prints_however_often_objects_move(tmp_path, t
         ("(write (fold-left list 0 '(1 2) '(3 4)))", "((0 1 3) 2 4)"),
         ("(define-record-type point (make x y) #f (x x) (y y)) (write (make 1 'b))",
          "#<point x: 1 y: b>"),
-        ("(define-library (l) (export (rename a b)) (begin (define a 1))) (write b)",
-         "1"),
+        ("(define-library (l) (export a (rename a b)) (begin (define a 1)))"
+         "(import (l)) (write (list a b))", "(1 1)"),
         ("(define (reverse x) 0) (write (map - '(1 2)))", "(-1 -2)"),
         ("(define (f) (+ 3 4)) (write (f)) (set! + *) (write (f))", "712"),
         ("(define (when x) (if (> x 0) (when (- x 1)) x)) (write (when 2))", "0"),
@@ -75,7 +75,8 @@ def test_tail_calls_take_no_space(tmp_path):
       (cond ((= n 0) (collect-garbage) (sample-stack))
             (else (case 1 ((1) (and #t (or #f (when #t (let* () (hop n))))))))))
     (define (hop n)
-      (call/cc (lambda (k) (call-with-values values (lambda () (apply step (- n 1) '()))))))
+      (call/cc (lambda (k)
+        (call-with-values values (lambda () (apply step (- n 1) '()))))))
     (with-stack-sampling 0 (lambda () (step 200000)))"""
     output = scheme(tmp_path, source, "--heap-limit=4").stdout
     assert re.findall(r"^  (\S.*)", output, re.M) == ["step at main.scm:3"]

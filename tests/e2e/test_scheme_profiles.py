@@ -147,7 +147,7 @@ def census_of_planted(folder, series, capture=""):
     live_bytes = int(scheme(folder, source, options=f"{BY_HAND},holders=on").stdout)
     census = frames(folder / "run.census", series)[0]
     assert sum(row["bytes"] for row in census) == live_bytes
-    assert all("kind" in row for row in census), "some bytes are unattributed"
+    assert not {"(unattributed)", "(overflow)"} & {row["name"] for row in census}
     return census
 
 

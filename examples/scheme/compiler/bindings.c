@@ -59,10 +59,10 @@ static node *make_lambda(context c, value formals, value body, binding bound) {
   current_site = c.form;
   context inner = enter_function(c, made, bound.is_loop);
   for (; is_pair(formals); formals = cdr(formals), made->required++) {
-    bind(inner.scope, car(formals));
+    bind_variable(inner.scope, car(formals));
   }
   made->takes_rest = formals != NIL;
-  if (made->takes_rest) bind(inner.scope, formals);
+  if (made->takes_rest) bind_variable(inner.scope, formals);
   made->parameters = inner.scope->variables;
   made->body = analyze_body(inner, body);
   node *lambda = make_node(c, NODE_LAMBDA, NULL);
@@ -105,7 +105,7 @@ static node *analyze_named_let(context c, value form) {
     end = &(*end)->next;
   }
   context inner = enter_scope(c);
-  variable *loop = bind(inner.scope, cadr(form));
+  variable *loop = bind_variable(inner.scope, cadr(form));
   node *lambda = make_lambda(inner, formals.list, cdr(cddr(form)),
                              (binding){loop->name, loop, .is_loop = true});
   node *steps = make_definition(inner, loop, lambda);
@@ -121,7 +121,7 @@ node *analyze_let(context c, value form) {
   context inner = enter_scope(c);
   for (value rest = cadr(form); rest != NIL; rest = cdr(rest)) {
     current_site = c.form;
-    variable *bound = bind(inner.scope, car(car(rest)));
+    variable *bound = bind_variable(inner.scope, car(car(rest)));
     bound->initial =
         analyze_bound(c, cdr(car(rest)), (binding){.name = bound->name});
   }
@@ -132,7 +132,7 @@ static node *bind_syntax(context inner, value form, const scope *definition) {
   check_clauses(cadr(form), form);
   for (value rest = cadr(form); rest != NIL; rest = cdr(rest)) {
     value macro = make_macro(cadr(car(rest)), definition);
-    bind(inner.scope, car(car(rest)))->macro = macro;
+    bind_variable(inner.scope, car(car(rest)))->macro = macro;
   }
   return analyze_body(inner, cddr(form));
 }
@@ -207,7 +207,7 @@ static variable *declare(scope *body, value name) {
     earlier->is_boxed = true; /* A second definition assigns. */
     return earlier;
   }
-  variable *declared = bind(body, name);
+  variable *declared = bind_variable(body, name);
   declared->is_ready = false;
   return declared;
 }
@@ -223,7 +223,7 @@ static body_form **scan_body(context body, value forms, body_form **end) {
       end = scan_body(c, cdr(form), end);
     } else if (kind == FORM_DEFINE_SYNTAX) {
       value macro = make_macro(car(cddr(form)), c.scope);
-      bind(c.scope, cadr(form))->macro = macro;
+      bind_variable(c.scope, cadr(form))->macro = macro;
     } else {
       body_form *found = *end = tree_allocate(sizeof *found);
       *found = (body_form){.context = c, .form = form};

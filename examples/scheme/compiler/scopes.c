@@ -26,7 +26,7 @@ variable *find_variable(const scope *in, value identifier) {
   return found;
 }
 
-variable *bind(scope *in, value identifier) {
+variable *bind_variable(scope *in, value identifier) {
   if (!is_identifier(identifier)) {
     fail_on(strip_aliases(identifier), "expected a variable's name, got");
   }

@@ -24,7 +24,7 @@ scope *inner_scope(scope *outer, function *owner);
 variable *find_variable(const scope *in, value identifier);
 
 /* Fails if it is not an identifier, or is already bound here. */
-variable *bind(scope *in, value identifier);
+variable *bind_variable(scope *in, value identifier);
 
 typedef struct meaning {
   variable *local; /* NULL for a global. */

@@ -92,14 +92,14 @@ static value next_byte(arguments args) {
   return byte == EOF ? END_OF_FILE : fixnum(byte);
 }
 
-static value read(arguments args) { return read_datum(input(args)); }
+static value read_value(arguments args) { return read_datum(input(args)); }
 
 static value eof_object(arguments args) {
   (void)args;
   return END_OF_FILE;
 }
 
-static value write(arguments args) {
+static value write_value(arguments args) {
   print(port_argument(args, 1, true), args.at[0], (print_style)variant());
   return UNSPECIFIED;
 }
@@ -146,11 +146,11 @@ const primitive io_primitives[] = {
     {"peek-char", next_char, 0, 1, PEEK},
     {"read-u8", next_byte, 0, 1, TAKE},
     {"peek-u8", next_byte, 0, 1, PEEK},
-    {"read", read, 0, 1, 0},
+    {"read", read_value, 0, 1, 0},
     {"eof-object", eof_object, 0, 0, 0},
-    {"display", write, 1, 2, DISPLAY},
-    {"write", write, 1, 2, WRITE},
-    {"write-shared", write, 1, 2, WRITE_SHARED},
+    {"display", write_value, 1, 2, DISPLAY},
+    {"write", write_value, 1, 2, WRITE},
+    {"write-shared", write_value, 1, 2, WRITE_SHARED},
     {"write-char", write_char, 1, 2, 0},
     {"write-u8", write_byte, 1, 2, 0},
     {"newline", newline, 0, 1, 0},

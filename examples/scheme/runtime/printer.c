@@ -49,7 +49,7 @@ static void print_character(const printer *p, uint32_t code) {
 }
 
 static void print_quoted(const printer *p, const char *text, size_t length,
-                         char quote) {
+                         uint8_t quote) {
   put(p, "%c", quote);
   for (size_t i = 0; i < length; i++) {
     uint8_t byte = (uint8_t)text[i];

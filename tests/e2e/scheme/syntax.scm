@@ -84,15 +84,7 @@
    (define-two p q)
    (list held p q)))
 
-(define-library (doubling)
-  (export triple twice)
-  (import (scheme base))
-  (begin (define (twice x) (* 2 x)) (define (triple x) (+ x (twice x)))))
-
-(import (doubling))
-
 (show
- (list (twice 2) (triple 2))
  (cond-expand ((and r7rs (not r7rs)) 1) ((or absent (library (scheme base))) 2) (else 3)))
 
 (define-record-type point (make-point y x) point? (x point-x set-point-x!) (y point-y))
