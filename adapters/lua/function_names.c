@@ -76,6 +76,11 @@ void hcen_lua_name_function(lua_State *L, const hcen_lua_safe_points *points,
                             lua_State *thread, lua_Debug *frame,
                             char name[HCEN_LUA_FUNCTION_NAME_SIZE]) {
   name[0] = '\0';
+  /* All wrapped coroutines share one function, which no one variable names. */
+  if (hcen_lua_is_wrapped_coroutine(L, -1)) {
+    set_name(name, NULL, "wrapped coroutine");
+    return;
+  }
   if (name_from_modules(L, name)) return;
   const void *function = lua_topointer(L, -1);
   bool found = false;

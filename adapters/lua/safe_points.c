@@ -2,7 +2,6 @@
 
 #include <lauxlib.h>
 #include <lualib.h>
-#include <stdbool.h>
 
 void hcen_lua_safe_points_init(lua_State *L, hcen_lua_safe_points *points,
                                lua_Hook hook) {
@@ -120,6 +119,10 @@ static int call_wrapped(lua_State *L) {
     lua_concat(L, 2);
   }
   return lua_error(L);
+}
+
+bool hcen_lua_is_wrapped_coroutine(lua_State *L, int index) {
+  return lua_tocfunction(L, index) == call_wrapped;
 }
 
 static int wrap(lua_State *L) {

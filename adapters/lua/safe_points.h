@@ -8,6 +8,7 @@
 
 #include <lua.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 
 typedef struct hcen_lua_safe_points {
   lua_Hook hook;
@@ -29,6 +30,9 @@ void hcen_lua_safe_points_init(lua_State *L, hcen_lua_safe_points *points,
 /* Replaces the two functions, unless the host has put its own there. May raise
  * a memory error. */
 void hcen_lua_follow_coroutines(lua_State *L, hcen_lua_safe_points *points);
+
+/* Whether the value came from our coroutine.wrap. */
+bool hcen_lua_is_wrapped_coroutine(lua_State *L, int index);
 
 /* Have the hook called soon in one thread, or in whichever is running, unless
  * it has another hook. Fit for an allocator, or a signal on Lua's own thread.

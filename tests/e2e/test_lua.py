@@ -1,12 +1,12 @@
 """The Lua adapter, loaded by the stock interpreter."""
 
-import re
 import signal
 from collections import Counter
 
 import pytest
-from harness import PREFIX, frames, heapcensus_json, need_program, rows, run
+from harness import PREFIX, frames, heapcensus_json, rows, run
 from pages import code_with
+from schemes import installed_adapter
 
 MODULE = PREFIX / "lib/lua/5.4/heapcensus.so"
 BY_HAND = "periodic=off,holders=on"
@@ -23,16 +23,10 @@ class Lua:
     """Runs scripts in a folder, where they record to `profile`."""
 
     def __init__(self, folder):
-        need_program("lua5.4")
-        if not MODULE.exists():
-            pytest.skip(f"{MODULE} is not installed")
         self.folder = folder
         self.profile = folder / "run.census"
-        self.environment = {"LUA_CPATH": MODULE.parent / "?.so"}
-        sanitizer = re.search(r"=> (\S*libasan\S*)", run("ldd", MODULE).stdout)
-        if sanitizer:
-            self.environment["LD_PRELOAD"] = sanitizer[1]
-            self.environment["ASAN_OPTIONS"] = "detect_leaks=0"
+        self.environment = installed_adapter("lua5.4", MODULE)
+        self.environment["LUA_CPATH"] = MODULE.parent / "?.so"
 
     def __call__(self, source, options=BY_HAND, **expectations):
         (self.folder / "main.lua").write_text(source)
@@ -474,6 +468,16 @@ def test_a_split_across_coroutines_comes_back(lua):
         assert share(samples, name) == pytest.approx(planted, abs=4)
     hottest, _ = samples.most_common(1)[0]
     assert hottest == ("main chunk <main.lua>", "seventy", "work")
+
+
+def test_wrapped_coroutines_are_not_all_named_after_one(lua):
+    lua(
+        """local function idle() while true do coroutine.yield() end end
+        local first, second = coroutine.wrap(idle), coroutine.wrap(idle)
+        while os.clock() < 0.3 do first() second() end""",
+        SAMPLING,
+    )
+    assert under(lua.samples(), "wrapped coroutine") > 0
 
 
 def test_time_in_a_c_function_is_its_own(lua):
