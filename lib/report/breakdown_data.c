@@ -31,11 +31,15 @@ static bool write_sites(hcen_json *json, const hcen_snapshot *snapshot,
   bool failed = false;
   hcen_json_begin_array(json, "sites");
   for (size_t i = 0; i < tree->names.count; i++) {
-    const hcen_identity *identity = tree->names.groups[i]->identity;
+    const hcen_group *site = tree->names.groups[i];
+    const hcen_identity *identity = site->identity;
     hcen_buffer_truncate(&place, 0);
     hcen_append_location(&place, identity);
     hcen_json_begin_object(json, NULL);
-    hcen_write_label(json, "name", hcen_identity_name(identity));
+    hcen_write_label(json, "name",
+                     hcen_is_path_piece(identity)
+                         ? site->label
+                         : hcen_identity_name(identity));
     hcen_write_label(json, "place", hcen_buffer_text(&place));
     hcen_write_facts(json, "facts", identity,
                      (const char *const[]){"name", NULL});

@@ -18,9 +18,8 @@ typedef struct hcen_tree_entry {
 typedef struct builder {
   hcen_call_tree *tree;
   const hcen_series_info *series;
-  hcen_stack stack;
-  const hcen_group **site_of_identity;
-  size_t identity_capacity;
+  hcen_tree_node **node_of_path;  /* By the path's index. */
+  const hcen_path_node **pending; /* Paths that wait for their parent's node. */
 } builder;
 
 void hcen_call_tree_free(hcen_call_tree *tree) {
@@ -31,24 +30,24 @@ void hcen_call_tree_free(hcen_call_tree *tree) {
   hcen_grouping_free(&tree->names);
 }
 
-static const hcen_group *site_of(builder *state,
-                                 const hcen_identity *identity) {
-  hcen_call_tree *tree = state->tree;
-  size_t slot = identity ? identity->index + 1 : 0;
-  if (!HCEN_RESERVE(NULL, state->site_of_identity, state->identity_capacity,
-                    slot + 1) ||
-      !HCEN_RESERVE(NULL, tree->sites, tree->site_capacity,
+/* With a `path` that ends in a piece such as "[*]", the site is the whole run
+ * of pieces, as in `top --by holder`. */
+static const hcen_group *site_of(hcen_call_tree *tree,
+                                 const hcen_identity *identity,
+                                 const hcen_path_node *path) {
+  if (!HCEN_RESERVE(NULL, tree->sites, tree->site_capacity,
                     tree->names.count + 1))
     return NULL;
-  if (!state->site_of_identity[slot])
-    state->site_of_identity[slot] =
-        hcen_group_of_identity(&tree->names, identity);
-  return state->site_of_identity[slot];
+  tree->names.key = path ? HCEN_BY_HOLDER : HCEN_BY_SITE;
+  return hcen_group_of_bucket(
+      &tree->names, &(hcen_bucket){.identity = identity, .path = path});
 }
 
 static hcen_tree_node *child_of(builder *state, hcen_tree_node *parent,
-                                size_t site) {
+                                const hcen_group *name) {
+  if (!name) return NULL;
   hcen_call_tree *tree = state->tree;
+  size_t site = name->index;
   size_t place[2] = {parent ? parent->index + 1 : 0, site};
   tree_entry *entry;
   HASH_FIND(hh, tree->by_place, place, sizeof place, entry);
@@ -73,61 +72,88 @@ static void add_values(const builder *state, uint64_t *sums,
     sums[i] = hcen_sum(sums[i], values[i]);
 }
 
-static hcen_tree_node *descend(builder *state, hcen_tree_node *parent,
-                               const hcen_identity *identity,
-                               const uint64_t *values) {
-  const hcen_group *site = site_of(state, identity);
-  hcen_tree_node *node = site ? child_of(state, parent, site->index) : NULL;
-  if (node) add_values(state, node->values, values);
+static hcen_tree_node *node_of(builder *state, const hcen_path_node *path) {
+  size_t count = 0;
+  for (; path && !state->node_of_path[path->index]; path = path->parent)
+    state->pending[count++] = path;
+  hcen_tree_node *node = path ? state->node_of_path[path->index] : NULL;
+  while (count > 0) {
+    path = state->pending[--count];
+    node = child_of(state, node, site_of(state->tree, path->identity, path));
+    if (!node) return NULL;
+    state->node_of_path[path->index] = node;
+  }
   return node;
 }
 
-static bool add_path(builder *state, const hcen_bucket *bucket,
-                     const uint64_t *values) {
-  if (!hcen_stack_load(&state->stack, bucket->path)) return false;
-  hcen_tree_node *node = NULL;
-  for (size_t i = 0; i < state->stack.depth; i++) {
-    node = descend(state, node, state->stack.identities[i], values);
-    if (!node) return false;
+/* An imported -hc band has its innermost cost centre as its identity, which
+ * makes no leaf. A holder, though, may well hold more of its own kind. */
+static bool has_leaf(const hcen_series_info *series,
+                     const hcen_bucket *bucket) {
+  if (hcen_series_is_stacks(series)) return false;
+  return !bucket->path || bucket->path->identity != bucket->identity ||
+         strcmp(series->name, "holders") == 0;
+}
+
+static bool add_leaf(builder *state, hcen_tree_node *parent,
+                     const hcen_bucket *bucket, const uint64_t *values) {
+  if (!has_leaf(state->series, bucket)) return true;
+  hcen_tree_node *leaf =
+      child_of(state, parent, site_of(state->tree, bucket->identity, NULL));
+  if (leaf) add_values(state, leaf->values, values);
+  return leaf != NULL;
+}
+
+static bool add_with_path(builder *state, const hcen_bucket *bucket,
+                          const uint64_t *values) {
+  hcen_tree_node *innermost = node_of(state, bucket->path);
+  if (!innermost) return false;
+  add_values(state, state->tree->sites[innermost->site].own, values);
+  for (hcen_tree_node *node = innermost; node; node = node->parent) {
+    add_values(state, node->values, values);
     hcen_tree_site *site = &state->tree->sites[node->site];
     if (site->last_bucket != bucket->index + 1)
       add_values(state, site->inclusive, values);
     site->last_bucket = bucket->index + 1;
   }
-  /* An imported -hc band has its innermost cost centre as its identity. A
-   * holder, though, may well hold more of its own kind. */
-  bool is_in_path =
-      hcen_series_is_stacks(state->series) ||
-      (bucket->path && bucket->path->identity == bucket->identity &&
-       strcmp(state->series->name, "holders") != 0);
-  return is_in_path || descend(state, node, bucket->identity, values);
+  return add_leaf(state, innermost, bucket, values);
 }
 
 static bool add_bucket(builder *state, const hcen_bucket *bucket,
                        const uint64_t *values) {
+  if (bucket->path) return add_with_path(state, bucket, values);
   bool has_paths = hcen_series_has_paths(state->series);
-  const hcen_identity *owner = bucket->path ? bucket->path->identity
-                               : has_paths  ? NULL
-                                            : bucket->identity;
-  const hcen_group *name = site_of(state, owner);
+  /* What has no path, such as unattributed bytes, stands for itself. */
+  const hcen_group *name = site_of(state->tree, bucket->identity, NULL);
   if (!name) return false;
-  hcen_tree_site *site = &state->tree->sites[name->index];
-  add_values(state, site->own, values);
-  if (!bucket->path) add_values(state, site->inclusive, values);
-  return !has_paths || add_path(state, bucket, values);
+  add_values(state, state->tree->sites[name->index].own, values);
+  add_values(state, state->tree->sites[name->index].inclusive, values);
+  return !has_paths || add_leaf(state, NULL, bucket, values);
+}
+
+/* A path's index is above those of its ancestors, so this is room for them. */
+static bool allocate_paths(builder *state, size_t bucket_count) {
+  size_t count = 1;
+  for (size_t i = 0; i < bucket_count; i++) {
+    const hcen_path_node *path = hcen_catalog_bucket_at(state->series, i)->path;
+    if (path && path->index >= count) count = path->index + 1;
+  }
+  state->node_of_path = calloc(count, sizeof *state->node_of_path);
+  state->pending = calloc(count, sizeof *state->pending);
+  return state->node_of_path && state->pending;
 }
 
 bool hcen_call_tree_build(hcen_call_tree *tree, const hcen_snapshot *snapshot) {
-  *tree = (hcen_call_tree){.names.key = HCEN_BY_SITE};
+  *tree = (hcen_call_tree){0};
   builder state = {.tree = tree, .series = snapshot->series};
-  bool built = true;
+  bool built = allocate_paths(&state, snapshot->bucket_count);
   for (size_t i = 0; built && i < snapshot->bucket_count; i++) {
     const uint64_t *values = hcen_snapshot_row(snapshot, i);
     if (values)
       built =
           add_bucket(&state, hcen_catalog_bucket_at(state.series, i), values);
   }
-  free(state.stack.identities);
-  free(state.site_of_identity);
+  free(state.node_of_path);
+  free(state.pending);
   return built;
 }

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 from ghc_harness import build
 from harness import ROOT, heapcensus, heapcensus_json, need_program, run, shared
+from planted import ESTIMATED, Census
 
 Browser = pytest.importorskip("browser").Browser
 Keys = pytest.importorskip("selenium.webdriver").Keys
@@ -218,6 +219,33 @@ def test_scheme_stacks_agree_with_top(open_report, tmp_path):
     assert "light" not in page.texts("#series-stacks .flame .name")
     page.press(Keys.ARROW_DOWN)
     assert page.texts(".flame :focus .name") == ["fib"]
+
+
+def test_holders_join_their_pieces_and_count_recursion_once(open_report, tmp_path):
+    census = Census()
+    root, cache, slot = (
+        census.identity(name, kind="path") for name in ("_G", ".cache", "[*]")
+    )
+    stack, tree, node = (census.identity(name) for name in ("stack", "tree", "node"))
+    rows = [
+        (node, [root, cache, slot], 700, 7),
+        (node, [root, slot], 200, 2),
+        (node, [stack, tree, node, tree], 60, 1),
+        (node, [stack, tree, node], 40, 1),
+    ]
+    census.frame("holders", 1, *rows, flags=ESTIMATED)
+    page = open_report(census.save(tmp_path / "run.census"))
+    table = page.table("#series-holders")
+    assert {r["name"]: (r["own bytes"], r["inclusive bytes"]) for r in table} == {
+        "_G": (0, 900),
+        "_G.cache": (0, 700),
+        "_G.cache[*]": (700, 700),
+        "_G[*]": (200, 200),
+        "stack": (0, 100),
+        "tree": (60, 100),
+        "node": (40, 100),
+    }
+    assert "Not exact: estimated" in page.texts("#series-holders .remark")[0]
 
 
 def test_a_window_ranks_the_bands_again(open_report):
