@@ -2,13 +2,13 @@
 
 enum {
   CACHE_LINE = 64,
-  ALIGNMENT_SLOTS = CACHE_LINE / sizeof(hcen_slot),
+  /* For alignment, and one that stays empty past the end. */
+  SPARE_SLOTS = CACHE_LINE / sizeof(hcen_slot) + 1,
   /* Up to here a table is kept nearly empty, because an identity away from its
    * home costs a mispredicted branch. Past it, cache misses cost more. */
   LARGEST_SPARSE_TABLE = 1 << 16,
-  /* More identities than this no longer stay in the nearest caches. */
-  PREFETCH_FROM_IDENTITIES = 1 << 9,
-  PREFETCH_DISTANCE = 24
+  INPUT_LOOKAHEAD = 2048, /* bytes */
+  SLOT_LOOKAHEAD = 24     /* objects */
 };
 
 static size_t table_comfortable_count(size_t capacity) {
@@ -24,7 +24,8 @@ static void table_use_slots(hcen_table *table, hcen_slot *slots,
   for (size_t i = 0; i < capacity; i++) {
     slots[i] = (hcen_slot){.step = HCEN_STEP_EMPTY};
   }
-  slots[0].identity = 1; /* This is the home of zero, and never of one. */
+  /* These are where zero is looked for. One's home is in the middle. */
+  slots[0].identity = slots[1].identity = 1;
 }
 
 /* The identity's slot, or the empty one where it belongs. */
@@ -38,7 +39,7 @@ static hcen_slot *table_seek(const hcen_table *table, uint64_t identity) {
 }
 
 static bool table_resize(hcen_table *table, size_t capacity) {
-  char *storage = hcen_budget_take(table->budget, capacity + ALIGNMENT_SLOTS,
+  char *storage = hcen_budget_take(table->budget, capacity + SPARE_SLOTS,
                                    sizeof(hcen_slot));
   if (!storage) return false;
   const hcen_slot *old_slots = table->slots;
@@ -49,8 +50,8 @@ static bool table_resize(hcen_table *table, size_t capacity) {
     if (old_slots[i].step == HCEN_STEP_EMPTY) continue;
     *table_seek(table, old_slots[i].identity) = old_slots[i];
   }
-  hcen_budget_give(table->budget, table->storage,
-                   old_capacity + ALIGNMENT_SLOTS, sizeof(hcen_slot));
+  hcen_budget_give(table->budget, table->storage, old_capacity + SPARE_SLOTS,
+                   sizeof(hcen_slot));
   table->storage = storage;
   return true;
 }
@@ -65,8 +66,8 @@ void hcen_table_init(hcen_table *table, hcen_budget *budget, size_t expected) {
 }
 
 void hcen_table_free(hcen_table *table) {
-  hcen_budget_give(table->budget, table->storage,
-                   table->capacity + ALIGNMENT_SLOTS, sizeof(hcen_slot));
+  hcen_budget_give(table->budget, table->storage, table->capacity + SPARE_SLOTS,
+                   sizeof(hcen_slot));
   table->storage = NULL;
 }
 
@@ -99,20 +100,26 @@ hcen_slot *hcen_table_probe(hcen_table *table, uint64_t identity) {
   return slot;
 }
 
-/* Counts objects until one is not at home, and returns that one. It calls
+/* Counts objects until one is not found at once, and returns that one. It calls
  * nothing, so the table's fields stay in registers. */
-static HCEN_ALWAYS_INLINE const hcen_object *table_add_at_home(
+static HCEN_ALWAYS_INLINE const hcen_object *table_add_quickly(
     const hcen_table *table, const hcen_object *object, const hcen_object *end,
-    bool prefetch) {
+    bool large) {
   hcen_slot *slots = table->slots;
   unsigned shift = table->shift;
   for (; object < end; object++) {
-    if (prefetch) {
-      uint64_t later = object[PREFETCH_DISTANCE].identity;
-      HCEN_PREFETCH(&slots[hcen_table_home(later, shift)]);
+    HCEN_PREFETCH((const void *)((uintptr_t)object + INPUT_LOOKAHEAD));
+    uint64_t identity = object->identity;
+    hcen_slot *slot = &slots[hcen_table_home(identity, shift)];
+    if (large) {
+      uint64_t later = object[SLOT_LOOKAHEAD].identity;
+      const hcen_slot *wanted = &slots[hcen_table_home(later, shift)];
+      HCEN_PREFETCH(wanted);
+      HCEN_PREFETCH(wanted + 1);
+      /* Being one slot from home is common here, and must not cost a branch. */
+      slot += slot->identity != identity;
     }
-    hcen_slot *slot = &slots[hcen_table_home(object->identity, shift)];
-    if (HCEN_UNLIKELY(slot->identity != object->identity)) break;
+    if (HCEN_UNLIKELY(slot->identity != identity)) break;
     slot->bytes += object->bytes;
     slot->objects++;
   }
@@ -123,11 +130,11 @@ void hcen_table_add_batch(hcen_table *table, const hcen_object *objects,
                           size_t count) {
   const hcen_object *end = objects + count;
   for (const hcen_object *object = objects; object < end;) {
-    bool prefetch = table->count > PREFETCH_FROM_IDENTITIES &&
-                    end - object > PREFETCH_DISTANCE;
-    object = prefetch ? table_add_at_home(table, object,
-                                          end - PREFETCH_DISTANCE, true)
-                      : table_add_at_home(table, object, end, false);
+    bool large =
+        table->capacity > LARGEST_SPARSE_TABLE && end - object > SLOT_LOOKAHEAD;
+    object = large
+                 ? table_add_quickly(table, object, end - SLOT_LOOKAHEAD, true)
+                 : table_add_quickly(table, object, end, false);
     if (object == end) break;
     hcen_table_add(table, object->identity, object->bytes, 1);
     object++;

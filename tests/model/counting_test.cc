@@ -135,6 +135,27 @@ TEST(Counting, UnderAnyCapTotalsAreExactAndNoBucketIsTooLarge) {
   }
 }
 
+TEST(Counting, LargeTablesAgreeWhicheverBitsDiffer) {
+  for (uint64_t stride :
+       {uint64_t{1}, uint64_t{1} << 48, uint64_t{0x9f3a1c5577}}) {
+    Random random(stride);
+    Model model;
+    std::vector<hcen_object> objects(60000);
+    for (hcen_object &object : objects) {
+      object = {(1 + random() % 20000) * stride, random() % 100};
+      model.Add(object.identity, object.bytes);
+    }
+    // Zero comes when the table is large, and its slots may well be empty.
+    objects.insert(objects.end(), 100, {0, 8});
+    for (int i = 0; i < 100; i++) model.Add(0, 8);
+    Recording run;
+    hcen_census *census = hcen_begin_heap(run.recorder);
+    hcen_add_batch(census, objects.data(), objects.size());
+    hcen_end(census);
+    EXPECT_TRUE(run.Finish().frames.at(0).rows == model.rows) << stride;
+  }
+}
+
 TEST(Counting, ThreadsCountAtOnceWithoutLocks) {
   Recording run;
   hcen_census *census = hcen_begin_heap(run.recorder);
