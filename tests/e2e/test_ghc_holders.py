@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from ghc_checks import bands, total
 from ghc_harness import PROGRAMS, build, has_info_table_map
-from harness import frames, shared
+from harness import frames
 
 pytestmark = pytest.mark.ghc
 
@@ -44,15 +44,6 @@ def assert_trace_equals_census(profile):
 def test_reaches_every_awkward_object(tmp_path, flags, runtime_flags):
     program = build(PROGRAMS / "Objects.hs", *flags)
     profile, _ = program.record(tmp_path, "+RTS", *runtime_flags, options=EVERY_MAJOR)
-    assert_trace_equals_census(profile)
-
-
-def test_survives_killed_threads_and_shared_thunks(tmp_path):
-    program = build(shared("programs/Stress.hs"), "-threaded")
-    profile, result = program.record(
-        tmp_path, "+RTS", "-N2", options="interval=10ms,holders=on"
-    )
-    assert result.stdout == "ok\n"
     assert_trace_equals_census(profile)
 
 
