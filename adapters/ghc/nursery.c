@@ -25,8 +25,8 @@ void hcen_ghc_fit_nursery(uint64_t now_ns, uint64_t interval_ns) {
   uint64_t filled_in = now_ns - last_collection_ns;
   last_collection_ns = now_ns;
   if (filled_in < interval_ns / 8) {
-    *blocks = stg_min(*blocks * 2, usual_blocks);
+    *blocks = *blocks < usual_blocks / 2 ? *blocks * 2 : usual_blocks;
   } else if (filled_in > interval_ns / 2) {
-    *blocks = stg_max(*blocks / 2, (uint32_t)LEAST_BLOCKS);
+    *blocks = *blocks / 2 > LEAST_BLOCKS ? *blocks / 2 : LEAST_BLOCKS;
   }
 }

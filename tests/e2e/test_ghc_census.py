@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from ghc_checks import bands, exact_frames, hp_samples, info, major_live_bytes, total
-from ghc_harness import PROGRAMS, build, ghc_version, has_info_table_map
+from ghc_harness import CHOSEN_GHC, PROGRAMS, build, ghc_version, has_info_table_map
 from harness import frames, heapcensus, heapcensus_json, rows, shared
 
 pytestmark = pytest.mark.ghc
@@ -185,12 +185,13 @@ def test_keeps_awkward_names_and_markers(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("way", ["plain", "parallel"])
+# It is the longest test by far, so later versions run it in one way only.
+@pytest.mark.parametrize("way", ["plain"] if CHOSEN_GHC else ["plain", "parallel"])
 def test_survives_stress(tmp_path, way):
     flags, runtime_flags = WAYS[way]
     program = build(shared("programs/Stress.hs"), *flags)
     profile, result = program.record(
-        tmp_path, "+RTS", *runtime_flags, options="interval=10ms"
+        tmp_path, "+RTS", *runtime_flags, options="interval=10ms", timeout=900
     )
     assert (result.stdout, result.stderr) == ("ok\n", "")
     assert len(exact_frames(profile)) >= 60

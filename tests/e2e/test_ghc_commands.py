@@ -93,7 +93,7 @@ def fake_ghc(folder, version):
     script(
         folder,
         "ghc",
-        f'[ "$1" = --numeric-version ] && exec echo {version}\n'
+        f'[ "$1" = --numeric-version ] && echo {version} && exit\n'
         f'echo "$@" >>{folder}/calls\n'
         'while [ $# -gt 1 ]; do [ "$1" = -o ] && touch "$2"; shift; done; true',
     )

@@ -76,8 +76,8 @@ class Simulation {
 };
 
 TEST(Pace, SpendsMostOfTheDefaultBudgetAndNoMore) {
-  for (const Heap &heap : {Steady(20 * kMegabyte), Steady(400 * kMegabyte),
-                           Growing(10000)}) {
+  for (const Heap &heap :
+       {Steady(20 * kMegabyte), Steady(400 * kMegabyte), Growing(10000)}) {
     Simulation run({});
     run.Run(heap, 60 * kSecond);
     EXPECT_LE(run.Overhead(), 0.10);

@@ -21,9 +21,10 @@ __attribute__((constructor)) static void hide_from_children(void) {
   }
 }
 
-int hs_main(int argc, char **argv, StgClosure *program, RtsConfig config) {
+int hs_main(int argc, char **argv, StgClosure *main_closure,
+            RtsConfig rts_config) {
   hcen_ghc_main_fn real_main = (hcen_ghc_main_fn)dlsym(RTLD_NEXT, "hs_main");
-  exit(hcen_ghc_main(real_main, argc, argv, program, config));
+  exit(hcen_ghc_main(real_main, argc, argv, main_closure, rts_config));
 }
 
 void hcen_ghc_register_map(void *entries) {
