@@ -6,6 +6,7 @@ It shares nothing with the library, so it shows that the page is enough.
 """
 
 import json
+import re
 import struct
 import sys
 
@@ -97,12 +98,21 @@ class Payload:
         start, end = self.at, self.data.find(0, self.at, self.at + 65536)
         require(end >= 0, "a text has no end")
         self.at = end + 1
-        return self.data[start:end].decode("utf-8", "replace")
+        return self.data[start:end].decode("utf-8", "backslashreplace")
 
     def defined(self, table, offset=0):
         number = self.varint() - offset
         require(number in table, "a number is not defined")
         return table[number]
+
+
+def added_up(rows):
+    merged = {}
+    for row in rows:
+        first = merged.setdefault(repr(row["keys"]), row)
+        if first is not row:
+            first["values"] = [a + b for a, b in zip(first["values"], row["values"])]
+    return list(merged.values())
 
 
 class Census:
@@ -116,7 +126,9 @@ class Census:
         self.next_frame = self.frames_written = 0
         self.last_time = {}
         right = sum(a == b for a, b in zip(data, MAGIC))
-        require(right >= 7, "not a census file", Refused)
+        require(
+            right >= 7 if data[7:] else 0 < right == len(data), "no census", Refused
+        )
         for at, kind, flags, expected, payload in self.records(data):
             try:
                 require(checksum(payload) == expected, "bad payload checksum")
@@ -178,14 +190,24 @@ class Census:
             values.append({**column, "kind": KINDS[p.varint(0, 2)]})
         self.define(self.series, number, {"name": name, "keys": keys, "values": values})
 
+    def id_of(self, domain, value):
+        name, domains = domain["name"], list(self.domains.values())
+        place = domains.index(domain)
+        if not re.fullmatch("[a-z][-_a-z0-9]{0,31}", name):
+            name = f"Domain{place}"
+        if not domain["addresses"]:
+            return f"{name}:{value}"
+        is_first = not any(earlier["addresses"] for earlier in domains[:place])
+        return hex(value) if is_first else f"{value:#x}@{name}"
+
     def read_identity(self, p):
         number, domain = p.varint(3, 2**24 - 1), p.defined(self.domains)
         value, generation, lookup = p.varint(), p.varint(), LOOKUPS[p.varint(0, 2)]
         fields = {p.text(): p.text() for _ in range(p.varint(0, 64))}
-        name = hex(value) if domain["addresses"] else f"{domain['name']}:{value}"
-        name += f"#{generation}" if generation else ""
+        name = self.id_of(domain, value) + (f"#{generation}" if generation else "")
         identity = {"id": name, "domain": domain["name"], "lookup": lookup}
-        self.define(self.identities, number, {**identity, "fields": fields})
+        first = self.identities.setdefault(number, {**identity, "fields": fields})
+        require(first["id"] == name, "a number has a second meaning", Joined)
 
     def read_paths(self, p):
         whole = True
@@ -203,10 +225,10 @@ class Census:
         """Reads what ROWS and FRAME begin with; gives the frame's rows so far."""
         number = p.varint()
         require(number >= self.next_frame, "a frame number goes back", Joined)
-        self.next_frame, self.frames_written = number, number + 1
-        series = p.defined(self.series)
+        series = self.series.get(p.varint())
         if self.pending[:2] != (number, series):
             self.pending = (number, series, [])
+        require(series, "a number is not defined")
         return self.pending
 
     def read_key(self, column, p):
@@ -228,19 +250,20 @@ class Census:
         rows += added
 
     def read_frame(self, p):
+        self.frames_written = max(self.frames_written, Payload(p.data).varint() + 1)
         number, series, rows = self.enter_frame(p)
-        self.next_frame = number + 1
+        self.pending = (None, None, [])
         count, time, cost, flags = p.varint(), p.varint(), p.varint(), p.varint()
-        has_live, live = p.varint(0, 1), p.varint()
+        has_live, live = p.varint(), p.varint()
         require(count == len(rows), "a frame lacks rows")
         require(time >= self.last_time.get(series["name"], 0), "time goes back")
         columns = zip(*(row["values"] for row in rows))
         require(all(sum(column) <= MASK for column in columns), "a sum is too large")
-        self.last_time[series["name"]] = time
+        self.last_time[series["name"]], self.next_frame = time, number + 1
         frame = {"series": series["name"], "time_ns": time, "cost_ns": cost}
         frame["flags"] = [name for bit, name in FLAGS.items() if flags & bit]
         frame["live_bytes"] = live if has_live else None
-        self.frames.append({**frame, "rows": rows})
+        self.frames.append({**frame, "rows": added_up(rows)})
 
     def read_marker(self, p):
         self.markers.append({"time_ns": p.varint(), "text": p.text()})
@@ -252,7 +275,7 @@ class Census:
         self.notes.update({p.text(): p.text()})
 
     def read_end(self, p):
-        self.frames_written = max(self.frames_written, p.varint())
+        self.frames_written = p.varint()
         self.finished = True
 
     READERS = {
