@@ -90,10 +90,6 @@ void hcen_json_raw(hcen_json *json, const char *key, const char *text) {
   hcen_buffer_append_text(&json->text, text);
 }
 
-void hcen_json_null(hcen_json *json, const char *key) {
-  hcen_json_raw(json, key, "null");
-}
-
 void hcen_json_bool(hcen_json *json, const char *key, bool value) {
   hcen_json_raw(json, key, value ? "true" : "false");
 }

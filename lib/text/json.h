@@ -39,7 +39,6 @@ void hcen_json_change(hcen_json *json, const char *key, uint64_t before,
 void hcen_json_double(hcen_json *json, const char *key, double value);
 void hcen_json_seconds(hcen_json *json, const char *key, uint64_t nanoseconds);
 void hcen_json_bool(hcen_json *json, const char *key, bool value);
-void hcen_json_null(hcen_json *json, const char *key);
 /* A value, or a run of members, that is JSON already. */
 void hcen_json_raw(hcen_json *json, const char *key, const char *text);
 
