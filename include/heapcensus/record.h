@@ -288,7 +288,7 @@ typedef struct hcen_trace hcen_trace;
 
 typedef struct hcen_trace_config {
   size_t size;
-  hcen_domain *domain; /* Of objects, roots and edge names alike. */
+  hcen_domain *domain; /* Of objects and roots alike. */
   /* Called once for each object, with `position` zero. It calls
    * hcen_trace_count and then names the children. An object made of parts,
    * such as a stack of frames, may repeat that for each part. */
@@ -336,18 +336,10 @@ HCEN_API void hcen_trace_count(hcen_trace *trace, uint64_t identity,
 HCEN_API void hcen_trace_children(hcen_trace *trace,
                                   const void *const *children, size_t count);
 
-/* Inside `visit`: queues a child with the identity `edge`, such as a field's
- * name, added to its chain. Returns whether the child was new. */
-HCEN_API bool hcen_trace_named_child(hcen_trace *trace, uint64_t edge,
-                                     const void *child);
-
 /* Inside `visit`, before naming children: asks for another visit of this
  * object with a non-zero `position`. Giving a huge array in slices keeps the
  * queue small; count each later slice as zero bytes and zero objects. */
 HCEN_API void hcen_trace_resume(hcen_trace *trace, uint32_t position);
-
-/* Whether `object` has been queued or visited. */
-HCEN_API bool hcen_trace_seen(hcen_trace *trace, const void *object);
 
 /* For a host that walks its heap itself and has no spare mark bit: true the
  * first time that this census is shown an address, to within 8 bytes. It keeps

@@ -38,10 +38,3 @@ uint64_t *hcen_marks_load_page(hcen_marks *marks, uintptr_t number) {
   }
   return bits;
 }
-
-bool hcen_marks_has(const hcen_marks *marks, const void *object) {
-  uintptr_t granule = (uintptr_t)object >> marks->granule_shift;
-  uint64_t key = granule >> HCEN_MARKS_PAGE_SHIFT;
-  const uint64_t *bits = marks_bits(hcen_map_find(&marks->pages, &key, 1));
-  return bits && (bits[granule / 64 % MARKS_PAGE_WORDS] >> granule % 64 & 1);
-}

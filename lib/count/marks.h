@@ -52,6 +52,4 @@ static HCEN_ALWAYS_INLINE hcen_mark_result hcen_marks_set(hcen_marks *marks,
   return HCEN_MARK_NEW;
 }
 
-bool hcen_marks_has(const hcen_marks *marks, const void *object);
-
 #endif

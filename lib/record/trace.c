@@ -112,20 +112,9 @@ static HCEN_ALWAYS_INLINE bool trace_claim(hcen_trace *trace,
   return result == HCEN_MARK_NEW;
 }
 
-static bool trace_push_named(hcen_trace *trace, hcen_chain chain, uint64_t name,
-                             const void *object) {
-  if (!trace_claim(trace, object)) return false;
-  trace_push(trace, object, hcen_chains_extend(&trace->chains, chain, name), 0);
-  return true;
-}
-
 void hcen_trace_root(hcen_trace *trace, uint64_t root, const void *object) {
-  if (trace) trace_push_named(trace, 0, root, object);
-}
-
-bool hcen_trace_named_child(hcen_trace *trace, uint64_t edge,
-                            const void *child) {
-  return trace && trace_push_named(trace, trace->child_chain, edge, child);
+  if (!trace || !trace_claim(trace, object)) return;
+  trace_push(trace, object, hcen_chains_extend(&trace->chains, 0, root), 0);
 }
 
 void hcen_trace_children(hcen_trace *trace, const void *const *children,
@@ -141,10 +130,6 @@ void hcen_trace_children(hcen_trace *trace, const void *const *children,
 void hcen_trace_resume(hcen_trace *trace, uint32_t position) {
   if (!trace) return;
   trace_push(trace, trace->current->object, trace->current->chain, position);
-}
-
-bool hcen_trace_seen(hcen_trace *trace, const void *object) {
-  return trace && hcen_marks_has(&trace->marks, object);
 }
 
 static bool trace_is_holder(hcen_trace *trace, uint64_t identity) {

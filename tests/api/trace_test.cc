@@ -14,9 +14,7 @@ class Trace : public testing::Test {
     for (size_t i = 0; i < roots.size(); i++) {
       hcen_trace_root(trace, i, roots[i]);
       hcen_trace_run(trace);
-      EXPECT_TRUE(hcen_trace_seen(trace, roots[i]));
     }
-    EXPECT_FALSE(hcen_trace_seen(trace, this));
     EXPECT_EQ(hcen_trace_end(trace), HCEN_OK);
     hcen_set_live_bytes(census, graph_.nodes.size() * kNodeBytes);
     hcen_end(census);
@@ -79,20 +77,6 @@ TEST_F(Trace, TakesAHugeArrayInSlices) {
   for (int i = 0; i < 1000; i++) array->children.push_back(graph_.Add(6));
   EXPECT_EQ(Run({array}).rows,
             (Rows{{"t:5/[t:0]", {16, 1}}, {"t:6/[t:0 t:5]", {16000, 1000}}}));
-}
-
-TEST_F(Trace, AddsAnEdgesNameToTheChain) {
-  config_.visit = [](void *, hcen_trace *trace, const void *object, uint32_t) {
-    const auto *node = static_cast<const Node *>(object);
-    hcen_trace_count(trace, node->identity, kNodeBytes, 1);
-    for (const void *child : node->children) {
-      EXPECT_TRUE(hcen_trace_named_child(trace, 200, child));
-      EXPECT_FALSE(hcen_trace_named_child(trace, 201, child));
-    }
-  };
-  EXPECT_EQ(
-      Run({graph_.Add(5, {graph_.Add(6)})}).rows.count("t:6/[t:0 t:5 t:200]"),
-      1U);
 }
 
 TEST_F(Trace, PastItsCapTheFrameIsFlaggedAndStillAddsUp) {

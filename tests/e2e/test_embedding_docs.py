@@ -5,7 +5,7 @@ from harness import PREFIX, ROOT, heapcensus_json, rows, run
 from pages import code_blocks
 
 GUIDE = "docs/adapter-guide.md"
-PAGES = [page for page in ("README.md", GUIDE) if (ROOT / page).exists()]
+PAGES = ["README.md", GUIDE]
 FLAGS = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-fsanitize=address,undefined"]
 
 
