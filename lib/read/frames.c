@@ -1,5 +1,10 @@
 #include "lib/read/frames.h"
 
+enum {
+  KNOWN_FLAGS = HCEN_FRAME_ESTIMATED | HCEN_FRAME_INCOMPLETE |
+                HCEN_FRAME_OVERFLOWED | HCEN_FRAME_OVERCOUNTED
+};
+
 static void drop_rows(hcen_assembler *assembler) {
   if (assembler->series) {
     hcen_catalog_drop_rows(assembler->definitions->catalog, assembler->series);
@@ -79,7 +84,7 @@ static hcen_decoded finish_frame(hcen_assembler *assembler,
   hcen_frame *frame = hcen_catalog_finish_frame(assembler->definitions->catalog,
                                                 assembler->series, time_ns);
   frame->cost_ns = cost_ns;
-  frame->flags = (unsigned)flags;
+  frame->flags = (unsigned)(flags & KNOWN_FLAGS);
   frame->has_live_bytes = has_live_bytes;
   frame->live_bytes = live_bytes;
   *last_time = time_ns;

@@ -78,6 +78,12 @@ TEST(Reader, SkipsUnknownRecordsAndTrailingFields) {
   EXPECT_TRUE(profile.finished && profile.damage.empty());
 }
 
+TEST(Reader, IgnoresUnknownFrameFlags) {
+  Profile profile = ReadBytes(
+      Start() + Record(kFrame, Numbers({0, 0, 0, 5, 6, 0x101, 0, 0})));
+  EXPECT_EQ(profile.frames.at(0).flags, HCEN_FRAME_ESTIMATED);
+}
+
 TEST(Reader, RefusesAnUnknownRequiredRecord) {
   Profile profile = ReadBytes(Start() + Record(999, "later", 1) + OneFrame());
   EXPECT_EQ(profile.error.status, HCEN_ERROR_FORMAT);

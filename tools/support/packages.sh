@@ -6,15 +6,15 @@
   library_packages=(bazel-bootstrap gcc g++ libc6-dev libxxhash-dev uthash-dev)
   build_packages=("${library_packages[@]}" pkgconf zlib1g-dev libjs-chart.js)
   ghc_packages=(ghc)
+  browser_packages=(chromium chromium-driver python3-selenium fonts-dejavu-core)
+  runtime_packages=(ghc ghc-prof libghc-ghc-events-dev guile-3.0 guile-3.0-dev lua5.4 liblua5.4-dev)
   test_packages=(
-    libgtest-dev golang-go python3-pytest python3-pytest-xdist git cmake dpkg-dev groff-base zsh
-    ghc ghc-prof cabal-install libghc-ghc-events-dev
-    guile-3.0 guile-3.0-dev mit-scheme lua5.4 liblua5.4-dev
-    chromium chromium-driver python3-selenium fonts-dejavu-core
+    libgtest-dev python3-pytest python3-pytest-xdist golang-go git cmake dpkg-dev groff-base zsh
+    cabal-install mit-scheme "${runtime_packages[@]}" "${browser_packages[@]}"
   )
   lint_packages=(clang-format clang-tidy shellcheck hlint lua-check mypy flake8 black)
   fuzz_packages=(clang libclang-rt-14-dev)
-  bench_packages=(libabsl-dev python3 ghc ghc-prof libghc-ghc-events-dev guile-3.0 guile-3.0-dev lua5.4 liblua5.4-dev)
+  bench_packages=(libabsl-dev python3 "${runtime_packages[@]}" "${browser_packages[@]}")
 }
 
 # Installs those of the named packages that are missing. Where it cannot, it
