@@ -4,15 +4,17 @@
 /* Of an array's elements in one visit, which bounds the trace's queue. */
 enum { ARRAY_SLICE = 1024 };
 
-void hcen_ghc_reach_static(hcen_ghc_walk *walk, const StgClosure *closure) {
-  switch (get_itbl(closure)->type) {
-    case CONSTR_NOCAF:
-    case CONSTR_0_1:
-    case CONSTR_0_2:
-      return;
-    default:
-      hcen_ghc_set_add(&walk->statics, closure);
+/* Most are constants such as [] and small numbers, which lead nowhere. */
+static inline void reach_static(hcen_ghc_walk *walk,
+                                const StgClosure *closure) {
+  unsigned type = get_itbl(closure)->type;
+  if (type != CONSTR_NOCAF && type != CONSTR_0_1 && type != CONSTR_0_2) {
+    hcen_ghc_set_add(&walk->statics, closure);
   }
+}
+
+void hcen_ghc_reach_static(hcen_ghc_walk *walk, const StgClosure *closure) {
+  reach_static(walk, closure);
 }
 
 void hcen_ghc_reach_code(hcen_ghc_walk *walk, const StgInfoTable *table) {
@@ -222,9 +224,8 @@ static bool has_plain_layout(const StgInfoTable *table) {
   return table->type < THUNK_STATIC;
 }
 
-static inline void visit_plain(hcen_ghc_walk *walk, const StgClosure *closure,
-                               const StgInfoTable *table, uint64_t bytes) {
-  hcen_ghc_count(walk, identity_of(closure), bytes, bytes > 0);
+static void reach_from_plain(hcen_ghc_walk *walk, const StgClosure *closure) {
+  const StgInfoTable *table = get_itbl(closure);
   if (table->type >= FUN) hcen_ghc_reach_code(walk, table);
   reach_all(walk,
             table->type >= THUNK ? ((const StgThunk *)closure)->payload
@@ -232,8 +233,10 @@ static inline void visit_plain(hcen_ghc_walk *walk, const StgClosure *closure,
             table->layout.payload.ptrs);
 }
 
-static void visit_uncommon(hcen_ghc_walk *walk, const StgClosure *closure,
-                           const bdescr *block, uint32_t position) {
+__attribute__((noinline)) static void visit_any(hcen_ghc_walk *walk,
+                                                const StgClosure *closure,
+                                                uint32_t position) {
+  const bdescr *block = Bdescr((StgPtr)closure);
   if (block->flags & BF_COMPACT) {
     count_compact(walk, closure);
     return;
@@ -242,16 +245,41 @@ static void visit_uncommon(hcen_ghc_walk *walk, const StgClosure *closure,
     count_pinned(walk, closure, block);
     return;
   }
-  const StgInfoTable *table = get_itbl(closure);
   uint64_t bytes = position == 0 ? census_bytes(closure, block) : 0;
-  if (has_plain_layout(table)) {
-    visit_plain(walk, closure, table, bytes);
-  } else if (table->type == STACK) {
+  if (get_itbl(closure)->type == STACK) {
     hcen_ghc_visit_stack(walk, (const StgStack *)closure, bytes);
+    return;
+  }
+  hcen_ghc_count(walk, identity_of(closure), bytes, bytes > 0);
+  if (has_plain_layout(get_itbl(closure))) {
+    reach_from_plain(walk, closure);
   } else {
-    hcen_ghc_count(walk, identity_of(closure), bytes, bytes > 0);
     reach_from_uncommon(walk, closure, position);
   }
+  hcen_ghc_hand_over(walk);
+}
+
+/* Most closures have a few pointers, and no code that has yet to be followed.
+ * This path for them is most of a trace's time. */
+static inline void visit_small(hcen_ghc_walk *walk, const StgClosure *closure,
+                               const StgInfoTable *table) {
+  size_t header =
+      table->type >= THUNK ? sizeofW(StgThunkHeader) : sizeofW(StgHeader);
+  size_t left = table->layout.payload.ptrs;
+  StgClosure *const *pointers = (StgClosure *const *)closure + header;
+  hcen_ghc_count(
+      walk, identity_of(closure),
+      (header + left + table->layout.payload.nptrs) * sizeof(StgWord), 1);
+  size_t count = 0;
+  while (left > 0) {
+    const StgClosure *child = hcen_ghc_untagged(pointers[--left]);
+    if (hcen_ghc_in_heap(walk, child)) {
+      walk->children[count++] = child;
+    } else {
+      reach_static(walk, child);
+    }
+  }
+  if (count > 0) hcen_trace_children(walk->trace, walk->children, count);
 }
 
 void hcen_ghc_visit(void *context, hcen_trace *trace, const void *object,
@@ -260,15 +288,13 @@ void hcen_ghc_visit(void *context, hcen_trace *trace, const void *object,
   hcen_ghc_walk *walk = context;
   const StgClosure *closure = object;
   const StgInfoTable *table = get_itbl(closure);
-  const bdescr *block = Bdescr((StgPtr)closure);
-  unsigned kind_of_block =
-      block->flags & (BF_EVACUATED | BF_LARGE | BF_PINNED | BF_COMPACT);
-  if (kind_of_block == BF_EVACUATED && has_plain_layout(table)) {
-    size_t words = table->type >= THUNK ? thunk_sizeW_fromITBL(table)
-                                        : sizeW_fromITBL(table);
-    visit_plain(walk, closure, table, words * sizeof(StgWord));
+  unsigned kind_of_block = Bdescr((StgPtr)closure)->flags &
+                           (BF_EVACUATED | BF_LARGE | BF_PINNED | BF_COMPACT);
+  if (kind_of_block == BF_EVACUATED && has_plain_layout(table) &&
+      table->layout.payload.ptrs <= HCEN_GHC_CHILD_BATCH &&
+      (table->type < FUN || !table->srt || table == walk->last_code)) {
+    visit_small(walk, closure, table);
   } else {
-    visit_uncommon(walk, closure, block, position);
+    visit_any(walk, closure, position);
   }
-  hcen_ghc_hand_over(walk);
 }
