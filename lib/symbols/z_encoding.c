@@ -63,7 +63,8 @@ static bool decode_escape(decoder *state, bool upper) {
   const char *letters = upper ? "LRMNCZ" : "zabcdeghilmnpqrstuv";
   const char *meanings = upper ? "()[]:Z" : "z&|^$=>#.<-!+'\\/*_%";
   const char *letter = strchr(letters, *state->at++);
-  return letter && *letter && put(state, (unsigned char)meanings[letter - letters]);
+  return letter && *letter &&
+         put(state, (unsigned char)meanings[letter - letters]);
 }
 
 bool hcen_z_decode(const char *encoded, size_t length, char *out,

@@ -9,7 +9,7 @@ std::string MakeHeader() {
   for (int type = 0; type < 256; type++) {
     int size = type < 16 ? type : 0xffff;
     header += {'e', 't', 'b', 0, 0, char(type), char(size >> 8), char(size)};
-    header += std::string(8, 0) + std::string("ete", 4);
+    header.append(8, '\0').append("ete").push_back('\0');
   }
   return header + "hetehdredatb";
 }

@@ -89,19 +89,24 @@ std::string Sized(int type, const std::string &body, int excess = 0) {
          body;
 }
 
+std::string Declaration(int type) {
+  return "etb" + Number(0, 1) + Number(type, 2) + Number(0xffff, 2) +
+         Number(0, 8) + "ete" + Number(0, 1);
+}
+
+std::string Band(const char *name, uint64_t bytes) {
+  return Sized(164, Number(0, 1) + Number(bytes, 8) + name + Number(0, 1));
+}
+
 TEST(Prefixes, OfAnEventlogGiveItsWholeSamples) {
-  const std::string nul(1, 0);
   Profile log = {"hdrbhetb", {}, std::strlen("hdrb")};
-  for (int type : {162, 164, 165, 169}) {
-    log.bytes += "etb" + nul + Number(type, 2) + Number(0xffff, 2) +
-                 Number(0, 8) + "ete" + nul;
-  }
+  for (int type : {162, 164, 165, 169}) log.bytes += Declaration(type);
   log.bytes += "hetehdredatb";
   for (uint64_t n = 1; n <= 3; n++) {
     log.bytes += Sized(169, Number(n, 8) + std::string(6, 0), 1);
     log.bytes += Sized(162, Number(n, 8));
-    log.bytes += Sized(164, nul + Number(1000 * n, 8) + "A" + nul);
-    log.bytes += Sized(164, nul + Number(50, 8) + "B" + nul);
+    log.bytes += Band("A", 1000 * n);
+    log.bytes += Band("B", 50);
     log.bytes += Sized(165, Number(n, 8));
     log.sample_ends.push_back(log.bytes.size());
   }
