@@ -17,7 +17,9 @@ enum {
 
 /* The rest covers what cannot be timed, such as the caches that we evict. */
 static const double SPENDABLE_SHARE = 0.8;
-static const double WALK_PER_COLLECTION = 0.25;
+static const double USUAL_WALK_PER_COLLECTION = 0.15;
+/* A walk that was preempted must not put off all later ones. */
+static const double MOST_WALK_PER_COLLECTION = 0.5;
 
 hcen_ghc_pace hcen_ghc_pace_start(const hcen_options *options) {
   uint64_t budget = options->budget_ppm;
@@ -26,7 +28,8 @@ hcen_ghc_pace hcen_ghc_pace_start(const hcen_options *options) {
   return (hcen_ghc_pace){
       .interval = options->interval_ns,
       .rate = (double)budget / 1e6 * SPENDABLE_SHARE / accounts,
-      .census_credit = FIRST_CREDIT};
+      .census_credit = FIRST_CREDIT,
+      .walk_per_collection = USUAL_WALK_PER_COLLECTION};
 }
 
 uint64_t hcen_ghc_pace_interval(const hcen_ghc_pace *pace, uint64_t now) {
@@ -41,7 +44,7 @@ static double expected_collection(const hcen_ghc_pace *pace) {
 }
 
 static double expected_walk(const hcen_ghc_pace *pace) {
-  return WALK_PER_COLLECTION * expected_collection(pace);
+  return pace->walk_per_collection * expected_collection(pace);
 }
 
 /* Leaves enough for the next collection that happens anyway, whose census is
@@ -93,6 +96,12 @@ void hcen_ghc_pace_note_major(hcen_ghc_pace *pace, uint64_t live_bytes,
   pace->live_bytes = live_bytes;
   pace->major_live_bytes = live_bytes;
   pace->major_duration = duration;
+}
+
+void hcen_ghc_pace_note_walk(hcen_ghc_pace *pace, uint64_t duration) {
+  double ratio = (double)duration / (double)(pace->major_duration + 1);
+  pace->walk_per_collection =
+      (pace->walk_per_collection + least(ratio, MOST_WALK_PER_COLLECTION)) / 2;
 }
 
 void hcen_ghc_pace_charge(hcen_ghc_pace *pace, uint64_t now,

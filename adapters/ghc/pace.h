@@ -18,9 +18,10 @@ typedef struct hcen_ghc_pace {
   double trace_credit;
   uint64_t earned_until;
   uint64_t last_census;
-  uint64_t live_bytes;       /* After the last collection of any generation. */
-  uint64_t major_live_bytes; /* After the last major one, */
-  uint64_t major_duration;   /* which took this long. */
+  uint64_t live_bytes;        /* After the last collection of any generation. */
+  uint64_t major_live_bytes;  /* After the last major one, */
+  uint64_t major_duration;    /* which took this long. */
+  double walk_per_collection; /* A running mean of their ratio in time. */
 } hcen_ghc_pace;
 
 hcen_ghc_pace hcen_ghc_pace_start(const hcen_options *options);
@@ -41,6 +42,9 @@ bool hcen_ghc_pace_allows_trace(hcen_ghc_pace *pace, uint64_t now);
 void hcen_ghc_pace_note_minor(hcen_ghc_pace *pace, uint64_t live_bytes);
 void hcen_ghc_pace_note_major(hcen_ghc_pace *pace, uint64_t live_bytes,
                               uint64_t duration);
+
+/* Tells how long the walk after the last major collection took. */
+void hcen_ghc_pace_note_walk(hcen_ghc_pace *pace, uint64_t duration);
 
 /* Pays for a census that has just ended. Its cost includes the collection if
  * that was forced. */

@@ -114,6 +114,7 @@ static void finish_major_collection(const GCDetails *collection) {
   uint64_t collecting = time_without_census(collection, &pause);
   hcen_ghc_pace_note_major(&session.pace, collection->live_bytes, collecting);
   if (!pause.has_census) return;
+  hcen_ghc_pace_note_walk(&session.pace, pause.walk_ns);
 
   uint64_t start = now();
   hcen_ghc_end_census(&session.frames, collection, session.allocated_bytes);

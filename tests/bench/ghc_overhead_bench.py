@@ -4,8 +4,8 @@ profiler.
 The program builds a large map and then serves requests from it for several
 seconds. One -O binary runs unprofiled, with HEAPCENSUS at its default options,
 and under GHC's own `+RTS -hi` at its default interval (-hT if the only GHC is
-9.0). The first two take turns, and each figure is the best wall time of five.
-GHC's profiler is so slow that it gets one run, which is stopped at ten times
+9.0). The first two take turns, and each figure is the best wall time of three.
+GHC's profiler is so slow that it gets one run, which is stopped at five times
 the unprofiled time.
 """
 
@@ -18,9 +18,9 @@ from pathlib import Path
 
 from measure import HEAPCENSUS, ROOT, SHARED, cost, report, scratch
 
-ARGUMENTS = ["3000000", "8000000"]
-ROUNDS = 5
-LONGEST_RATIO = 10
+ARGUMENTS = ["3350000", "2500000"]
+ROUNDS = 3
+LONGEST_RATIO = 5
 WITH_GHC = SHARED / "tools/with-ghc"
 BESIDE_GHC = [WITH_GHC, "9.6"] if WITH_GHC.exists() else []
 

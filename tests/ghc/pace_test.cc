@@ -55,6 +55,7 @@ class Simulation {
     uint64_t trace = traced ? 2 * live : 0;
     uint64_t census = walk + (forced ? live : 0);
     now_ += walk + trace;
+    hcen_ghc_pace_note_walk(&pace_, walk);
     hcen_ghc_pace_charge(&pace_, now_, census, trace);
     cost_ += census + trace;
     censuses++;
