@@ -13,6 +13,7 @@ struct hcen_leak_finder {
   hcen_track heap;
   hcen_track holders;
   char *directory; /* Where the program ran. */
+  char *job;
 };
 
 hcen_leak_finder *hcen_leak_finder_new(void) {
@@ -24,6 +25,7 @@ void hcen_leak_finder_free(hcen_leak_finder *finder) {
   hcen_timeline_free(finder->heap.timeline);
   hcen_timeline_free(finder->holders.timeline);
   free(finder->directory);
+  free(finder->job);
   free(finder);
 }
 
@@ -40,11 +42,16 @@ static bool add_frame(hcen_track *track, const hcen_frame *frame) {
   return track->timeline && hcen_timeline_add(track->timeline, frame);
 }
 
+static bool keep_note(char **kept, const char *key, const hcen_event *note) {
+  if (strcmp(note->key, key) != 0) return true;
+  free(*kept);
+  *kept = strdup(note->text);
+  return *kept != NULL;
+}
+
 bool hcen_leak_finder_add(hcen_leak_finder *finder, const hcen_event *event) {
-  if (event->kind == HCEN_EVENT_NOTE && strcmp(event->key, "directory") == 0) {
-    free(finder->directory);
-    finder->directory = strdup(event->text);
-    return finder->directory != NULL;
+  if (event->kind == HCEN_EVENT_NOTE) {
+    return keep_note(&finder->directory, "directory", event) && keep_note(&finder->job, "job", event);
   }
   if (event->kind != HCEN_EVENT_FRAME) return true;
   const char *series = event->frame->series->name;
@@ -90,7 +97,7 @@ hcen_findings *hcen_find_leaks(const hcen_leak_finder *finder,
                                const hcen_leak_options *options) {
   hcen_findings *findings = calloc(1, sizeof *findings);
   if (!findings) return NULL;
-  hcen_source_files sources = {.run_folder = finder->directory};
+  hcen_source_files sources = {.run_folder = finder->directory, .job = finder->job};
   if (options) {
     sources.given_folder = options->source_folder;
     sources.profile_path = options->profile_path;

@@ -1,6 +1,7 @@
 #include "lib/analyze/source_files.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -71,6 +72,24 @@ static bool read_under_given(hcen_source_file *file, const char *folder) {
   return false;
 }
 
+/* A program is mostly built beside its sources, or in a folder below them. */
+static bool read_above_program(const hcen_source_files *sources, hcen_source_file *file) {
+  if (!sources->job) return false;
+  hcen_buffer program = {0};
+  if (sources->job[0] != '/' && sources->run_folder) {
+    hcen_buffer_printf(&program, "%s/", sources->run_folder);
+  }
+  hcen_buffer_append_text(&program, sources->job);
+  const char *path = hcen_buffer_text(&program);
+  bool found = false;
+  for (size_t length = strnlen(path, PATH_MAX); length > 0 && !found; length--) {
+    found = path[length] == '/' && read_from(file, path, length, file->name);
+  }
+  if (program.failed) file->text.failed = true;
+  hcen_buffer_free(&program);
+  return found;
+}
+
 static bool read_somewhere(const hcen_source_files *sources,
                            hcen_source_file *file) {
   const char *name = file->name;
@@ -78,7 +97,7 @@ static bool read_somewhere(const hcen_source_files *sources,
   if (!looks_like_source(name)) return false;
   if (read_under_given(file, sources->given_folder)) return true;
   if (name[0] == '/') return read_in(file, "", name);
-  return read_in(file, sources->run_folder, name) || read_in(file, "", name) ||
+  return read_in(file, sources->run_folder, name) || read_above_program(sources, file) || read_in(file, "", name) ||
          (profile && read_from(file, profile,
                                (size_t)(base_name(profile) - profile), name));
 }

@@ -20,6 +20,7 @@ typedef struct hcen_source_file {
 typedef struct hcen_source_files {
   const char *given_folder;
   const char *run_folder;
+  const char *job; /* The program and its arguments. */
   const char *profile_path;
   hcen_source_file *files;
 } hcen_source_files;

@@ -134,11 +134,15 @@ static bool list_holders(hcen_suspect *suspect, const hcen_stack *chain) {
   size_t count = is_path(chain) ? 1 : chain->depth;
   suspect->holders = calloc(count, sizeof *suspect->holders);
   if (!suspect->holders) return false;
-  suspect->holder_count = count;
   for (size_t i = 0; i < count; i++) {
-    suspect->holders[i] = is_path(chain) ? joined_path(chain, chain->depth)
-                                         : holder_name(chain->identities[i]);
-    if (!suspect->holders[i]) return false;
+    char *name = is_path(chain) ? joined_path(chain, chain->depth) : holder_name(chain->identities[i]);
+    if (!name) return false;
+    /* One line can make several info tables. */
+    if (i > 0 && strcmp(name, suspect->holders[suspect->holder_count - 1]) == 0) {
+      free(name);
+    } else {
+      suspect->holders[suspect->holder_count++] = name;
+    }
   }
   return true;
 }

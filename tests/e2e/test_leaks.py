@@ -209,19 +209,26 @@ def test_a_path_names_the_container(tmp_path):
     assert [suspect["name"] for suspect in suspects(profile)] == ["_G.cache.sessions"]
 
 
-def leak_at(path, file, line=2, name="leak"):
+def leak_at(path, file, line=2, name="leak", notes=()):
     census = Census()
+    for note in notes:
+        census.note(*note)
     return record(
         census, path, (census.identity(name, file=file, line=line), None, growing(1))
     )
 
 
-@pytest.mark.parametrize("place", ["beside the profile", "current", "given"])
+@pytest.mark.parametrize(
+    "place", ["beside the profile", "current", "given", "directory", "job"]
+)
 def test_finds_the_source_file(tmp_path, place):
     folder = tmp_path if place == "beside the profile" else tmp_path / "project"
     (folder / "src").mkdir(parents=True)
     (folder / "src/app.lua").write_bytes(b"first\r\n\t second\r\nthird")
-    profile = leak_at(tmp_path, "src/app.lua")
+    notes = {"directory": folder, "job": f"{folder}/build/a b/app --all"}
+    profile = leak_at(
+        tmp_path, "src/app.lua", notes=[n for n in notes.items() if n[0] == place]
+    )
     flags = ["--source", folder] if place == "given" else []
     [suspect] = suspects(profile, *flags, cwd=folder if place == "current" else "/")
     assert suspect["sites"][0]["source"] == "second"

@@ -20,7 +20,9 @@ constexpr double kMegabyte = 1e6;
 // Megabytes, given the share of the run that has passed.
 using Curve = std::function<double(double share, std::mt19937 &random)>;
 
-double Uniform(std::mt19937 &random) { return random() / 4294967296.0; }
+double Uniform(std::mt19937 &random) {
+  return static_cast<double>(random()) / 4294967296.0;
+}
 
 double Tooth(double share, double teeth) {
   return std::fmod(share * teeth, 1.0);
@@ -32,7 +34,8 @@ hcen_shape ShapeOf(const Curve &curve, size_t frames, unsigned seed) {
   hcen_history history = {};
   history.count = frames;
   for (size_t i = 0; i < frames; i++) {
-    double share = (i + 1 - Uniform(random) * 2 / 3) / frames;
+    double share = (static_cast<double>(i + 1) - Uniform(random) * 2 / 3) /
+                   static_cast<double>(frames);
     double bytes = kMegabyte * curve(share, random);
     history.samples[i] = {share * kSeconds, bytes, bytes};
   }
@@ -126,7 +129,7 @@ TEST(Shape, IsUnknownBelowSixFrames) {
 
 TEST(Shape, RateLeavesOutWarmUpJumpsAndWindDown) {
   const double rate = kMegabyte / kSeconds;
-  for (Curve curve :
+  for (const Curve &curve :
        {Curve(CURVE(t)), Curve(CURVE(std::min(t * 900, 50.0) + t)),
         Curve(CURVE(t + (t > .55 ? 30 : 0))), Curve(CURVE(t < .85 ? t : 0)),
         Curve(CURVE(t + Tooth(t, 6.5)))}) {
@@ -137,7 +140,7 @@ TEST(Shape, RateLeavesOutWarmUpJumpsAndWindDown) {
 TEST(Shape, FramesThatShareOneTimeDoNotLeak) {
   hcen_history history = {};
   for (history.count = 0; history.count < 20; history.count++) {
-    double bytes = kMegabyte * history.count;
+    double bytes = kMegabyte * static_cast<double>(history.count);
     history.samples[history.count] = {1, bytes, bytes};
   }
   EXPECT_FALSE(hcen_shape_leaks(hcen_shape_of(&history).kind));
