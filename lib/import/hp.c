@@ -211,6 +211,7 @@ static void read_job(hcen_import *import, hp_state *hp, hcen_slice text) {
   hcen_buffer *job = &hp->job;
   if (job->length > 0) hcen_buffer_append(job, "\n", 1);
   hcen_buffer_append(job, text.at, text.length);
+  if (!hcen_import_allocated(import, !job->failed)) return;
   size_t quotes = 0;
   for (size_t i = 0; i < text.length; i++) quotes += text.at[i] == '"';
   bool is_first_line = job->length == text.length;
