@@ -1,8 +1,38 @@
 """The `report` command, without a browser."""
 
 import gzip
+import json
+import re
 
-from harness import heapcensus, shared
+import pytest
+from harness import heapcensus, heapcensus_json, shared
+
+
+def data_blocks(*profiles):
+    page = heapcensus("report", *profiles).stdout
+    blocks = re.findall(r'<script type="application/json".*?>(.*?)</script>', page)
+    return [json.loads(block) for block in blocks]
+
+
+@pytest.mark.parametrize("name", ["Deep-9.10-hc-p", "LazyAcc-9.10-ticky"])
+def test_own_shares_add_up_to_the_totals_of_top(name):
+    profile = shared(f"ghc-profiles/{name}.eventlog")
+    (run,) = data_blocks(profile)
+    assert run["breakdowns"]
+    for breakdown in run["breakdowns"]:
+        top = heapcensus_json("top", profile, "--series", breakdown["series"])
+        sums = map(sum, zip(*(site["own"] for site in breakdown["sites"])))
+        assert list(sums) == list(top["total"].values())
+
+
+def test_every_grouping_of_a_difference_adds_up_to_that_of_diff():
+    profiles = [shared(f"ghc-profiles/Cache-{v}-hi.eventlog") for v in ("9.6", "9.10")]
+    *_, difference = data_blocks(*profiles)
+    changes = {
+        sum(after[0] - before[0] for _, before, after in grouping["changes"])
+        for grouping in difference["groupings"]
+    }
+    assert changes == {heapcensus_json("diff", *profiles)["change"]}
 
 
 def test_a_page_is_the_same_from_a_compressed_pipe(tmp_path):

@@ -195,9 +195,9 @@ def test_ticky_log_gives_each_counter_s_share(open_report):
 def test_scheme_stacks_agree_with_top(open_report, tmp_path):
     (tmp_path / "main.scm").write_text(
         """(define (fib n) (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2)))))
-(define (heavy) (+ 1 (fib 27)))
-(define (light) (+ 1 (fib 25)))
-(display (+ (heavy) (light)))"""
+(define (heavy) (+ 1 (fib 23)))
+(define (light) (+ 1 (fib 22)))
+(do ((round 0 (+ round 1))) ((= round 60)) (heavy) (light))"""
     )
     profile = tmp_path / "run.census"
     options = {"HEAPCENSUS": f"out={profile},sample=1ms"}
@@ -353,9 +353,9 @@ def test_bands_kept_only_in_outline_still_rank_in_a_window(open_report, tmp_path
     assert "of 6,000 bands" in page.find("#bands").text
     page.type("[name=from]", "490")
     page.type("[name=to]", "510")
-    page.type("#bands input", "band5500")
+    page.type("#bands input", "d5500")
     assert page.texts("#bands [data-column=peak]") == ["≈ 4.39 KiB"]
-    page.type("#bands input", "band5600")
+    page.type("#bands input", "d5600")
     assert names(page) == []
 
 
