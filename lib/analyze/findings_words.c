@@ -51,12 +51,26 @@ static void append_summary(hcen_buffer *out, const hcen_findings *findings,
                      hcen_format_time(heap.peak_time_ns).text);
 }
 
+static bool has_long_gap(const hcen_history *history) {
+  const hcen_sample *samples = history->samples;
+  double span = samples[history->count - 1].seconds - samples[0].seconds;
+  for (size_t i = 1; i < history->count; i++) {
+    if (samples[i].seconds - samples[i - 1].seconds > span / 3) return true;
+  }
+  return false;
+}
+
 static const char *advice_for(const hcen_findings *findings,
                               const hcen_growth *growth) {
   if (findings->verdict == HCEN_VERDICT_TOO_FEW_FRAMES) {
     return "Run for longer, or count more often: HEAPCENSUS=interval=20ms. "
            "With GHC's own profiler, pass +RTS -hi -i0.02 -l; it takes no "
            "samples while a program sleeps, but `heapcensus run` does.";
+  }
+  if (has_long_gap(&growth->total)) {
+    return "This verdict is unsure: over a third of the run has no frame. "
+           "Count "
+           "more often, as with HEAPCENSUS=interval=50ms.";
   }
   if (findings->verdict == HCEN_VERDICT_NO_LEAK) {
     return findings->heap_shape.kind == HCEN_SHAPE_LATE_RISE

@@ -61,6 +61,10 @@ static double increase_at(const hcen_floor *floor, size_t i) {
   return floor->bytes[i] - floor->bytes[i - 1];
 }
 
+static double gap_at(const hcen_floor *floor, size_t i) {
+  return floor->seconds[i] - floor->seconds[i - 1];
+}
+
 static double slice_start(const hcen_floor *floor, size_t slice) {
   return floor->seconds[0] + duration(floor) * (double)slice / SLICES;
 }
@@ -68,8 +72,7 @@ static double slice_start(const hcen_floor *floor, size_t slice) {
 static double bytes_at(const hcen_floor *floor, double seconds) {
   for (size_t i = 1; i < floor->count; i++) {
     if (floor->seconds[i] <= seconds) continue;
-    double gap = floor->seconds[i] - floor->seconds[i - 1];
-    double share = (seconds - floor->seconds[i - 1]) / gap;
+    double share = (seconds - floor->seconds[i - 1]) / gap_at(floor, i);
     return floor->bytes[i - 1] + share * increase_at(floor, i);
   }
   return floor->bytes[floor->count - 1];
@@ -86,6 +89,11 @@ static hcen_floor without_jump(const hcen_floor *floor) {
   for (size_t i = 1; i < floor->count; i++) {
     if (i != jump) next = fmax(next, increase_at(floor, i));
   }
+  /* Across a long gap between frames, more is to be expected. */
+  double other_seconds = duration(floor) - gap_at(floor, jump);
+  double other_bytes = whole_gain(floor) - increase_at(floor, jump);
+  if (other_seconds > 0)
+    next = fmax(next, other_bytes / other_seconds * gap_at(floor, jump));
   hcen_floor result = *floor;
   double excess = increase_at(floor, jump) - next;
   if (excess <= JUMP_FACTOR * next) return result;
@@ -114,11 +122,11 @@ static double typical_gain(const double gains[SLICES]) {
 size_t hcen_floor_rise_count(const hcen_floor *floor) {
   double gains[SLICES];
   slice_gains(floor, gains);
-  double trifle =
-      GAINING_SHARE * typical_gain(gains) * SLICES / (double)floor->count;
+  double least_rate =
+      GAINING_SHARE * typical_gain(gains) * SLICES / duration(floor);
   size_t count = 0;
   for (size_t i = 1; i < floor->count; i++) {
-    count += increase_at(floor, i) > trifle;
+    count += increase_at(floor, i) > least_rate * gap_at(floor, i);
   }
   return count;
 }

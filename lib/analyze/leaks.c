@@ -51,7 +51,8 @@ static bool keep_note(char **kept, const char *key, const hcen_event *note) {
 
 bool hcen_leak_finder_add(hcen_leak_finder *finder, const hcen_event *event) {
   if (event->kind == HCEN_EVENT_NOTE) {
-    return keep_note(&finder->directory, "directory", event) && keep_note(&finder->job, "job", event);
+    return keep_note(&finder->directory, "directory", event) &&
+           keep_note(&finder->job, "job", event);
   }
   if (event->kind != HCEN_EVENT_FRAME) return true;
   const char *series = event->frame->series->name;
@@ -97,7 +98,8 @@ hcen_findings *hcen_find_leaks(const hcen_leak_finder *finder,
                                const hcen_leak_options *options) {
   hcen_findings *findings = calloc(1, sizeof *findings);
   if (!findings) return NULL;
-  hcen_source_files sources = {.run_folder = finder->directory, .job = finder->job};
+  hcen_source_files sources = {.run_folder = finder->directory,
+                               .job = finder->job};
   if (options) {
     sources.given_folder = options->source_folder;
     sources.profile_path = options->profile_path;

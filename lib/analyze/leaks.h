@@ -63,8 +63,8 @@ typedef struct hcen_findings {
 } hcen_findings;
 
 typedef struct hcen_leak_options {
-  /* Source files are looked for in `source_folder` first, and beside the profile
-   * last. Either may be NULL. */
+  /* Source files are looked for in `source_folder` first, and beside the
+   * profile last. Either may be NULL. */
   const char *source_folder;
   const char *profile_path;
 } hcen_leak_options;

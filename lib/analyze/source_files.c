@@ -73,7 +73,8 @@ static bool read_under_given(hcen_source_file *file, const char *folder) {
 }
 
 /* A program is mostly built beside its sources, or in a folder below them. */
-static bool read_above_program(const hcen_source_files *sources, hcen_source_file *file) {
+static bool read_above_program(const hcen_source_files *sources,
+                               hcen_source_file *file) {
   if (!sources->job) return false;
   hcen_buffer program = {0};
   if (sources->job[0] != '/' && sources->run_folder) {
@@ -82,7 +83,8 @@ static bool read_above_program(const hcen_source_files *sources, hcen_source_fil
   hcen_buffer_append_text(&program, sources->job);
   const char *path = hcen_buffer_text(&program);
   bool found = false;
-  for (size_t length = strnlen(path, PATH_MAX); length > 0 && !found; length--) {
+  for (size_t length = strnlen(path, PATH_MAX); length > 0 && !found;
+       length--) {
     found = path[length] == '/' && read_from(file, path, length, file->name);
   }
   if (program.failed) file->text.failed = true;
@@ -97,7 +99,8 @@ static bool read_somewhere(const hcen_source_files *sources,
   if (!looks_like_source(name)) return false;
   if (read_under_given(file, sources->given_folder)) return true;
   if (name[0] == '/') return read_in(file, "", name);
-  return read_in(file, sources->run_folder, name) || read_above_program(sources, file) || read_in(file, "", name) ||
+  return read_in(file, sources->run_folder, name) ||
+         read_above_program(sources, file) || read_in(file, "", name) ||
          (profile && read_from(file, profile,
                                (size_t)(base_name(profile) - profile), name));
 }

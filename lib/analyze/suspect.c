@@ -135,10 +135,12 @@ static bool list_holders(hcen_suspect *suspect, const hcen_stack *chain) {
   suspect->holders = calloc(count, sizeof *suspect->holders);
   if (!suspect->holders) return false;
   for (size_t i = 0; i < count; i++) {
-    char *name = is_path(chain) ? joined_path(chain, chain->depth) : holder_name(chain->identities[i]);
+    char *name = is_path(chain) ? joined_path(chain, chain->depth)
+                                : holder_name(chain->identities[i]);
     if (!name) return false;
     /* One line can make several info tables. */
-    if (i > 0 && strcmp(name, suspect->holders[suspect->holder_count - 1]) == 0) {
+    if (i > 0 &&
+        strcmp(name, suspect->holders[suspect->holder_count - 1]) == 0) {
       free(name);
     } else {
       suspect->holders[suspect->holder_count++] = name;

@@ -138,10 +138,13 @@ static void offer_inferred(search *found, list which,
   offer(found, (candidate){.list = which, .file = file, .line = line});
 }
 
-static bool has_site_in(const search *found, const hcen_source_file *file, uint64_t equation) {
+static bool has_site_in(const search *found, const hcen_source_file *file,
+                        uint64_t equation) {
   for (size_t i = 0; i < found->count; i++) {
     const candidate *site = &found->candidates[i];
-    if (site->file == file && site->list == ALLOCATIONS && hcen_haskell_enclosing(file, site->line) == equation) return true;
+    if (site->file == file && site->list == ALLOCATIONS &&
+        hcen_haskell_enclosing(file, site->line) == equation)
+      return true;
   }
   return false;
 }
@@ -154,7 +157,8 @@ static void infer_from_allocation(search *found, const candidate *site) {
   }
   uint64_t callee = hcen_haskell_callee(file, site->line, site->column);
   if (!callee) callee = hcen_haskell_callee(file, site->line, 1);
-  if (!has_site_in(found, file, callee)) offer_inferred(found, INFERRED_ALLOCATIONS, file, callee);
+  if (!has_site_in(found, file, callee))
+    offer_inferred(found, INFERRED_ALLOCATIONS, file, callee);
 }
 
 static void infer_fork(search *found, const candidate *site) {

@@ -95,6 +95,13 @@ def test_says_how_to_get_more_frames(tmp_path):
     assert "interval=" in heapcensus("leaks", profile).stdout
 
 
+def test_a_long_gap_neither_hides_growth_nor_goes_unmentioned(tmp_path):
+    profile = bands_alone(tmp_path, growing(1), seconds=[*range(1, 10), 40])
+    found = heapcensus_json("leaks", profile)
+    assert found["suspects"][0]["bytes_per_second"] == pytest.approx(MEGABYTE)
+    assert "unsure" in found["advice"]
+
+
 def test_a_profile_with_no_heap_has_too_few_frames(tmp_path):
     census = Census()
     census.frame("stacks", 1, ([census.identity("main")], 5))
