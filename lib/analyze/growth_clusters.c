@@ -50,13 +50,15 @@ static int shares_by_chain(const void *left, const void *right) {
   return order ? order : shares_by_rise(a, b);
 }
 
-/* The range of the whole heap between two times. */
+/* The range of the whole heap between two times. A frame holds until the next.
+ */
 static hcen_sample heap_between(const hcen_growth *growth, double from,
                                 double to) {
   hcen_sample range = {.low = INFINITY, .high = 0};
   for (size_t i = 0; i < growth->total.count; i++) {
     const hcen_sample *sample = &growth->total.samples[i];
-    if (sample->seconds < from || sample->seconds > to) continue;
+    bool superseded = i + 1 < growth->total.count && sample[1].seconds <= from;
+    if (superseded || sample->seconds > to) continue;
     range.low = fmin(range.low, sample->low);
     range.high = fmax(range.high, sample->high);
   }
