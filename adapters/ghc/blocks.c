@@ -69,6 +69,15 @@ bool hcen_ghc_scan_next(hcen_ghc_scan *scan, hcen_ghc_batch *batch) {
   return batch->count > 0;
 }
 
+uint64_t hcen_ghc_least_live_bytes(void) {
+  uint64_t words = 0;
+  for (const generation *gen = g0;; gen = gen->to) {
+    words += gen->n_words + gen->n_large_words +
+             gen->n_compact_blocks * BLOCK_SIZE_W;
+    if (gen == oldest_gen) return words * sizeof(StgWord);
+  }
+}
+
 hcen_block hcen_ghc_heap_extent(void) {
   void *state;
   char *first = getFirstMBlock(&state);

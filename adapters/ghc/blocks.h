@@ -33,6 +33,9 @@ void hcen_ghc_scan_end(hcen_ghc_scan *scan);
  * none is left. */
 bool hcen_ghc_scan_next(hcen_ghc_scan *scan, hcen_ghc_batch *batch);
 
+/* The live bytes, less the few blocks in the collector's workspaces. */
+uint64_t hcen_ghc_least_live_bytes(void);
+
 /* The addresses from the first megablock to the end of the last. */
 hcen_block hcen_ghc_heap_extent(void);
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "adapters/ghc/blocks.h"
 #include "adapters/ghc/cost_centres.h"
 #include "adapters/ghc/describe.h"
 #include "adapters/ghc/holders.h"
@@ -134,15 +135,22 @@ void hcen_ghc_count_holders(hcen_ghc_frames *frames,
                             const StgTSO *resurrected) {
   hcen_census *census = begin_frame(frames, frames->holders);
   if (!census) return;
-  hcen_ghc_trace_holders(census, frames->info_tables, resurrected,
-                         hcen_total(frames->counted));
+  /* A census of thunks gives no total to match, and only a bound on the size.
+   */
+  bool is_whole = !frames->settings->walk.thunks_only;
+  hcen_ghc_trace_holders(
+      census, frames->info_tables, resurrected,
+      is_whole ? hcen_total(frames->counted) : hcen_ghc_least_live_bytes());
+  if (!is_whole) hcen_set_live_bytes(census, hcen_total(census));
   hcen_end(census);
 }
 
 static void check_total(hcen_ghc_frames *frames, uint64_t live_bytes) {
   uint64_t total = hcen_total(frames->counted);
   hcen_set_live_bytes(frames->counted, live_bytes);
-  if (total == live_bytes || frames->told_of_mismatch) return;
+  bool out_of_memory =
+      hcen_last_error(frames->recorder)->status == HCEN_ERROR_MEMORY;
+  if (total == live_bytes || out_of_memory || frames->told_of_mismatch) return;
   frames->told_of_mismatch = true;
   char message[192];
   snprintf(message, sizeof message,
@@ -155,9 +163,9 @@ static void check_total(hcen_ghc_frames *frames, uint64_t live_bytes) {
 void hcen_ghc_end_census(hcen_ghc_frames *frames, const GCDetails *collection,
                          uint64_t allocated_bytes) {
   if (!frames->counted) return;
-  bool is_whole = !frames->settings->walk.thunks_only &&
-                  hcen_last_error(frames->recorder)->status == HCEN_OK;
-  if (is_whole) check_total(frames, collection->live_bytes);
+  if (!frames->settings->walk.thunks_only) {
+    check_total(frames, collection->live_bytes);
+  }
   hcen_end(frames->counted);
   frames->counted = NULL;
 

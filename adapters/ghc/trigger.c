@@ -8,6 +8,8 @@
 #include "adapters/ghc/runtime.h"
 #include "adapters/ghc/thread.h"
 
+enum { MOST_ATTEMPTS = 1000 };
+
 static const uint64_t SECOND = 1000000000;
 
 static struct {
@@ -33,9 +35,11 @@ static void nudge_scheduler(void) {
   }
 }
 
-/* The runtime drops a call that meets another thread's collection. */
+/* The runtime drops a call that meets another thread's collection, and every
+ * call once it is shutting down. */
 static void collect_until_served(void) {
-  while (triggers.causes && triggers.running) {
+  for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    if (!triggers.causes || !triggers.running) return;
     /* GHC's own profile gets a sample too, so that the two stay in step. */
     if (hcen_ghc_profiles_itself() && hcen_ghc_is_static()) {
       __atomic_store_n(&performHeapProfile, true, __ATOMIC_RELAXED);

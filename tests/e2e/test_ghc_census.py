@@ -146,11 +146,21 @@ def test_gc_series_follows_the_runtime(planted):
 
 
 def test_can_count_thunks_only(tmp_path):
-    run = Planted(tmp_path, options="closures=thunks")
+    run = Planted(tmp_path, options="closures=thunks,holders=on")
     kinds = {row["kind"] for frame in run.frames for row in frame}
     assert all(kind.startswith(("THUNK", "AP")) for kind in kinds)
     largest = max(run.frame("thunks"), key=lambda row: row["objects"])
     assert largest["objects"] == 7000
+    assert not any(series["flags"] for series in info(run.profile)["series"])
+
+
+def test_several_threads_walk_a_large_heap(tmp_path):
+    program = build(PROGRAMS / "Service.hs", "-threaded")
+    arguments = ["churn", "+RTS", "-N2", "-qg"]
+    profile, _ = program.record(tmp_path, *arguments, options=EVERY_MAJOR)
+    largest = max(exact_frames(profile), key=total)
+    nodes = [row for row in largest if row["name"].endswith("Data.Map.Internal.Bin")]
+    assert total(nodes, "objects") == pytest.approx(400000, abs=5)
 
 
 def test_provenance_comes_from_the_best_source(tmp_path):

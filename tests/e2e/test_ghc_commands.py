@@ -141,6 +141,15 @@ def test_run_refuses_a_dynamic_program_of_another_ghc(tmp_path):
 
 
 @pytest.mark.ghc
+def test_run_refuses_a_profiled_shared_runtime(tmp_path):
+    program = build(PROGRAMS / "Service.hs", "-dynamic", "-threaded", adapter=False)
+    renamed = program.path.read_bytes().replace(b"_thr-ghc", b"_l_p-ghc")
+    script(tmp_path, "profiled", "").write_bytes(renamed)
+    result = heapcensus("run", "./profiled", cwd=tmp_path, status=2)
+    assert "the way l_p" in result.stderr
+
+
+@pytest.mark.ghc
 def test_run_finds_the_leak_of_the_demo(tmp_path):
     program = build(ROOT / "examples/haskell/Sessions.hs")
     profile, result = program.run_command(tmp_path, flags=["--json"])
@@ -192,6 +201,7 @@ def test_run_works_for_another_runtime_behind_a_script(tmp_path):
     [
         (["./absent"], "cannot run ./absent"),
         (["-o", "a,b", "true"], "comma"),
+        (["-o", "torn", "true"], "not a census"),
         (["./torn"], "cannot run ./torn"),
     ],
 )

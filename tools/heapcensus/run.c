@@ -95,6 +95,18 @@ static bool is_being_recorded(const char *path) {
   return locked;
 }
 
+/* The recorder would write beside such a file, where we would not look. */
+static bool holds_something_else(const char *path) {
+  struct stat status;
+  if (stat(path, &status) != 0) return false;
+  if (!S_ISREG(status.st_mode)) return true;
+  hcen_profile *profile = hcen_profile_open(path, NULL, NULL);
+  bool is_census =
+      profile && strcmp(hcen_profile_format(profile), "census") == 0;
+  hcen_profile_close(profile);
+  return status.st_size > 0 && !is_census;
+}
+
 /* Zero if there is no such file. */
 static struct timespec change_time(const char *path) {
   struct stat status;
@@ -150,8 +162,8 @@ static int record_and_print(const invocation *call, const char *path) {
   int status;
   if (after.tv_sec == before.tv_sec && after.tv_nsec == before.tv_nsec) {
     status = fail(
-        "%s recorded nothing in %s. A Haskell program must be built with "
-        "`heapcensus ghc`, with the Cabal package or with -dynamic",
+        "%s recorded nothing in %s. Does it have an adapter? A Haskell program "
+        "needs `heapcensus ghc`, the Cabal package or -dynamic",
         program, path);
   } else {
     status = print_findings(call, path);
@@ -171,6 +183,9 @@ static int run_with_path(const invocation *call, const char *path) {
   if (is_being_recorded(path)) {
     return fail("%s is being recorded by another program; choose another -o",
                 path);
+  }
+  if (holds_something_else(path)) {
+    return fail("%s exists and is not a census; choose another -o", path);
   }
   return set_options(path) ? record_and_print(call, path) : fail_memory();
 }
