@@ -9,6 +9,9 @@ enum {
   AGE_PER_INTERVAL = 500,
   /* Pays for the first census, which reads the symbols and the map. */
   FIRST_CREDIT = 10 * MILLISECOND,
+  /* Whoever asks for holders wants a verdict, for which a short run needs more
+   * frames than the default budget can pay for. */
+  EXTRA_PERIOD = 2000 * MILLISECOND,
   /* A long quiet spell must not pay for a long burst. */
   MOST_SPARE_CREDIT = 1000 * MILLISECOND,
   /* The fixed cost of a collection, as a size of heap. */
@@ -17,17 +20,21 @@ enum {
 
 /* The rest covers what cannot be timed, such as the caches that we evict. */
 static const double SPENDABLE_SHARE = 0.8;
+static const double EXTRA_RATE = 0.25;
+static const double TRACE_SHARE = 0.25;
 static const double USUAL_WALK_PER_COLLECTION = 0.15;
 /* A walk that was preempted must not put off all later ones. */
 static const double MOST_WALK_PER_COLLECTION = 0.5;
 
 hcen_ghc_pace hcen_ghc_pace_start(const hcen_options *options) {
   uint64_t budget = options->budget_ppm;
-  if (budget == 0 && options->interval_ns == 0) budget = DEFAULT_BUDGET_PPM;
-  double accounts = options->holders ? 2 : 1;
+  bool by_default = budget == 0 && options->interval_ns == 0;
+  if (by_default) budget = DEFAULT_BUDGET_PPM;
   return (hcen_ghc_pace){
       .interval = options->interval_ns,
-      .rate = (double)budget / 1e6 * SPENDABLE_SHARE / accounts,
+      .rate = (double)budget / 1e6 * SPENDABLE_SHARE,
+      .trace_share = options->holders ? TRACE_SHARE : 0,
+      .extra_until = by_default && options->holders ? EXTRA_PERIOD : 0,
       .census_credit = FIRST_CREDIT,
       .walk_per_collection = USUAL_WALK_PER_COLLECTION};
 }
@@ -55,12 +62,19 @@ static double credit_to_force(const hcen_ghc_pace *pace) {
 
 static double least(double a, double b) { return a < b ? a : b; }
 
+static void share_out(hcen_ghc_pace *pace, double credit) {
+  double most = credit_to_force(pace) + MOST_SPARE_CREDIT;
+  double for_traces = credit * pace->trace_share;
+  pace->census_credit = least(pace->census_credit + credit - for_traces, most);
+  pace->trace_credit = least(pace->trace_credit + for_traces, most);
+}
+
 static void earn(hcen_ghc_pace *pace, uint64_t now) {
   if (now <= pace->earned_until) return;
-  double earned = pace->rate * (double)(now - pace->earned_until);
-  double most = credit_to_force(pace) + MOST_SPARE_CREDIT;
-  pace->census_credit = least(pace->census_credit + earned, most);
-  pace->trace_credit = least(pace->trace_credit + earned, most);
+  double from = (double)pace->earned_until;
+  double extra_time = least((double)now, (double)pace->extra_until) - from;
+  share_out(pace, pace->rate * ((double)now - from) +
+                      (extra_time > 0 ? EXTRA_RATE * extra_time : 0));
   pace->earned_until = now;
 }
 
@@ -107,9 +121,9 @@ void hcen_ghc_pace_note_walk(hcen_ghc_pace *pace, uint64_t duration) {
 void hcen_ghc_pace_charge(hcen_ghc_pace *pace, uint64_t now,
                           uint64_t census_cost, uint64_t trace_cost) {
   earn(pace, now);
+  pace->census_credit -= (double)census_cost;
+  pace->trace_credit -= (double)trace_cost;
   /* Our own time earns nothing. */
-  double unearned = pace->rate * (double)(census_cost + trace_cost);
-  pace->census_credit -= (double)census_cost + unearned;
-  pace->trace_credit -= (double)trace_cost + unearned;
+  share_out(pace, -pace->rate * (double)(census_cost + trace_cost));
   pace->last_census = now;
 }

@@ -11,8 +11,10 @@ extern "C" {
 #endif
 
 typedef struct hcen_ghc_pace {
-  uint64_t interval; /* 0: it grows with the age of the run. */
-  double rate;       /* Credit earned in a nanosecond; 0 for no budget. */
+  uint64_t interval;    /* 0: it grows with the age of the run. */
+  double rate;          /* Credit earned in a nanosecond; 0 for no budget. */
+  double trace_share;   /* Of all that is earned. */
+  uint64_t extra_until; /* Until then, credit is earned faster. */
   /* Traces have their own credit, so that they cannot starve the censuses. */
   double census_credit;
   double trace_credit;

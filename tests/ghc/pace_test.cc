@@ -102,6 +102,17 @@ TEST(Pace, TracesCountInTheBudgetAndGoOnToTheEnd) {
   EXPECT_GE(run.last_trace, run.now() * 9 / 10);
 }
 
+TEST(Pace, HoldersAddHalfASecondAtMostUnlessABudgetIsGiven) {
+  Simulation by_default({.holders = 1});
+  by_default.Run(Growing(10000), 1500 * kMillisecond);
+  EXPECT_GE(by_default.censuses, 30);
+  EXPECT_LE(by_default.now(), (1500 + 150 + 500) * kMillisecond);
+
+  Simulation strict({.budget_ppm = 100000, .holders = 1});
+  strict.Run(Growing(10000), 1500 * kMillisecond);
+  EXPECT_LE(strict.Overhead(), 0.10);
+}
+
 TEST(Pace, GivesAShortRunEnoughFrames) {
   Simulation run({});
   run.Run(Steady(kMegabyte), 1500 * kMillisecond);
