@@ -9,7 +9,8 @@ enum {
   DEFAULT_CHAIN_LIMIT = 6,
   /* Objects wait this many turns between prefetch and visit. It also lets a
    * list's elements be visited as the list is, so that they do not pile up. */
-  TRACE_WINDOW = 16
+  TRACE_WINDOW = 16,
+  RECENT_TALLIES = 2048
 };
 
 /* The words of an entry in `tallies`. */
@@ -18,13 +19,15 @@ enum {
   TALLY_IDENTITY,
   TALLY_BYTES,
   TALLY_OBJECTS,
-  TALLY_CHILD_CHAIN
+  TALLY_CHILD_CHAIN,
+  TALLY_WORDS
 };
 
 typedef struct trace_task {
   const void *object;
-  hcen_chain chain;
-  uint32_t position;
+  /* The position above the chain. As two fields they would be stored apart and
+   * loaded together, which stalls. */
+  uint64_t state;
 } trace_task;
 
 struct hcen_trace {
@@ -43,6 +46,8 @@ struct hcen_trace {
 
   hcen_chains chains;
   hcen_map tallies;
+  /* By a cheap hash, the number of the tally that was last found there. */
+  uint32_t recent_tallies[RECENT_TALLIES];
   hcen_map holder_answers;
   uint64_t overflow[2];
   hcen_marks marks;
@@ -100,7 +105,8 @@ static HCEN_ALWAYS_INLINE void trace_push(hcen_trace *trace, const void *object,
                                           hcen_chain chain, uint32_t position) {
   if (HCEN_LIKELY(trace->task_count < trace->task_capacity) ||
       trace_make_room(trace)) {
-    trace->tasks[trace->task_count++] = (trace_task){object, chain, position};
+    trace->tasks[trace->task_count++] =
+        (trace_task){object, (uint64_t)position << 32 | chain};
   }
 }
 
@@ -129,7 +135,8 @@ void hcen_trace_children(hcen_trace *trace, const void *const *children,
 
 void hcen_trace_resume(hcen_trace *trace, uint32_t position) {
   if (!trace) return;
-  trace_push(trace, trace->current->object, trace->current->chain, position);
+  trace_push(trace, trace->current->object, (hcen_chain)trace->current->state,
+             position);
 }
 
 static bool trace_is_holder(hcen_trace *trace, uint64_t identity) {
@@ -150,7 +157,7 @@ static bool trace_is_holder(hcen_trace *trace, uint64_t identity) {
 static HCEN_NOINLINE void trace_count_first(hcen_trace *trace,
                                             uint64_t identity, uint64_t bytes,
                                             uint64_t objects) {
-  hcen_chain chain = trace->current->chain;
+  hcen_chain chain = (hcen_chain)trace->current->state;
   trace->child_chain = chain;
   uint64_t *tally =
       hcen_map_intern(&trace->tallies, (uint64_t[]){chain, identity});
@@ -167,18 +174,43 @@ static HCEN_NOINLINE void trace_count_first(hcen_trace *trace,
   tally[TALLY_CHILD_CHAIN] = trace->child_chain;
 }
 
-void hcen_trace_count(hcen_trace *trace, uint64_t identity, uint64_t bytes,
-                      uint64_t objects) {
-  if (!trace) return;
-  uint64_t key[] = {trace->current->chain, identity};
-  uint64_t *tally = hcen_map_find(&trace->tallies, key, 2);
-  if (HCEN_UNLIKELY(!tally)) {
-    trace_count_first(trace, identity, bytes, objects);
-    return;
-  }
+static HCEN_ALWAYS_INLINE void trace_add_to(hcen_trace *trace, uint64_t *tally,
+                                            uint64_t bytes, uint64_t objects) {
   tally[TALLY_BYTES] += bytes;
   tally[TALLY_OBJECTS] += objects;
   trace->child_chain = (hcen_chain)tally[TALLY_CHILD_CHAIN];
+}
+
+static HCEN_NOINLINE void trace_count_by_map(hcen_trace *trace,
+                                             uint64_t identity, uint64_t bytes,
+                                             uint64_t objects,
+                                             uint32_t *recent) {
+  uint64_t key[] = {(hcen_chain)trace->current->state, identity};
+  uint64_t *tally = hcen_map_find(&trace->tallies, key, 2);
+  if (!tally) {
+    trace_count_first(trace, identity, bytes, objects);
+    return;
+  }
+  *recent = (uint32_t)((size_t)(tally - trace->tallies.entries) / TALLY_WORDS);
+  trace_add_to(trace, tally, bytes, objects);
+}
+
+void hcen_trace_count(hcen_trace *trace, uint64_t identity, uint64_t bytes,
+                      uint64_t objects) {
+  if (!trace) return;
+  uint64_t chain = (hcen_chain)trace->current->state;
+  uint64_t hash = (identity + chain) * HCEN_GOLDEN_MULTIPLIER;
+  uint32_t *recent =
+      &trace->recent_tallies[hash / (UINT64_MAX / RECENT_TALLIES + 1)];
+  if (HCEN_LIKELY(trace->tallies.count > 0)) {
+    uint64_t *tally = trace->tallies.entries + (size_t)*recent * TALLY_WORDS;
+    if (HCEN_LIKELY(tally[TALLY_CHAIN] == chain &&
+                    tally[TALLY_IDENTITY] == identity)) {
+      trace_add_to(trace, tally, bytes, objects);
+      return;
+    }
+  }
+  trace_count_by_map(trace, identity, bytes, objects, recent);
 }
 
 void hcen_trace_run(hcen_trace *trace) {
@@ -189,17 +221,17 @@ void hcen_trace_run(hcen_trace *trace) {
     while (entered - left < TRACE_WINDOW && trace->task_count > 0) {
       const trace_task *task = &trace->tasks[--trace->task_count];
       HCEN_PREFETCH(task->object);
-      /* Field by field, as they were just stored: a wider load would stall. */
+      /* A small object often ends in the next cache line. */
+      HCEN_PREFETCH((const void *)((uintptr_t)task->object + 31));
       trace_task *place = &window[entered++ % TRACE_WINDOW];
       place->object = task->object;
-      place->chain = task->chain;
-      place->position = task->position;
+      place->state = task->state;
     }
     if (left == entered) return;
     const trace_task *task = trace->current = &window[left % TRACE_WINDOW];
-    trace->child_chain = task->chain;
+    trace->child_chain = (hcen_chain)task->state;
     trace->config.visit(trace->config.context, trace, task->object,
-                        task->position);
+                        (uint32_t)(task->state >> 32));
   }
 }
 

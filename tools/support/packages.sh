@@ -14,7 +14,7 @@
   )
   lint_packages=(clang-format clang-tidy shellcheck hlint lua-check mypy flake8 black)
   fuzz_packages=(clang libclang-rt-14-dev)
-  bench_packages=(libabsl-dev python3 "${runtime_packages[@]}" "${browser_packages[@]}")
+  bench_packages=(libabsl-dev python3 time "${runtime_packages[@]}" "${browser_packages[@]}")
 }
 
 # Installs those of the named packages that are missing. Where it cannot, it
