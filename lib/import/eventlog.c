@@ -167,6 +167,8 @@ static void recover(hcen_import *import, log_state *log, hcen_log_step step,
                     unsigned type) {
   char lost[96];
   bool resumed = hcen_log_recover(import, &log->scanner);
+  /* A cut event may happen to end in the two bytes of an end marker. */
+  if (step == HCEN_LOG_STEP_CUT && import->stream.left == 2) resumed = false;
   if (!resumed && step == HCEN_LOG_STEP_END) {
     hcen_import_warn(import, "ignored the bytes after the end marker");
     import->finished = true;

@@ -151,6 +151,11 @@ def test_cut_sample_is_left_out():
     read(log, "--strict", status=3)
 
 
+def test_cut_after_bytes_like_an_end_marker_is_still_a_cut():
+    log = ev.log(*AB_SAMPLES, ev.gauge(51, 3, 0xFFFF00))[:-3]
+    assert "without its end marker" in read(log).warnings
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_garbage_costs_only_the_sample_that_it_is_in(seed):
     chance = random.Random(seed)
