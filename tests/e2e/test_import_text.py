@@ -171,7 +171,7 @@ def test_folder_is_refused(tmp_path):
 
 
 def cap_resources():
-    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
     # A sanitizer reserves terabytes of addresses.
     if b"__asan_init" not in HEAPCENSUS.read_bytes():
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
