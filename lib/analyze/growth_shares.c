@@ -127,7 +127,10 @@ static bool add_gaining_shares(hcen_growth *growth, size_t first, size_t end,
   while (first < end) {
     hcen_share share = measure_share(growth, first, end, how);
     first += share.holding_count;
-    if (share.shape.rise_bytes <= 0) continue;
+    /* Only plain growth overrules the band, which has more frames. */
+    bool counts = hcen_shape_leaks(share.band->shape.kind) ||
+                  share.shape.kind == HCEN_SHAPE_GROWING;
+    if (!counts || share.shape.rise_bytes <= 0) continue;
     if (!add_share(growth, share)) return false;
     *sum += share.shape.rise_bytes;
   }

@@ -204,14 +204,30 @@ static hcen_rise rise_of_samples(const stretch *run) {
   return real ? rise : (hcen_rise){0};
 }
 
-static hcen_rise rise_of_troughs(const stretch *run, const drops *teeth) {
+/* A sawtooth climbs slowly and falls at once. */
+static bool falls_quickly(const stretch *run) {
+  double trifle = range_of(run) / 1000;
+  size_t ups = 0;
+  size_t downs = 0;
+  for (size_t i = 1; i < run->count; i++) {
+    double change = run->samples[i].high - run->samples[i - 1].high;
+    ups += change > trifle;
+    downs += change < -trifle;
+  }
+  return ups >= 2 * downs;
+}
+
+static hcen_rise rise_of_troughs(const stretch *run, const drops *teeth,
+                                 double depth) {
   hcen_rise none = {0};
   const hcen_sample *last = &teeth->troughs[teeth->count - 1];
   if (last->seconds < seconds_at(run, 0.6)) return none;
   hcen_floor floor;
   hcen_floor_of(&floor, teeth->troughs, teeth->count);
   hcen_rise rise = hcen_floor_steady_rise(&floor);
-  double doubt = TROUGH_MARGIN * large_increase(run);
+  /* The troughs of a history that wanders are as uneven as they are deep. */
+  double unevenness = falls_quickly(run) ? 0 : depth;
+  double doubt = TROUGH_MARGIN * fmax(large_increase(run), unevenness);
   return rise.bytes > doubt ? rise : hcen_floor_rough_rise(&floor, doubt / 2);
 }
 
@@ -235,7 +251,7 @@ static hcen_shape leaking_shape(const stretch *run) {
   if (teeth.count >= MIN_TROUGHS) {
     double depth = hcen_quantile(teeth.depths, teeth.count, 0.5);
     if (depth > rise.bytes / 20) kind = HCEN_SHAPE_RISING_FLOOR;
-    if (depth > rise.bytes / 3) rise = rise_of_troughs(run, &teeth);
+    if (depth > rise.bytes / 3) rise = rise_of_troughs(run, &teeth, depth);
   }
   bool rises = rise.bytes > 0 && rise.to_seconds > rise.from_seconds;
   return rises ? shape_from(kind, rise) : (hcen_shape){0};
@@ -262,19 +278,6 @@ static hcen_shape falling_shape(const stretch *run) {
   shape.rise_bytes = -shape.rise_bytes;
   shape.bytes_per_second = -shape.bytes_per_second;
   return shape;
-}
-
-/* A sawtooth climbs slowly and falls at once. */
-static bool falls_quickly(const stretch *run) {
-  double trifle = range_of(run) / 1000;
-  size_t ups = 0;
-  size_t downs = 0;
-  for (size_t i = 1; i < run->count; i++) {
-    double change = run->samples[i].high - run->samples[i - 1].high;
-    ups += change > trifle;
-    downs += change < -trifle;
-  }
-  return ups >= 2 * downs;
 }
 
 /* When the history first comes to `share` of its range. */

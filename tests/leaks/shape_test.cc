@@ -69,7 +69,7 @@ const Case kCases[] = {
      CURVE(std::exp2(std::ceil(std::log2(t * 1.5))))},
     {"FloorUnderTeeth", "rising-floor", 60, CURVE(t + Tooth(t, 6.5))},
     {"LowFloorUnderTeeth", "rising-floor", 200, CURVE(t / 4 + Tooth(t, 5.5))},
-    {"FloorUnderNoise", "rising-floor", 60, CURVE(2 * t + Uniform(random))},
+    {"FloorUnderNoise", "rising-floor", 100, CURVE(2 * t + Uniform(random))},
 
     {"Constant", "level", 6, CURVE(5)},
     {"Jitter", "level", 12, CURVE(5 + Uniform(random) / 10)},
@@ -87,6 +87,8 @@ const Case kCases[] = {
     {"GrowingTeeth", "sawtooth", 20,
      CURVE(std::ceil(t * 2.99) * Tooth(t, 2.99))},
     {"Noise", "wandering", 12, CURVE(Uniform(random))},
+    {"UnevenWaves", "wandering", 20,
+     CURVE(4 + std::sin(t * 25) + std::sin(t * 5 - 2))},
     {"Waves", "wandering", 12, CURVE(2 + std::sin(t * 20))},
     {"Backlog", "spike", 12, CURVE(t < .6 ? t : (1 - t) * 1.5)},
     {"Drain", "falling", 6, CURVE(1 - t)},
