@@ -21,6 +21,7 @@ from measure import HEAPCENSUS, ROOT, SHARED, cost, report, scratch
 ARGUMENTS = ["3350000", "2500000"]
 ROUNDS = 3
 LONGEST_RATIO = 5
+TIMED_OUT = 124
 WITH_GHC = SHARED / "tools/with-ghc"
 BESIDE_GHC = [WITH_GHC, "9.6"] if WITH_GHC.exists() else []
 
@@ -34,7 +35,7 @@ def output(*command, **options):
 def build(folder):
     shutil.copy2(Path(__file__).with_name("ghc_overhead") / "Server.hs", folder)
     output(*BESIDE_GHC, HEAPCENSUS, "ghc", "-O", "-rtsopts", "Server.hs", cwd=folder)
-    return [*BESIDE_GHC, folder / "Server", *ARGUMENTS]
+    return [folder / "Server", *ARGUMENTS]
 
 
 def describe(profile):
@@ -49,9 +50,13 @@ def time_ghc_profiler(program, folder, limit):
     version = output(*BESIDE_GHC, "ghc", "--numeric-version", cwd=ROOT)
     flag = "-hT" if version.startswith("9.0.") else "-hi"
     start = time.perf_counter()
+    # The limit is set beside the program, where it can end it.
+    line = [*BESIDE_GHC, "timeout", f"{limit:.1f}", *program, "+RTS", flag]
     try:
-        output(*program, "+RTS", flag, cwd=folder, timeout=limit)
-    except subprocess.TimeoutExpired:
+        output(*line, cwd=folder)
+    except subprocess.CalledProcessError as failure:
+        if failure.returncode != TIMED_OUT:
+            raise
         return flag, limit, True
     return flag, time.perf_counter() - start, False
 
@@ -63,9 +68,9 @@ def main():
     profile = folder / "run.census"
     plain, recorded = [], []
     for _ in range(ROUNDS):
-        plain.append(cost(*program, cwd=folder).wall)
+        plain.append(cost(*BESIDE_GHC, *program, cwd=folder).wall)
         recording = {"HEAPCENSUS": f"out={profile}"}
-        recorded.append(cost(*program, cwd=folder, env=recording).wall)
+        recorded.append(cost(*BESIDE_GHC, *program, cwd=folder, env=recording).wall)
     report(
         "Whole run, 400 MB live, default options / unprofiled",
         min(recorded) / min(plain),
