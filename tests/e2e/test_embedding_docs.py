@@ -23,6 +23,7 @@ def test_an_excerpt_is_as_in_its_file(block):
     assert block.code in (ROOT / block.quoted_from).read_text()
 
 
+@pytest.mark.packaging
 @pytest.mark.parametrize("block", shown(quoted=False))
 def test_a_program_records_a_census(block, tmp_path):
     (tmp_path / "main.c").write_text(block.code)

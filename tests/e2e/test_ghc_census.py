@@ -34,10 +34,11 @@ def compare_with_ghc(program, folder, breakdown, runtime_flags):
     band_of = BAND_OF[breakdown]
     for frame, sample in zip(ours, theirs):
         movable = [row for row in frame if row["kind"] != "ARR_WORDS"]
-        # GHC miscounts pinned arrays, differently in each version.
+        # GHC miscounts blocks of small pinned arrays, differently in each
+        # version. These programs have only a few of those blocks.
         for row in frame:
             if row["kind"] == "ARR_WORDS":
-                del sample[band_of(row)]
+                assert abs(row["bytes"] - sample.pop(band_of(row), 0)) <= 8 * 4096
         assert bands(movable, band_of) == sample
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from harness import PREFIX, ROOT, frames, run
 from schemes import histograms, installed_adapter, recorded_stacks, samples_under
 
@@ -12,6 +13,7 @@ def save_example(page, language, path):
     return path
 
 
+@pytest.mark.packaging
 def test_the_c_program_prints_its_histogram(tmp_path):
     source = save_example("sampler.md", "c", tmp_path / "host.c")
     flags = ["-std=c11", "-Wall", "-Werror", "-fsanitize=address,undefined", "-pthread"]
