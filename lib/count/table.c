@@ -16,36 +16,38 @@ static size_t table_comfortable_count(size_t capacity) {
 }
 
 static void table_use_slots(hcen_table *table, hcen_slot *slots,
-                            size_t capacity) {
-  table->slots = slots;
+                            size_t capacity, uint64_t multiplier) {
+  table->homes = (hcen_homes){slots, multiplier, 64};
   table->capacity = capacity;
-  table->shift = 64;
-  for (size_t left = capacity; left > 1; left /= 2) table->shift--;
+  for (size_t left = capacity; left > 1; left /= 2) table->homes.shift--;
   for (size_t i = 0; i < capacity; i++) {
     slots[i] = (hcen_slot){.step = HCEN_STEP_EMPTY};
   }
-  /* These are where zero is looked for. One's home is in the middle. */
+  /* These are where zero is looked for. One's home is in the upper half. */
   slots[0].identity = slots[1].identity = 1;
 }
 
 /* The identity's slot, or the empty one where it belongs. */
 static hcen_slot *table_seek(const hcen_table *table, uint64_t identity) {
-  for (size_t at = hcen_table_home(identity, table->shift);; at++) {
-    hcen_slot *slot = &table->slots[at & (table->capacity - 1)];
+  hcen_slot *slots = table->homes.slots;
+  for (size_t at = (size_t)(hcen_home(table->homes, identity) - slots);; at++) {
+    hcen_slot *slot = &slots[at & (table->capacity - 1)];
     if (slot->identity == identity || slot->step == HCEN_STEP_EMPTY) {
       return slot;
     }
   }
 }
 
-static bool table_resize(hcen_table *table, size_t capacity) {
+static bool table_rebuild(hcen_table *table, size_t capacity,
+                          uint64_t multiplier) {
   char *storage = hcen_budget_take(table->budget, capacity + SPARE_SLOTS,
                                    sizeof(hcen_slot));
   if (!storage) return false;
-  const hcen_slot *old_slots = table->slots;
+  const hcen_slot *old_slots = table->homes.slots;
   size_t old_capacity = table->capacity;
   size_t padding = CACHE_LINE - (uintptr_t)storage % CACHE_LINE;
-  table_use_slots(table, (hcen_slot *)(void *)(storage + padding), capacity);
+  table_use_slots(table, (hcen_slot *)(void *)(storage + padding), capacity,
+                  multiplier);
   for (size_t i = 0; i < old_capacity; i++) {
     if (old_slots[i].step == HCEN_STEP_EMPTY) continue;
     *table_seek(table, old_slots[i].identity) = old_slots[i];
@@ -56,9 +58,29 @@ static bool table_resize(hcen_table *table, size_t capacity) {
   return true;
 }
 
+static bool table_resize(hcen_table *table, size_t capacity) {
+  table->detours = 0;
+  table->detour_limit = capacity;
+  return table_rebuild(table, capacity, HCEN_GOLDEN_MULTIPLIER);
+}
+
+/* Two busy identities with one home would halve the speed of a whole census,
+ * so a table that has made many detours tries another hash, ever more rarely.
+ */
+static void table_count_detour(hcen_table *table) {
+  if (++table->detours != table->detour_limit ||
+      table->capacity > LARGEST_SPARSE_TABLE || table->capped) {
+    return;
+  }
+  table->detour_limit *= 4;
+  uint64_t next = table->homes.multiplier * HCEN_GOLDEN_MULTIPLIER;
+  table_rebuild(table, table->capacity, next | UINT64_C(1) << 63);
+}
+
 void hcen_table_init(hcen_table *table, hcen_budget *budget, size_t expected) {
   *table = (hcen_table){.budget = budget, .overflow.step = HCEN_STEP_ASK};
-  table_use_slots(table, table->first_slots, HCEN_COUNT_OF(table->first_slots));
+  table_use_slots(table, table->first_slots, HCEN_COUNT_OF(table->first_slots),
+                  HCEN_GOLDEN_MULTIPLIER);
   size_t capacity = table->capacity;
   while (table_comfortable_count(capacity) < expected) capacity *= 2;
   /* If this is refused, the table still grows as far as the cap allows. */
@@ -85,12 +107,15 @@ static hcen_slot *table_insert(hcen_table *table, uint64_t identity) {
 }
 
 hcen_slot *hcen_table_probe(hcen_table *table, uint64_t identity) {
-  hcen_slot *slot = table_seek(table, identity);
+  hcen_slot *slot = hcen_home(table->homes, identity);
+  if (slot->identity == identity) return slot;
+  table_count_detour(table);
+  slot = table_seek(table, identity);
   if (slot->step == HCEN_STEP_EMPTY) return table_insert(table, identity);
 
   /* The much busier of two rivals gets the home slot. No empty slot lies
    * between the two, so the other can still be found. */
-  hcen_slot *home = &table->slots[hcen_table_home(identity, table->shift)];
+  hcen_slot *home = hcen_home(table->homes, identity);
   if (slot->objects > 2 * home->objects + 16) {
     hcen_slot evicted = *home;
     *home = *slot;
@@ -105,23 +130,21 @@ hcen_slot *hcen_table_probe(hcen_table *table, uint64_t identity) {
 static HCEN_ALWAYS_INLINE const hcen_object *table_add_quickly(
     const hcen_table *table, const hcen_object *object, const hcen_object *end,
     bool large) {
-  hcen_slot *slots = table->slots;
-  unsigned shift = table->shift;
+  hcen_homes homes = table->homes;
   for (; object < end; object++) {
     HCEN_PREFETCH((const void *)((uintptr_t)object + INPUT_LOOKAHEAD));
     uint64_t identity = object->identity;
-    hcen_slot *slot = &slots[hcen_table_home(identity, shift)];
+    hcen_slot *slot = hcen_home(homes, identity);
     if (large) {
       uint64_t later = object[SLOT_LOOKAHEAD].identity;
-      const hcen_slot *wanted = &slots[hcen_table_home(later, shift)];
+      const hcen_slot *wanted = hcen_home(homes, later);
       HCEN_PREFETCH(wanted);
       HCEN_PREFETCH(wanted + 1);
       /* Being one slot from home is common here, and must not cost a branch. */
       slot += slot->identity != identity;
     }
     if (HCEN_UNLIKELY(slot->identity != identity)) break;
-    slot->bytes += object->bytes;
-    slot->objects++;
+    hcen_slot_add(slot, object->bytes, 1);
   }
   return object;
 }
@@ -146,16 +169,18 @@ void hcen_table_merge(hcen_table *table, const hcen_table *other) {
    * smaller table. */
   if (table->capacity < other->capacity) table_resize(table, other->capacity);
   for (size_t i = 0; i < other->capacity; i++) {
-    const hcen_slot *slot = &other->slots[i];
+    const hcen_slot *slot = &other->homes.slots[i];
     if (!hcen_slot_has_counts(slot)) continue;
-    hcen_table_add(table, slot->identity, slot->bytes, slot->objects);
+    hcen_table_add(table, slot->identity, hcen_slot_bytes(slot), slot->objects);
   }
-  table->overflow.bytes += other->overflow.bytes;
-  table->overflow.objects += other->overflow.objects;
+  hcen_slot_add(&table->overflow, hcen_slot_bytes(&other->overflow),
+                other->overflow.objects);
 }
 
 uint64_t hcen_table_total_bytes(const hcen_table *table) {
-  uint64_t total = table->overflow.bytes;
-  for (size_t i = 0; i < table->capacity; i++) total += table->slots[i].bytes;
+  uint64_t total = hcen_slot_bytes(&table->overflow);
+  for (size_t i = 0; i < table->capacity; i++) {
+    total += hcen_slot_bytes(&table->homes.slots[i]);
+  }
   return total;
 }

@@ -18,17 +18,48 @@
 typedef struct hcen_slot {
   uint64_t identity;
   uint64_t step;
-  uint64_t bytes;
+  /* The bytes less `objects` times `step`, modulo 2^64, so that the walker has
+   * only one number to update. */
+  uint64_t surplus;
   uint64_t objects;
 } hcen_slot;
+
+static inline uint64_t hcen_slot_bytes(const hcen_slot *slot) {
+  return slot->surplus + slot->objects * slot->step;
+}
+
+static inline void hcen_slot_add(hcen_slot *slot, uint64_t bytes,
+                                 uint64_t objects) {
+  slot->surplus += bytes - objects * slot->step;
+  slot->objects += objects;
+}
+
+static inline void hcen_slot_set_step(hcen_slot *slot, uint64_t step) {
+  slot->surplus = hcen_slot_bytes(slot) - slot->objects * step;
+  slot->step = step;
+}
+
+/* What finding an identity's home takes. A hot loop copies it into registers.
+ */
+typedef struct hcen_homes {
+  hcen_slot *slots;
+  uint64_t multiplier;
+  unsigned shift;
+} hcen_homes;
+
+static HCEN_ALWAYS_INLINE hcen_slot *hcen_home(hcen_homes homes,
+                                               uint64_t identity) {
+  return &homes.slots[identity * homes.multiplier >> homes.shift];
+}
 
 /* It points into itself, so it must not be copied. An empty slot holds an
  * identity whose home is elsewhere: equality at the home slot proves a hit. */
 typedef struct hcen_table {
-  hcen_slot *slots;
-  unsigned shift;
+  hcen_homes homes;
   size_t capacity;
   size_t count;
+  /* Objects found away from home, and how many prompt a new multiplier. */
+  uint64_t detours, detour_limit;
   bool capped; /* Growth was refused, and is not tried again. */
   hcen_slot overflow;
   hcen_budget *budget;
@@ -40,29 +71,24 @@ typedef struct hcen_table {
 void hcen_table_init(hcen_table *table, hcen_budget *budget, size_t expected);
 void hcen_table_free(hcen_table *table);
 
-static inline size_t hcen_table_home(uint64_t identity, unsigned shift) {
-  return (size_t)(identity * HCEN_GOLDEN_MULTIPLIER >> shift);
-}
-
 /* Finds or adds the identity's slot; without room, gives the overflow slot.
  * Other slots may move. */
 hcen_slot *hcen_table_probe(hcen_table *table, uint64_t identity);
 
 static inline void hcen_table_add(hcen_table *table, uint64_t identity,
                                   uint64_t bytes, uint64_t objects) {
-  hcen_slot *slot = &table->slots[hcen_table_home(identity, table->shift)];
+  hcen_slot *slot = hcen_home(table->homes, identity);
   if (HCEN_UNLIKELY(slot->identity != identity)) {
     slot = hcen_table_probe(table, identity);
   }
-  slot->bytes += bytes;
-  slot->objects += objects;
+  hcen_slot_add(slot, bytes, objects);
 }
 
 void hcen_table_add_batch(hcen_table *table, const hcen_object *objects,
                           size_t count);
 
 static inline bool hcen_slot_has_counts(const hcen_slot *slot) {
-  return (slot->bytes | slot->objects) != 0;
+  return (slot->surplus | slot->objects) != 0;
 }
 
 void hcen_table_merge(hcen_table *table, const hcen_table *other);

@@ -51,14 +51,14 @@ static void queue_or_overflow(hcen_census *census, const uint64_t *keys,
 static void queue_keyed_rows(hcen_census *census) {
   const hcen_table *table = &census->table;
   uint64_t key[HCEN_MAX_KEY_COLUMNS] = {0};
-  uint64_t values[HCEN_MAX_VALUE_COLUMNS] = {table->overflow.bytes,
+  uint64_t values[HCEN_MAX_VALUE_COLUMNS] = {hcen_slot_bytes(&table->overflow),
                                              table->overflow.objects};
   hcen_census_add_unkeyed(census, values);
   for (size_t i = 0; i < table->capacity; i++) {
-    const hcen_slot *slot = &table->slots[i];
+    const hcen_slot *slot = &table->homes.slots[i];
     if (!hcen_slot_has_counts(slot)) continue;
     key[0] = slot->identity;
-    values[0] = slot->bytes;
+    values[0] = hcen_slot_bytes(slot);
     values[1] = slot->objects;
     queue_or_overflow(census, key, values);
   }
