@@ -10,8 +10,10 @@
  * The reader streams: its memory follows the number of buckets, not of frames.
  * It owns every struct below. An event and its frame last until the next call;
  * series, buckets, identities and paths last until the reader is closed.
- * Structs that are reached by pointer may gain fields at their end. Text comes
- * from the file as it is, and may be invalid UTF-8 or hold control bytes. */
+ * Structs that come in arrays (hcen_field, hcen_key, hcen_key_info and
+ * hcen_value_column) never change; others may gain fields at their end. Text
+ * comes from the file as it is, and may be invalid UTF-8 or hold control bytes.
+ */
 #ifndef HEAPCENSUS_READ_H
 #define HEAPCENSUS_READ_H
 

@@ -14,11 +14,12 @@
  * - Strings and structs are borrowed for the call only. A `context` must last
  *   as long as the thing that it was given to.
  * - A struct with a `size` may gain fields. Zero it and set `size` to its
- *   sizeof; zero always means the default.
+ *   sizeof; zero always means the default. Other structs never change.
  * - One thread at a time uses a recorder; hcen_split is the way to count in
  *   parallel. Recorders share nothing.
  * - A call may use the allocator. Only those marked "Writes" may block or call
  *   `describe`; all others are fit for a collector's pause.
+ * - `describe` and the sink must not call the recorder; that is refused.
  * - A failed allocation or write stops the recording and is reported once;
  *   frames already written stay readable. A misused call is reported and
  *   refused, and the recording goes on. */
@@ -45,8 +46,7 @@ typedef struct hcen_options hcen_options;
 /* ---- Opening and closing ---- */
 
 /* Says what an identity is, through hcen_provenance_set. Called once for each
- * identity that was seen. Fields are kept whatever the answer. It must
- * not call the recorder in any other way. */
+ * identity that was seen. Fields are kept whatever the answer. */
 typedef hcen_lookup (*hcen_describe_fn)(void *context, uint64_t identity,
                                         hcen_provenance *out);
 
@@ -168,7 +168,8 @@ HCEN_API void hcen_add_blocks(hcen_census *census, const hcen_layout *layout,
 
 /* Returns a further counter for the same frame, for one other thread to add
  * to without locks. hcen_end on `census` merges it, once that thread is done.
- * The allocator must then be thread-safe. NULL on failure. */
+ * A split takes only the hcen_add calls, hcen_set_flags and hcen_total. The
+ * allocator must then be thread-safe. NULL on failure. */
 HCEN_API hcen_census *hcen_split(hcen_census *census);
 
 /* States the collector's own figure. Bytes that were not counted go to the
@@ -228,7 +229,7 @@ HCEN_API hcen_domain *hcen_declare_domain(hcen_recorder *recorder,
 
 /* Ends the identities from `first` to `last`, inclusive: a value seen again is
  * a new identity. Call it before code is unloaded or its addresses reused,
- * with no census of the domain open. Writes. */
+ * with no census of the domain open. It frees no memory. Writes. */
 HCEN_API hcen_status hcen_forget(hcen_domain *domain, uint64_t first,
                                  uint64_t last);
 
@@ -264,7 +265,8 @@ HCEN_API hcen_census *hcen_begin(hcen_series *series);
 HCEN_API void hcen_add_row(hcen_census *census, const uint64_t *keys,
                            const uint64_t *values);
 
-/* Records a whole frame of a series that has no key column. */
+/* Records a whole frame of a series that has no key column. Like hcen_begin,
+ * it writes only if much is waiting. */
 HCEN_API hcen_status hcen_gauge(hcen_series *series, const uint64_t *values);
 
 /* An interned list of identities, valid until its recorder is closed. A zeroed
@@ -324,7 +326,7 @@ HCEN_API void hcen_trace_root(hcen_trace *trace, uint64_t root,
 HCEN_API void hcen_trace_run(hcen_trace *trace);
 
 /* Runs the trace, adds its rows to the census and frees it. The census stays
- * open; it must not be ended or cancelled before this. */
+ * open. To give a trace up, cancel its census instead. */
 HCEN_API hcen_status hcen_trace_end(hcen_trace *trace);
 
 /* Inside `visit`: counts the object, or a part of it, under `identity`, which

@@ -15,16 +15,22 @@ void hcen_budget_init(hcen_budget *budget, const hcen_allocator *allocator,
   atomic_init(&budget->starved, false);
 }
 
+bool hcen_budget_charge(hcen_budget *budget, size_t size) {
+  size_t used = atomic_fetch_add(&budget->used, size) + size;
+  if (budget->limit == 0 || used <= budget->limit) return true;
+  atomic_fetch_sub(&budget->used, size);
+  return false;
+}
+
 void *hcen_budget_take(hcen_budget *budget, size_t count, size_t item_size) {
   if (count > SIZE_MAX / 4 / item_size) return NULL;
   size_t size = count * item_size;
-  size_t used = atomic_fetch_add(&budget->used, size) + size;
-  void *block = NULL;
-  if (budget->limit == 0 || used <= budget->limit) {
-    block = hcen_allocate(budget->allocator, size);
-    if (!block) atomic_store(&budget->starved, true);
+  if (!hcen_budget_charge(budget, size)) return NULL;
+  void *block = hcen_allocate(budget->allocator, size);
+  if (!block) {
+    atomic_store(&budget->starved, true);
+    atomic_fetch_sub(&budget->used, size);
   }
-  if (!block) atomic_fetch_sub(&budget->used, size);
   return block;
 }
 

@@ -11,8 +11,11 @@ enum {
   SLOT_LOOKAHEAD = 24     /* objects */
 };
 
-static size_t table_comfortable_count(size_t capacity) {
-  return capacity <= LARGEST_SPARSE_TABLE ? capacity / 16 : capacity / 2;
+/* Under a cap, room is worth more than speed. */
+static size_t table_comfortable_count(const hcen_table *table,
+                                      size_t capacity) {
+  bool sparse = capacity <= LARGEST_SPARSE_TABLE && !table->budget->limit;
+  return sparse ? capacity / 16 : capacity / 2;
 }
 
 static void table_use_slots(hcen_table *table, hcen_slot *slots,
@@ -82,7 +85,7 @@ void hcen_table_init(hcen_table *table, hcen_budget *budget, size_t expected) {
   table_use_slots(table, table->first_slots, HCEN_COUNT_OF(table->first_slots),
                   HCEN_GOLDEN_MULTIPLIER);
   size_t capacity = table->capacity;
-  while (table_comfortable_count(capacity) < expected) capacity *= 2;
+  while (table_comfortable_count(table, capacity) < expected) capacity *= 2;
   /* If this is refused, the table still grows as far as the cap allows. */
   if (expected > 0) table_resize(table, capacity);
 }
@@ -94,7 +97,7 @@ void hcen_table_free(hcen_table *table) {
 }
 
 static hcen_slot *table_insert(hcen_table *table, uint64_t identity) {
-  if (table->count >= table_comfortable_count(table->capacity) &&
+  if (table->count >= table_comfortable_count(table, table->capacity) &&
       !table->capped) {
     table->capped = table->count >= HCEN_MAX_IDENTITIES ||
                     !table_resize(table, table->capacity * 2);
@@ -165,11 +168,12 @@ void hcen_table_add_batch(hcen_table *table, const hcen_object *objects,
 }
 
 void hcen_table_merge(hcen_table *table, const hcen_table *other) {
-  /* Slots come in the order of their hashes, which would crowd one end of a
-   * smaller table. */
-  if (table->capacity < other->capacity) table_resize(table, other->capacity);
+  /* Slots lie in the order of their hashes, which would crowd one end of a
+   * smaller table. An odd stride visits them all, scattered. */
+  size_t stride = (size_t)(HCEN_GOLDEN_MULTIPLIER >> other->homes.shift) | 1;
   for (size_t i = 0; i < other->capacity; i++) {
-    const hcen_slot *slot = &other->homes.slots[i];
+    const hcen_slot *slot =
+        &other->homes.slots[i * stride & (other->capacity - 1)];
     if (!hcen_slot_has_counts(slot)) continue;
     hcen_table_add(table, slot->identity, hcen_slot_bytes(slot), slot->objects);
   }

@@ -26,7 +26,7 @@ static hcen_census *new_census(hcen_series *series) {
 hcen_census *hcen_begin(hcen_series *series) {
   if (!series) return NULL;
   hcen_recorder *recorder = series->recorder;
-  hcen_queue_flush_if_long(recorder);
+  if (!recorder->writing) hcen_queue_flush_if_long(recorder);
   uint64_t now = hcen_now(recorder);
   hcen_census *census = new_census(series);
   if (!census) return NULL;
@@ -57,6 +57,7 @@ void hcen_cancel(hcen_census *census) {
   *link = census->next_open;
   while (census) {
     hcen_census *next = census->next_split;
+    hcen_trace_free(census->trace);
     hcen_table_free(&census->table);
     hcen_map_free(&census->rows);
     if (census->visited) hcen_marks_free(census->visited);
@@ -123,7 +124,7 @@ void hcen_add_row(hcen_census *census, const uint64_t *keys,
 hcen_status hcen_gauge(hcen_series *series, const uint64_t *values) {
   if (!series) return HCEN_OK;
   hcen_census *census = hcen_begin(series);
-  if (!census) return hcen_recorder_status(series->recorder);
+  if (!census) return hcen_rejection(series->recorder);
   hcen_add_row(census, NULL, values);
   hcen_set_cost(census, 0);
   return hcen_end(census);
@@ -142,7 +143,8 @@ bool hcen_first_visit(hcen_census *census, const void *object) {
 
 uint64_t hcen_total(const hcen_census *census) {
   uint64_t total = 0;
-  for (; census; census = census->next_split) {
+  bool alone = census && census->is_split;
+  for (; census; census = alone ? NULL : census->next_split) {
     total += hcen_table_total_bytes(&census->table) + census->unkeyed[0];
     for (size_t i = 0; i < census->rows.count; i++) {
       total += hcen_map_entry(&census->rows, i)[census->rows.key_words];
@@ -153,6 +155,7 @@ uint64_t hcen_total(const hcen_census *census) {
 
 void hcen_set_live_bytes(hcen_census *census, uint64_t live_bytes) {
   if (!census) return;
+  if (census->is_split) census->misuse = "a split was given live bytes";
   census->facts.has_live_bytes = true;
   census->facts.live_bytes = live_bytes;
 }

@@ -12,6 +12,7 @@ struct hcen_census {
   /* The overflow bucket, or the only row of a gauge. */
   uint64_t unkeyed[HCEN_MAX_VALUE_COLUMNS];
   hcen_marks *visited; /* Made by the first hcen_first_visit. */
+  hcen_trace *trace;
   hcen_series *series;
   hcen_frame_facts facts;
   uint64_t began_ns;
@@ -25,5 +26,8 @@ struct hcen_census {
 
 /* Takes one value for each value column. */
 void hcen_census_add_unkeyed(hcen_census *census, const uint64_t *values);
+
+/* Frees a trace without running it. NULL is allowed. */
+void hcen_trace_free(hcen_trace *trace);
 
 #endif

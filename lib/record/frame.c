@@ -1,5 +1,7 @@
 /* Ending a frame: merging its splits, numbering its keys, reconciling it with
  * the host's live bytes and queueing it. */
+#include <string.h>
+
 #include "lib/record/census.h"
 #include "lib/record/declarations.h"
 #include "lib/record/names.h"
@@ -16,8 +18,40 @@ static void merge_split(hcen_census *census, const hcen_census *split) {
   if (split->misuse) census->misuse = split->misuse;
 }
 
+static bool add_without_wrapping(uint64_t *sum, uint64_t value) {
+  *sum += value;
+  return *sum >= value;
+}
+
+/* The format promises this, and a negative size from the host would break it.
+ */
+static bool sums_fit_64_bits(const hcen_census *census) {
+  const hcen_table *table = &census->table;
+  uint64_t sums[HCEN_MAX_VALUE_COLUMNS];
+  memcpy(sums, census->unkeyed, sizeof sums);
+  bool fit = true;
+  for (size_t i = 0; fit && i <= table->capacity; i++) {
+    const hcen_slot *slot =
+        i < table->capacity ? &table->homes.slots[i] : &table->overflow;
+    fit = add_without_wrapping(&sums[0], hcen_slot_bytes(slot)) &&
+          add_without_wrapping(&sums[1], slot->objects);
+  }
+  for (size_t i = 0; i < census->rows.count; i++) {
+    const uint64_t *values =
+        hcen_map_entry(&census->rows, i) + census->rows.key_words;
+    for (size_t column = 0; fit && column < census->series->value_count;
+         column++) {
+      fit = add_without_wrapping(&sums[column], values[column]);
+    }
+  }
+  return fit;
+}
+
 static const char *find_misuse(const hcen_census *census) {
   const hcen_series *series = census->series;
+  if (census->trace) return "its trace was not ended";
+  if (!sums_fit_64_bits(census))
+    return "its values add up to more than 64 bits";
   if (census->table.count > 0 && !hcen_series_is_plain(series)) {
     return "only hcen_add_row can feed it";
   }
@@ -127,8 +161,10 @@ hcen_status hcen_end(hcen_census *census) {
   if (!census) return HCEN_OK;
   hcen_status status = HCEN_ERROR_ARGUMENT;
   if (!census->is_split) {
-    status = hcen_recorder_check_budgets(census->series->recorder);
-    if (status == HCEN_OK) status = queue_frame(census);
+    hcen_recorder *recorder = census->series->recorder;
+    hcen_recorder_check_budgets(recorder);
+    status = hcen_is_recording(recorder) ? queue_frame(census)
+                                         : hcen_rejection(recorder);
   }
   hcen_cancel(census); /* This frees it, or refuses a split. */
   return status;

@@ -11,6 +11,9 @@ enum { PATH_PARENT, PATH_IDENTITY, PATH_DEPTH };
 /* Leaves room for the overflow and unattributed buckets. */
 enum { MOST_NAMES = HCEN_MAX_IDENTITIES - HCEN_REF_FIRST };
 
+/* About what the writer keeps for an identity, apart from its provenance. */
+enum { DEFINITION_BYTES = 64 };
+
 void hcen_names_init(hcen_recorder *recorder) {
   recorder->identities = hcen_map_make(&recorder->naming_budget, 2, 2);
   recorder->paths = hcen_map_make(&recorder->naming_budget, 2, 1);
@@ -32,7 +35,10 @@ uint32_t hcen_identity_number(hcen_domain *domain, uint64_t value) {
 
   size_t named =
       recorder->writer.dictionary.identity_count + recorder->newcomer_count;
-  if (named == MOST_NAMES) return HCEN_REF_OVERFLOW;
+  if (named == MOST_NAMES ||
+      !hcen_budget_charge(&recorder->naming_budget, DEFINITION_BYTES)) {
+    return HCEN_REF_OVERFLOW;
+  }
   if (!HCEN_RESERVE(&recorder->config.allocator, recorder->newcomers,
                     recorder->newcomer_capacity,
                     recorder->newcomer_count + 1)) {
@@ -54,6 +60,7 @@ hcen_status hcen_forget(hcen_domain *domain, uint64_t first, uint64_t last) {
   }
   /* After this call, the host may be unable to describe them. */
   hcen_status status = hcen_flush(recorder);
+  if (status != HCEN_OK) return status;
   hcen_map *identities = &recorder->identities;
   bool narrow = last - first < identities->count;
   size_t candidates = narrow ? (size_t)(last - first) + 1 : identities->count;
@@ -67,7 +74,7 @@ hcen_status hcen_forget(hcen_domain *domain, uint64_t first, uint64_t last) {
       entry[NAME_NUMBER] = 0;
     }
   }
-  return status;
+  return HCEN_OK;
 }
 
 bool hcen_is_path_key(const hcen_recorder *recorder, uint64_t key) {

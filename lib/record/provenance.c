@@ -72,11 +72,9 @@ bool hcen_describe_newcomers(hcen_recorder *recorder) {
   hcen_provenance provenance = {.fields.allocator =
                                     &recorder->config.allocator};
   bool described = true;
-  recorder->describing = true;
   for (size_t i = 0; described && i < recorder->newcomer_count; i++) {
     described = describe_newcomer(&recorder->newcomers[i], &provenance);
   }
-  recorder->describing = false;
   recorder->newcomer_count = 0;
   hcen_buffer_free(&provenance.fields);
   return described;

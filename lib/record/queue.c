@@ -62,7 +62,7 @@ static hcen_status queue_commit_text(hcen_recorder *recorder, size_t start,
 }
 
 hcen_status hcen_marker(hcen_recorder *recorder, const char *text) {
-  if (!hcen_is_recording(recorder)) return hcen_recorder_status(recorder);
+  if (!hcen_is_recording(recorder)) return hcen_rejection(recorder);
   if (!text) return hcen_recorder_refuse(recorder, "hcen_marker: no text");
   size_t start = recorder->queue.length;
   hcen_buffer_append_varint(&recorder->queue, QUEUED_MARKER);
@@ -72,7 +72,7 @@ hcen_status hcen_marker(hcen_recorder *recorder, const char *text) {
 
 hcen_status hcen_note(hcen_recorder *recorder, const char *key,
                       const char *value) {
-  if (!hcen_is_recording(recorder)) return hcen_recorder_status(recorder);
+  if (!hcen_is_recording(recorder)) return hcen_rejection(recorder);
   if (!key || !key[0] || !value) {
     return hcen_recorder_refuse(recorder, "hcen_note: no key or no value");
   }
@@ -179,12 +179,14 @@ static void write_queue(hcen_recorder *recorder) {
 
 hcen_status hcen_flush(hcen_recorder *recorder) {
   if (!recorder) return HCEN_OK;
-  if (recorder->describing) {
-    return hcen_recorder_refuse(recorder, "hcen_flush: called by `describe`");
+  if (recorder->writing && !hcen_is_recording(recorder)) {
+    return hcen_rejection(recorder);
   }
   int saved_errno = errno;
   /* A recorder that ran out of memory still tries to save what it had. */
+  recorder->writing = true;
   if (!recorder->output_broken) write_queue(recorder);
+  recorder->writing = false;
   hcen_buffer_truncate(&recorder->queue, 0);
   errno = saved_errno;
   return hcen_recorder_check_budgets(recorder);
@@ -195,6 +197,7 @@ void hcen_queue_flush_if_long(hcen_recorder *recorder) {
 }
 
 void hcen_queue_write_end(hcen_recorder *recorder) {
+  recorder->writing = true;
   hcen_writer_end(&recorder->writer);
   drain_writer(recorder);
 }

@@ -45,13 +45,22 @@ hcen_status hcen_recorder_check_budgets(hcen_recorder *recorder) {
 
 hcen_status hcen_recorder_refuse(hcen_recorder *recorder, const char *format,
                                  ...) {
-  if (recorder->stopped) return HCEN_ERROR_ARGUMENT;
+  if (recorder->stopped || recorder->refusing) return HCEN_ERROR_ARGUMENT;
   va_list arguments;
   va_start(arguments, format);
   hcen_vfail(&recorder->error, HCEN_ERROR_ARGUMENT, format, arguments);
   va_end(arguments);
+  recorder->refusing = true;
   report_message(&recorder->config, recorder->error.message);
+  recorder->refusing = false;
   return HCEN_ERROR_ARGUMENT;
+}
+
+bool hcen_is_recording(hcen_recorder *recorder) {
+  if (recorder && recorder->writing) {
+    hcen_recorder_refuse(recorder, "called from inside `describe` or the sink");
+  }
+  return recorder && !recorder->stopped && !recorder->writing;
 }
 
 const hcen_error *hcen_last_error(const hcen_recorder *recorder) {
@@ -169,6 +178,10 @@ hcen_recorder *hcen_open(const hcen_config *host_config, hcen_error *error) {
 hcen_status hcen_close(hcen_recorder *recorder, hcen_error *error) {
   if (error) *error = (hcen_error){0};
   if (!recorder) return HCEN_OK;
+  if (recorder->writing) {
+    return hcen_fail(error, HCEN_ERROR_ARGUMENT,
+                     "hcen_close: called from inside `describe` or the sink");
+  }
   if (hcen_flush(recorder) == HCEN_OK) hcen_queue_write_end(recorder);
   hcen_status status = hcen_recorder_status(recorder);
   if (error && status != HCEN_OK) *error = recorder->error;

@@ -43,7 +43,8 @@ struct hcen_recorder {
   hcen_error error;
   bool stopped;
   bool output_broken; /* Not even the frames that wait can be written. */
-  bool describing;
+  bool writing;       /* The host's `describe` or sink may be running. */
+  bool refusing;      /* The host's `report` may be running. */
 
   /* Apart, so that a full counting table leaves room to name its rows. */
   hcen_budget counting_budget;
@@ -69,8 +70,13 @@ static inline hcen_status hcen_recorder_status(const hcen_recorder *recorder) {
   return recorder && recorder->stopped ? recorder->error.status : HCEN_OK;
 }
 
-static inline bool hcen_is_recording(const hcen_recorder *recorder) {
-  return recorder && !recorder->stopped;
+/* Whether a call may change the recorder: not if it is NULL or has stopped, nor
+ * from inside a flush, which is refused. hcen_rejection then gives the status.
+ */
+bool hcen_is_recording(hcen_recorder *recorder);
+
+static inline hcen_status hcen_rejection(const hcen_recorder *recorder) {
+  return hcen_last_error(recorder)->status;
 }
 
 /* Each stops the recording and returns the status that first stopped it. */

@@ -66,6 +66,10 @@ hcen_trace *hcen_trace_begin(hcen_census *census,
   hcen_recorder *recorder = census->series->recorder;
   hcen_trace_config config;
   hcen_copy_sized(&config, sizeof config, host_config);
+  if (census->trace) {
+    census->misuse = "it had two traces at once";
+    return NULL;
+  }
   if (!trace_fits_series(&config, census->series)) {
     census->misuse =
         "a trace needs `size`, `visit`, and keys of its domain and of paths";
@@ -79,6 +83,7 @@ hcen_trace *hcen_trace_begin(hcen_census *census,
   }
   trace->config = config;
   trace->census = census;
+  census->trace = trace;
   trace->current = trace->window;
   size_t half = config.memory_limit - config.memory_limit / 2;
   hcen_budget_init(&trace->reach_budget, allocator, half);
@@ -255,13 +260,21 @@ static void trace_add_rows(hcen_trace *trace, hcen_path *paths) {
   if (trace->incomplete) hcen_set_flags(trace->census, HCEN_FRAME_INCOMPLETE);
 }
 
-hcen_status hcen_trace_end(hcen_trace *trace) {
-  if (!trace) return HCEN_OK;
-  hcen_trace_run(trace);
+void hcen_trace_free(hcen_trace *trace) {
+  if (!trace) return;
   hcen_marks_free(&trace->marks);
   hcen_budget_give(&trace->reach_budget, trace->tasks, trace->task_capacity,
                    sizeof(trace_task));
+  hcen_map_free(&trace->chains.links);
+  hcen_map_free(&trace->tallies);
+  hcen_map_free(&trace->holder_answers);
+  trace->census->trace = NULL;
+  hcen_release(trace->reach_budget.allocator, trace, sizeof *trace);
+}
 
+hcen_status hcen_trace_end(hcen_trace *trace) {
+  if (!trace) return HCEN_OK;
+  hcen_trace_run(trace);
   hcen_recorder *recorder = trace->census->series->recorder;
   const hcen_allocator *allocator = &recorder->config.allocator;
   size_t paths_size = (trace->chains.links.count + 1) * sizeof(hcen_path);
@@ -273,9 +286,6 @@ hcen_status hcen_trace_end(hcen_trace *trace) {
     hcen_recorder_starve(recorder);
   }
   hcen_release(allocator, paths, paths_size);
-  hcen_map_free(&trace->chains.links);
-  hcen_map_free(&trace->tallies);
-  hcen_map_free(&trace->holder_answers);
-  hcen_release(allocator, trace, sizeof *trace);
+  hcen_trace_free(trace);
   return hcen_recorder_check_budgets(recorder);
 }

@@ -127,5 +127,23 @@ TEST(Provenance, TextAndFieldsPastTheLimitsAreCut) {
   EXPECT_EQ(profile.markers.at(0).second.size(), HCEN_MAX_TEXT);
 }
 
+TEST(Provenance, ForgettingAgainAndAgainStaysUnderTheCap) {
+  CheckedAllocator allocator;
+  hcen_config config = {};
+  config.allocator = allocator.Get();
+  config.memory_limit = 1 << 20;
+  Recording run(config);
+  hcen_domain *code = run.Domain("code");
+  hcen_series *heap = run.Series("heap", {{"k", code}});
+  Values identities(1000);
+  for (size_t i = 0; i < identities.size(); i++) identities[i] = i;
+  for (int frame = 0; frame < 100; frame++) {
+    Count(heap, identities);
+    hcen_forget(code, 0, UINT64_MAX);
+  }
+  EXPECT_LT(allocator.peak_bytes, config.memory_limit);
+  EXPECT_EQ(run.Finish().frames.back().Total(), 8000U);
+}
+
 }  // namespace
 }  // namespace support

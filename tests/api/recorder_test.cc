@@ -214,5 +214,51 @@ TEST(Memory, PastTheCapTotalsStayExact) {
   EXPECT_TRUE(run.reports.empty());
 }
 
+TEST(Memory, SplitsShareAGenerousCapWithoutLosingDetail) {
+  hcen_config config = {};
+  config.memory_limit = 16 << 20;
+  Recording run(config);
+  hcen_census *census = hcen_begin_heap(run.recorder);
+  for (int thread = 0; thread < 16; thread++) {
+    hcen_census *split = hcen_split(census);
+    for (uint64_t identity = 0; identity < 3000; identity++)
+      hcen_add(split, identity, 8);
+    EXPECT_EQ(hcen_total(split), 3000U * 8);
+  }
+  hcen_end(census);
+  Frame frame = run.Finish().frames.at(0);
+  EXPECT_EQ(frame.flags, 0U);
+  EXPECT_EQ(frame.rows.size(), 3000U);
+}
+
+TEST(Recorder, RefusesAFrameThatItsReaderWouldCallDamaged) {
+  Recording run;
+  hcen_census *census = hcen_begin_heap(run.recorder);
+  hcen_add(census, 1, 100);
+  hcen_add(census, 2, static_cast<uint64_t>(-8));
+  EXPECT_EQ(hcen_end(census), HCEN_ERROR_ARGUMENT);
+  EXPECT_TRUE(run.Finish().damage.empty());
+}
+
+TEST(Recorder, RefusesCallsFromInsideItsOwnFlush) {
+  hcen_config config = {};
+  config.describe = [](void *context, uint64_t, hcen_provenance *) {
+    hcen_recorder *recorder = static_cast<Recording *>(context)->recorder;
+    EXPECT_EQ(hcen_begin_heap(recorder), nullptr);
+    EXPECT_EQ(hcen_marker(recorder, "inside"), HCEN_ERROR_ARGUMENT);
+    EXPECT_EQ(hcen_flush(recorder), HCEN_ERROR_ARGUMENT);
+    EXPECT_EQ(hcen_close(recorder, nullptr), HCEN_ERROR_ARGUMENT);
+    return HCEN_FOUND;
+  };
+  Recording run(config);
+  hcen_census *census = hcen_begin_heap(run.recorder);
+  hcen_add(census, 1, 8);
+  hcen_end(census);
+  Profile profile = run.Finish();
+  EXPECT_TRUE(profile.finished && profile.markers.empty());
+  EXPECT_EQ(profile.frames.size(), 1U);
+  EXPECT_EQ(run.reports.size(), 3U);
+}
+
 }  // namespace
 }  // namespace support

@@ -107,5 +107,22 @@ TEST(FirstVisit, IsTrueOncePerAddressAndCensus) {
   }
 }
 
+TEST(UnendedTrace, IsFreedWithItsCensus) {
+  CheckedAllocator allocator;
+  hcen_config config = {};
+  config.allocator = allocator.Get();
+  Recording run(config);
+  hcen_domain *domain = run.Domain("t");
+  hcen_series *series =
+      run.Series("holders", {{"object", domain}, {"chain", nullptr}});
+  hcen_trace_config tracing = TraceConfig(domain);
+  hcen_census *ended = hcen_begin(series);
+  hcen_trace_begin(ended, &tracing);
+  EXPECT_EQ(hcen_end(ended), HCEN_ERROR_ARGUMENT);
+  hcen_trace_root(hcen_trace_begin(hcen_begin(series), &tracing), 0, &tracing);
+  EXPECT_TRUE(run.Finish().frames.empty());
+  EXPECT_EQ(allocator.live_bytes, 0U);
+}
+
 }  // namespace
 }  // namespace support
