@@ -3,7 +3,7 @@
 _BUILD = """
 cc_library(
     name = "headers",
-    hdrs = glob(["include*/**/*.h"], allow_empty = True),
+    hdrs = glob(["include*/**/*.h", "include*/**/*.hpp"], allow_empty = True),
     includes = {includes},
     visibility = ["//visibility:public"],
 )

@@ -1,6 +1,8 @@
 /* The verdict in plain words, and what to do for a better one. */
 #include <inttypes.h>
+#include <string.h>
 
+#include "lib/analyze/naming.h"
 #include "lib/analyze/suspect.h"
 #include "lib/text/units.h"
 
@@ -63,9 +65,14 @@ static bool has_long_gap(const hcen_history *history) {
 static const char *advice_for(const hcen_findings *findings,
                               const hcen_growth *growth) {
   if (findings->verdict == HCEN_VERDICT_TOO_FEW_FRAMES) {
-    return "Run for longer, or count more often: HEAPCENSUS=interval=20ms. "
-           "With GHC's own profiler, pass +RTS -hi -i0.02 -l; it takes no "
-           "samples while a program sleeps, but `heapcensus run` does.";
+    const hcen_series_info *heap = growth->heap.series;
+    /* Only our own adapters count objects. */
+    if (heap && hcen_find_value(heap, "objects") < heap->value_count) {
+      return "Run for longer, or count more often: HEAPCENSUS=interval=20ms.";
+    }
+    return "Record the heap, for longer or more often. With GHC's own "
+           "profiler, pass +RTS -hi -i0.02 -l; it takes no samples while a "
+           "program sleeps, but `heapcensus run` does.";
   }
   if (has_long_gap(&growth->total)) {
     return "This verdict is unsure: over a third of the run has no frame. "
@@ -77,9 +84,13 @@ static const char *advice_for(const hcen_findings *findings,
                ? "Run for longer to see whether the last rise goes on."
                : NULL;
   }
+  if (strncmp(findings->suspects[0].name, "0x", 2) == 0) {
+    return "An address is all that the profile has for it. Read the run's "
+           ".eventlog, built with -finfo-table-map, or pass --exe PROGRAM.";
+  }
   if (!growth->holders.timeline) {
-    return "To learn who holds it, record with `heapcensus run`, or with "
-           "holders=on in HEAPCENSUS.";
+    return "To learn who holds it in Haskell or Lua, record with `heapcensus "
+           "run`, or with holders=on in HEAPCENSUS.";
   }
   if (findings->suspects[0].site_count == 0 && growth->heap.series->keys &&
       growth->heap.series->keys[0].domain &&

@@ -85,6 +85,10 @@ void hcen_band_history(const hcen_growth *growth, const hcen_band *band,
  * of the second quarter: a rough gain for a history of any shape or length. */
 double hcen_late_gain(const hcen_history *history, double until);
 
+/* Holders with one name on one line are alike, as nobody could tell their
+ * suspects apart. */
+int hcen_compare_holders(const hcen_identity *a, const hcen_identity *b);
+
 /* Orders a chain just before those that continue it. */
 int hcen_compare_chains(const hcen_stable_chain *a, const hcen_stable_chain *b);
 

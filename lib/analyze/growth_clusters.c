@@ -103,7 +103,8 @@ static size_t branch_length(const hcen_share *shares, size_t count,
                             size_t depth) {
   size_t length = 1;
   while (length < count &&
-         shares[length].chain.links[depth] == shares[0].chain.links[depth]) {
+         hcen_compare_holders(shares[length].chain.links[depth],
+                              shares[0].chain.links[depth]) == 0) {
     length++;
   }
   return length;

@@ -1,8 +1,10 @@
 /* Shares each band's growth out among the chains that hold it. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/analyze/growth.h"
 #include "lib/analyze/object_kind.h"
+#include "lib/base/compiler.h"
 #include "lib/base/memory.h"
 #include "lib/read/catalog.h"
 
@@ -32,12 +34,26 @@ static void load_stable_chain(holding *held) {
   while (count > 0) held->chain.links[held->chain.depth++] = outward[--count];
 }
 
+int hcen_compare_holders(const hcen_identity *a, const hcen_identity *b) {
+  if (a == b) return 0;
+  if (!a || !b) return a ? 1 : -1;
+  static const char *const keys[] = {"line", "file", "name"};
+  for (size_t i = 0; i < HCEN_COUNT_OF(keys); i++) {
+    const char *first = hcen_identity_field(a, keys[i]);
+    const char *second = hcen_identity_field(b, keys[i]);
+    if (!first && !second) return a->index < b->index ? -1 : 1;
+    if (!first || !second) return first ? -1 : 1;
+    int order = strcmp(first, second);
+    if (order) return order;
+  }
+  return 0;
+}
+
 int hcen_compare_chains(const hcen_stable_chain *a,
                         const hcen_stable_chain *b) {
   for (size_t i = 0; i < a->depth && i < b->depth; i++) {
-    if (a->links[i] == b->links[i]) continue;
-    if (!a->links[i] || !b->links[i]) return a->links[i] ? 1 : -1;
-    return a->links[i]->index < b->links[i]->index ? -1 : 1;
+    int order = hcen_compare_holders(a->links[i], b->links[i]);
+    if (order) return order;
   }
   return (a->depth > b->depth) - (a->depth < b->depth);
 }

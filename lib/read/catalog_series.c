@@ -108,6 +108,9 @@ static const char *bucket_id(hcen_catalog *catalog,
   if (series->key_count == 0) return series->name;
   if (series->key_count == 1 && keys->identity) return keys->identity->id;
   if (is_special_bucket(keys, series->key_count)) return special_key(keys)->id;
+  /* Only an id that is just an address may begin with 0x. */
+  if (series->key_count > 1)
+    hcen_buffer_append_text(&catalog->scratch, "keys:");
   for (size_t i = 0; i < series->key_count; i++) {
     if (i > 0) hcen_buffer_append_text(&catalog->scratch, "/");
     if (keys[i].identity) {

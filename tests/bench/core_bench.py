@@ -50,7 +50,9 @@ report(
 
 for pattern in ("uniform", "low-bits", "high-bits"):
     result = timed(pattern, 1_000_000)
-    report(f"a million identities, {pattern}, against absl", result.abseil / result.ours)
+    report(
+        f"a million identities, {pattern}, against absl", result.abseil / result.ours
+    )
 
 base = count("uniform", 4096, 100_000, 10).peak_bytes
 for what, peak, limit in [

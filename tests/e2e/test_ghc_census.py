@@ -35,10 +35,12 @@ def compare_with_ghc(program, folder, breakdown, runtime_flags):
     for frame, sample in zip(ours, theirs):
         movable = [row for row in frame if row["kind"] != "ARR_WORDS"]
         # GHC miscounts blocks of small pinned arrays, differently in each
-        # version. These programs have only a few of those blocks.
+        # version, and these programs have only a few of those blocks. GHC 9.0
+        # also rounds each large pinned array up to whole blocks.
         for row in frame:
             if row["kind"] == "ARR_WORDS":
-                assert abs(row["bytes"] - sample.pop(band_of(row), 0)) <= 8 * 4096
+                blocks = 8 + (row["objects"] if ghc_version() < (9, 2) else 0)
+                assert abs(row["bytes"] - sample.pop(band_of(row), 0)) <= blocks * 4096
         assert bands(movable, band_of) == sample
 
 

@@ -196,12 +196,23 @@ def test_run_works_for_another_runtime_behind_a_script(tmp_path):
     assert (stale.stdout, "recorded nothing" in stale.stderr) == ("", True)
 
 
+def test_run_writes_beside_a_file_that_holds_something_else(tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    machine = ROOT / "bazel-bin/examples/tiny-vm/tiny-vm"
+    leak = ROOT / "examples/tiny-vm/leak.tvm"
+    result = heapcensus("run", "-o", "notes", machine, leak, cwd=tmp_path)
+    (profile,) = tmp_path.glob("notes.*.census")
+    assert f"writing {profile.name} instead" in result.stderr
+    assert info(profile)["finished"]
+    assert (tmp_path / "notes").read_text() == "mine"
+
+
 @pytest.mark.parametrize(
     "words, cause",
     [
         (["./absent"], "cannot run ./absent"),
         (["-o", "a,b", "true"], "comma"),
-        (["-o", "torn", "true"], "not a census"),
+        (["-o", ".", "true"], "not a regular file"),
         (["./torn"], "cannot run ./torn"),
     ],
 )

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from harness import heapcensus, heapcensus_json, shared
+from harness import heapcensus, heapcensus_json, rows, shared
 from planted import Census
 
 MEGABYTE = 1 << 20
@@ -187,13 +187,13 @@ def test_a_holder_that_moves_between_stack_frames_is_one_suspect(tmp_path):
     census = Census()
     cell = census.identity("Cell")
     one, other = (census.identity(name, kind="RET_SMALL") for name in ("f", "g"))
-    record_type = census.identity("Record")
+    statstype = census.identity("Record")
     profile = record(
         census,
         tmp_path,
         (cell, [one], lambda s: (s % 3 == 0) * s * MEGABYTE),
         (cell, [other], lambda s: (s % 3 == 1) * s * MEGABYTE),
-        (cell, [other, record_type], lambda s: (s % 3 == 2) * s * MEGABYTE),
+        (cell, [other, statstype], lambda s: (s % 3 == 2) * s * MEGABYTE),
     )
     [suspect] = suspects(profile)
     assert suspect["bytes_per_second"] == pytest.approx(MEGABYTE, rel=0.05)
@@ -258,3 +258,30 @@ def test_text_from_the_profile_and_the_source_cannot_drive_a_terminal(tmp_path):
     text = heapcensus("leaks", leak_at(tmp_path, "app.hs", name="\x1b[31mred")).stdout
     assert "\x1b" not in text
     assert "[31mred" in text and "[2J here" in text
+
+
+def two_lazy_fields(path, second_line):
+    census = Census()
+    stats = census.identity("Stats", kind="CONSTR", file="A.hs", line=14)
+    thunks = [
+        census.identity("bump", kind="THUNK", file="A.hs", line=line)
+        for line in (7, second_line)
+    ]
+    return record(census, path, *[(t, [stats, t], growing(1)) for t in thunks])
+
+
+def test_holders_that_read_alike_are_one_suspect(tmp_path):
+    assert len(suspects(two_lazy_fields(tmp_path, second_line=8))) == 2
+    [suspect] = suspects(two_lazy_fields(tmp_path, second_line=7))
+    assert suspect["bytes_per_second"] == pytest.approx(2 * MEGABYTE, rel=0.05)
+
+
+def test_only_a_bare_address_begins_with_0x(tmp_path):
+    profile = two_lazy_fields(tmp_path, second_line=8)
+    assert all(row["id"].startswith("0x") for row in rows(profile, "heap"))
+    assert not any(row["id"].startswith("0x") for row in rows(profile, "holders"))
+
+
+def test_says_how_to_name_a_bare_address():
+    found = heapcensus_json("leaks", shared("ghc-profiles/Cache-9.6-hi.hp"))
+    assert "--exe" in found["advice"]

@@ -95,11 +95,9 @@ static bool is_being_recorded(const char *path) {
   return locked;
 }
 
-/* The recorder would write beside such a file, where we would not look. */
 static bool holds_something_else(const char *path) {
   struct stat status;
   if (stat(path, &status) != 0) return false;
-  if (!S_ISREG(status.st_mode)) return true;
   hcen_profile *profile = hcen_profile_open(path, NULL, NULL);
   bool is_census =
       profile && strcmp(hcen_profile_format(profile), "census") == 0;
@@ -162,8 +160,9 @@ static int record_and_print(const invocation *call, const char *path) {
   int status;
   if (after.tv_sec == before.tv_sec && after.tv_nsec == before.tv_nsec) {
     status = fail(
-        "%s recorded nothing in %s. Does it have an adapter? A Haskell program "
-        "needs `heapcensus ghc`, the Cabal package or -dynamic",
+        "%s recorded nothing in %s. If it gave no reason, it may lack an "
+        "adapter: a Haskell program needs `heapcensus ghc`, the Cabal package "
+        "or -dynamic",
         program, path);
   } else {
     status = print_findings(call, path);
@@ -176,25 +175,39 @@ static int record_and_print(const invocation *call, const char *path) {
   return program_status;
 }
 
-static int run_with_path(const invocation *call, const char *path) {
+/* The recorder would do this itself, under a name that we could not know. */
+static void step_aside_if_taken(hcen_buffer *path) {
+  const char *wanted = hcen_buffer_text(path);
+  bool locked = is_being_recorded(wanted);
+  if (!locked && !holds_something_else(wanted)) return;
+  int length = (int)path->length;
+  hcen_buffer_printf(path, ".%d.census", getpid());
+  const char *beside = hcen_buffer_text(path);
+  print_warning("%.*s %s; writing %s instead", length, beside,
+                locked ? "is in use by another recorder"
+                       : "holds something other than a census",
+                beside);
+}
+
+static int run_with_path(const invocation *call, hcen_buffer *chosen) {
+  const char *path = hcen_buffer_text(chosen);
   if (strchr(path, ',')) {
     return fail("%s: HEAPCENSUS cannot name a file that has a comma", path);
   }
-  if (is_being_recorded(path)) {
-    return fail("%s is being recorded by another program; choose another -o",
-                path);
+  struct stat status;
+  if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    return fail("%s is not a regular file; choose another -o", path);
   }
-  if (holds_something_else(path)) {
-    return fail("%s exists and is not a census; choose another -o", path);
-  }
-  return set_options(path) ? record_and_print(call, path) : fail_memory();
+  step_aside_if_taken(chosen);
+  path = hcen_buffer_text(chosen);
+  return !chosen->failed && set_options(path) ? record_and_print(call, path)
+                                              : fail_memory();
 }
 
 static int run_run(const invocation *call) {
   hcen_buffer path = {0};
   choose_path(&path, call);
-  const char *text = hcen_buffer_text(&path);
-  int status = path.failed ? fail_memory() : run_with_path(call, text);
+  int status = path.failed ? fail_memory() : run_with_path(call, &path);
   hcen_buffer_free(&path);
   return status;
 }

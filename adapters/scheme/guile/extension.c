@@ -84,9 +84,6 @@ static SCM start(SCM locate, SCM runtime, SCM job) {
   hcen_guile.locate = scm_gc_protect_object(locate);
   hcen_options options = {.size = sizeof options};
   if (!hcen_options_from_env(&options, NULL, 0)) return SCM_BOOL_F;
-  if (options.holders)
-    hcen_report_to_stderr(
-        NULL, "holders=on does nothing in Guile; recording without holders");
 
   hcen_guile.options = options;
   hcen_guile.recorder = open_recorder(runtime, job);
