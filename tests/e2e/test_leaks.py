@@ -187,13 +187,13 @@ def test_a_holder_that_moves_between_stack_frames_is_one_suspect(tmp_path):
     census = Census()
     cell = census.identity("Cell")
     one, other = (census.identity(name, kind="RET_SMALL") for name in ("f", "g"))
-    statstype = census.identity("Record")
+    record_type = census.identity("Record")
     profile = record(
         census,
         tmp_path,
         (cell, [one], lambda s: (s % 3 == 0) * s * MEGABYTE),
         (cell, [other], lambda s: (s % 3 == 1) * s * MEGABYTE),
-        (cell, [other, statstype], lambda s: (s % 3 == 2) * s * MEGABYTE),
+        (cell, [other, record_type], lambda s: (s % 3 == 2) * s * MEGABYTE),
     )
     [suspect] = suspects(profile)
     assert suspect["bytes_per_second"] == pytest.approx(MEGABYTE, rel=0.05)
