@@ -18,8 +18,9 @@ enum {
   FIXED_COST_BYTES = 4 << 20
 };
 
-/* The rest covers what cannot be timed, such as the caches that we evict. */
-static const double SPENDABLE_SHARE = 0.8;
+/* The rest covers what cannot be timed, such as the caches that we evict, and a
+ * forced collection that takes longer than the last one. */
+static const double SPENDABLE_SHARE = 0.7;
 static const double EXTRA_RATE = 0.25;
 static const double TRACE_SHARE = 0.25;
 static const double USUAL_WALK_PER_COLLECTION = 0.15;

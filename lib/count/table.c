@@ -41,8 +41,15 @@ static hcen_slot *table_seek(const hcen_table *table, uint64_t identity) {
   }
 }
 
-static bool table_rebuild(hcen_table *table, size_t capacity,
-                          uint64_t multiplier) {
+static void table_reinsert(hcen_table *table, const hcen_slot *slots,
+                           size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (slots[i].step == HCEN_STEP_EMPTY) continue;
+    *table_seek(table, slots[i].identity) = slots[i];
+  }
+}
+
+static bool table_resize(hcen_table *table, size_t capacity) {
   char *storage = hcen_budget_take(table->budget, capacity + SPARE_SLOTS,
                                    sizeof(hcen_slot));
   if (!storage) return false;
@@ -50,34 +57,39 @@ static bool table_rebuild(hcen_table *table, size_t capacity,
   size_t old_capacity = table->capacity;
   size_t padding = CACHE_LINE - (uintptr_t)storage % CACHE_LINE;
   table_use_slots(table, (hcen_slot *)(void *)(storage + padding), capacity,
-                  multiplier);
-  for (size_t i = 0; i < old_capacity; i++) {
-    if (old_slots[i].step == HCEN_STEP_EMPTY) continue;
-    *table_seek(table, old_slots[i].identity) = old_slots[i];
-  }
+                  HCEN_GOLDEN_MULTIPLIER);
+  table_reinsert(table, old_slots, old_capacity);
   hcen_budget_give(table->budget, table->storage, old_capacity + SPARE_SLOTS,
                    sizeof(hcen_slot));
   table->storage = storage;
+  table->detours = 0;
+  table->detour_limit = capacity;
   return true;
 }
 
-static bool table_resize(hcen_table *table, size_t capacity) {
-  table->detours = 0;
-  table->detour_limit = capacity;
-  return table_rebuild(table, capacity, HCEN_GOLDEN_MULTIPLIER);
+static void table_change_hash(hcen_table *table) {
+  hcen_slot *aside =
+      hcen_budget_take(table->budget, table->count, sizeof *aside);
+  if (!aside) return;
+  hcen_slot *slots = table->homes.slots;
+  for (size_t i = 0, kept = 0; i < table->capacity; i++) {
+    if (slots[i].step != HCEN_STEP_EMPTY) aside[kept++] = slots[i];
+  }
+  uint64_t next = table->homes.multiplier * HCEN_GOLDEN_MULTIPLIER;
+  table_use_slots(table, slots, table->capacity, next | UINT64_C(1) << 63);
+  table_reinsert(table, aside, table->count);
+  hcen_budget_give(table->budget, aside, table->count, sizeof *aside);
 }
 
-/* Two busy identities with one home would halve the speed of a whole census,
- * so a table that has made many detours tries another hash, ever more rarely.
- */
+/* Two busy identities with one home would cost a third of a census, so a table
+ * that has made many detours tries another hash, ever more rarely. */
 static void table_count_detour(hcen_table *table) {
   if (++table->detours != table->detour_limit ||
       table->capacity > LARGEST_SPARSE_TABLE || table->capped) {
     return;
   }
   table->detour_limit *= 4;
-  uint64_t next = table->homes.multiplier * HCEN_GOLDEN_MULTIPLIER;
-  table_rebuild(table, table->capacity, next | UINT64_C(1) << 63);
+  table_change_hash(table);
 }
 
 void hcen_table_init(hcen_table *table, hcen_budget *budget, size_t expected) {
