@@ -1,12 +1,12 @@
 """A whole run of a Haskell program with a 400 MB live heap, with and without a
 profiler.
 
-The program builds a large map and then serves requests from it for several
-seconds. One -O binary runs unprofiled, with HEAPCENSUS at its default options,
-and under GHC's own `+RTS -hi` at its default interval (-hT if the only GHC is
-9.0). The first two take turns, and each figure is the best wall time of three.
-GHC's profiler is so slow that it gets one run, which is stopped at five times
-the unprofiled time.
+The program builds a large map and then serves requests from it, long enough for
+the budget to pay for forced collections. One -O binary runs unprofiled, with
+HEAPCENSUS at its default options, and under GHC's own `+RTS -hi` at its default
+interval (-hT if the only GHC is 9.0). The first two take turns, and each figure
+is the best wall time of three. GHC's profiler is so slow that it gets one run,
+which is stopped at five times the unprofiled time.
 """
 
 import json
@@ -18,7 +18,7 @@ from pathlib import Path
 
 from measure import HEAPCENSUS, ROOT, SHARED, cost, report, scratch
 
-ARGUMENTS = ["3350000", "2500000"]
+ARGUMENTS = ["3350000", "7000000"]
 ROUNDS = 3
 LONGEST_RATIO = 5
 TIMED_OUT = 124

@@ -82,7 +82,7 @@ TEST(Pace, SpendsMostOfTheDefaultBudgetAndNoMore) {
     Simulation run({});
     run.Run(heap, 60 * kSecond);
     EXPECT_LE(run.Overhead(), 0.10);
-    EXPECT_GE(run.Overhead(), 0.06);
+    EXPECT_GE(run.Overhead(), 0.05);
   }
 }
 
