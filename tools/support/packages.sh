@@ -12,7 +12,8 @@
     libgtest-dev python3-pytest python3-pytest-xdist golang-go git cmake dpkg-dev groff-base zsh
     cabal-install mit-scheme "${runtime_packages[@]}" "${browser_packages[@]}"
   )
-  lint_packages=(clang-format clang-tidy shellcheck hlint lua-check mypy flake8 black)
+  # clang-tidy reads the benchmarks too, and so the headers of their peer.
+  lint_packages=(clang-format clang-tidy libabsl-dev shellcheck hlint lua-check mypy flake8 black)
   fuzz_packages=(clang libclang-rt-14-dev)
   bench_packages=(libabsl-dev python3 time "${runtime_packages[@]}" "${browser_packages[@]}")
 }
