@@ -17,7 +17,7 @@ def band_of(row):
     """The trace splits a stack into frames, which the census does not."""
     kind = row.get("kind", "")
     is_stack = kind == "STACK" or kind.startswith("RET_") or kind.endswith("_FRAME")
-    return "STACK" if is_stack else row["id"].split("/")[0]
+    return "STACK" if is_stack else row["id"].removeprefix("keys:").split("/")[0]
 
 
 def assert_totals_agree(profile):
