@@ -90,6 +90,29 @@ TEST(Sampler, AgreesWithAMapOnRandomStacksAndDescribesEachAddressOnce) {
     EXPECT_EQ(times, 1) << address;
 }
 
+TEST(Sampler, TellsApartDeepStacksThatShareTheirOuterFrames) {
+  hcen_sampler_config config{};
+  config.depth = 3000;
+  Host host(config);
+  hcen_span *span = host.Begin();
+  std::mt19937_64 random(2);
+  Counts expected;
+  Stack outermost_first;
+  for (int i = 0; i < 300; i++) {
+    outermost_first.resize(random() % (outermost_first.size() + 1));
+    size_t depth = outermost_first.size() + 1 + random() % (i % 30 ? 80 : 2500);
+    while (outermost_first.size() < std::min(depth, config.depth))
+      outermost_first.push_back(random() % 8 ? 1 : 2);
+    std::string names;
+    for (uint64_t address : outermost_first)
+      names += (names.empty() ? "f" : ";f") + std::to_string(address);
+    expected[names]++;
+    host.Sample({outermost_first.rbegin(), outermost_first.rend()});
+  }
+  hcen_span_end(span);
+  EXPECT_EQ(host.Read().stacks, expected);
+}
+
 TEST(Sampler, NestedSpansSeeTheirOwnFramesAndTheFileEachSampleOnce) {
   Host host;
   hcen_span *outer = host.Begin();

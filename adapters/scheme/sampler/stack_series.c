@@ -2,9 +2,19 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Stacks stay between frames, with their paths, until they fill this much. */
-enum { KEPT_STACK_BYTES = 4 << 20, PATH_CHUNK = 128 };
+enum { KEPT_STACK_BYTES = 4 << 20 };
+enum { PATH_CHUNK = 16, REMEMBERED_CHUNKS = 128 };
+
+/* Successive stacks mostly share their outer frames, and comparing those is far
+ * cheaper than looking each one up. */
+typedef struct previous_stack {
+  const uint32_t *end; /* Just past its outermost frame. */
+  size_t chunks;
+  hcen_path paths[REMEMBERED_CHUNKS]; /* From there through each chunk. */
+} previous_stack;
 
 static hcen_lookup describe_site(void *sites, uint64_t number,
                                  hcen_provenance *out) {
@@ -49,14 +59,31 @@ void hcen_stack_series_add(hcen_stack_series *series, const uint32_t *numbers,
   series->has_samples = true;
 }
 
-static hcen_path path_of_stack(hcen_domain *domain, const uint32_t *numbers,
-                               size_t depth) {
-  hcen_path path = {0};
+static size_t shared_chunks(const previous_stack *previous, const uint32_t *end,
+                            size_t depth) {
+  size_t shared = 0;
+  for (; shared < previous->chunks && shared < depth / PATH_CHUNK; shared++) {
+    size_t back = (shared + 1) * PATH_CHUNK;
+    if (memcmp(previous->end - back, end - back, PATH_CHUNK * sizeof *end) != 0)
+      break;
+  }
+  return shared;
+}
+
+static hcen_path path_of_stack(hcen_domain *domain, previous_stack *previous,
+                               const uint32_t *numbers, size_t depth) {
+  size_t shared = shared_chunks(previous, numbers + depth, depth);
+  hcen_path path = shared ? previous->paths[shared - 1] : (hcen_path){0};
+  previous->end = numbers + depth;
+  previous->chunks = shared;
+  depth -= shared * PATH_CHUNK;
   while (depth > 0) {
     uint64_t chunk[PATH_CHUNK];
     size_t count = 0;
     while (depth > 0 && count < PATH_CHUNK) chunk[count++] = numbers[--depth];
     path = hcen_path_extend(domain, path, chunk, count);
+    if (count == PATH_CHUNK && previous->chunks < REMEMBERED_CHUNKS)
+      previous->paths[previous->chunks++] = path;
   }
   return path;
 }
@@ -64,18 +91,20 @@ static hcen_path path_of_stack(hcen_domain *domain, const uint32_t *numbers,
 static void move_pending_samples(hcen_stack_series *series,
                                  hcen_census *frame) {
   hcen_histogram *pending = &series->pending;
+  previous_stack previous = {0};
   for (size_t i = 0; i < hcen_histogram_count(pending); i++) {
     hcen_counted_stack *stack = (hcen_counted_stack *)pending->stacks.start + i;
     if (!stack->samples) continue;
     if (!stack->path.key)
-      stack->path = path_of_stack(
-          series->domain, hcen_histogram_numbers(pending, stack), stack->depth);
+      stack->path =
+          path_of_stack(series->domain, &previous,
+                        hcen_histogram_numbers(pending, stack), stack->depth);
     hcen_add_row(frame, &stack->path.key, &stack->samples);
     stack->samples = 0;
   }
   if (pending->overflow) {
-    hcen_path path =
-        path_of_stack(series->domain, &(uint32_t){HCEN_SITE_OVERFLOW}, 1);
+    hcen_path path = hcen_path_extend(series->domain, (hcen_path){0},
+                                      &(uint64_t){HCEN_SITE_OVERFLOW}, 1);
     hcen_add_row(frame, &path.key, &pending->overflow);
     hcen_set_flags(frame, HCEN_FRAME_OVERFLOWED);
   }
