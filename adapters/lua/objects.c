@@ -224,12 +224,11 @@ static void reach_value(table_visit *table, int key_type) {
                           HCEN_LUA_STEP(HCEN_LUA_ELEMENT, NULL));
 }
 
-/* Leaves the key where it is, for lua_next. */
-static void reach_key(table_visit *table, int type) {
+/* Leaves the key where it is, for lua_next. `key` is a string's address. */
+static void reach_key(table_visit *table, int type, const void *key) {
   hcen_lua_walker *walker = table->walker;
   if (type == LUA_TSTRING) {
     /* Records share their few keys. */
-    const void *key = lua_topointer(walker->L, -1);
     const void **recent =
         &walker->recent_keys[(uintptr_t)key / 16 % HCEN_LUA_RECENT_KEYS];
     if (*recent == key) return;
@@ -263,8 +262,11 @@ void hcen_lua_visit_table(hcen_lua_walker *walker, const hcen_lua_item *item) {
   uint64_t slots = 0, others = 0;
   for (lua_pushnil(L); lua_next(L, -2);) {
     int key_type = lua_type(L, -2);
+    const void *key = key_type == LUA_TSTRING ? lua_topointer(L, -2) : NULL;
+    /* A map's keys lie far apart: fetch this one while we see to its value. */
+    if (key) __builtin_prefetch(key);
     reach_value(&table, key_type);
-    if (hcen_lua_is_object(key_type)) reach_key(&table, key_type);
+    if (hcen_lua_is_object(key_type)) reach_key(&table, key_type, key);
     if (key_type == LUA_TNUMBER)
       slots++;
     else

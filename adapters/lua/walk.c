@@ -8,6 +8,7 @@ enum {
   CACHE_LINE = 64,
   REGION_SHIFT = 13,
   REGIONS = 16384,
+  SCATTER_STRIDE = 61,
   SMALLEST_SORTED_LEVEL = REGIONS / 2
 };
 
@@ -77,6 +78,14 @@ static size_t region_of(const hcen_lua_item *item) {
   return ((uintptr_t)item->address >> REGION_SHIFT) % REGIONS;
 }
 
+/* Whether the items often leave the region of the one before. */
+static bool is_scattered(const hcen_lua_queue *queue) {
+  size_t looks = 0, jumps = 0;
+  for (size_t i = 1; i < queue->count; i += SCATTER_STRIDE, looks++)
+    jumps += region_of(&queue->items[i]) != region_of(&queue->items[i - 1]);
+  return jumps > looks / 4;
+}
+
 /* A map gives its entries in the order of their hashes. Visiting them in the
  * order of their addresses spares most of the cache misses. */
 static bool sort_by_region(const hcen_lua_queue *from, hcen_lua_queue *to) {
@@ -97,7 +106,8 @@ static bool sort_by_region(const hcen_lua_queue *from, hcen_lua_queue *to) {
 static void advance_level(hcen_lua_walker *walker) {
   hcen_lua_queue *level = &walker->level, *next = &walker->next;
   hcen_lua_queue spent = *level;
-  if (next->count >= SMALLEST_SORTED_LEVEL && sort_by_region(next, level)) {
+  if (next->count >= SMALLEST_SORTED_LEVEL && is_scattered(next) &&
+      sort_by_region(next, level)) {
     level->count = next->count;
     level->values = next->values;
     next->values = spent.values;
