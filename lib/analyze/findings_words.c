@@ -62,22 +62,33 @@ static bool has_long_gap(const hcen_history *history) {
   return false;
 }
 
-static const char *advice_for(const hcen_findings *findings,
-                              const hcen_growth *growth) {
-  if (findings->verdict == HCEN_VERDICT_TOO_FEW_FRAMES) {
-    const hcen_series_info *heap = growth->heap.series;
-    /* Only our own adapters count objects. */
-    if (heap && hcen_find_value(heap, "objects") < heap->value_count) {
-      return "Run for longer, or count more often: HEAPCENSUS=interval=20ms.";
-    }
+static bool is_by_address(const hcen_series_info *heap) {
+  return heap->keys && heap->keys[0].domain && heap->keys[0].domain->addresses;
+}
+
+static const char *how_to_get_frames(const hcen_series_info *heap) {
+  /* Only our own adapters count objects. */
+  if (!heap || hcen_find_value(heap, "objects") == heap->value_count) {
     return "Record the heap, for longer or more often. With GHC's own "
            "profiler, pass +RTS -hi -i0.02 -l; it takes no samples while a "
            "program sleeps, but `heapcensus run` does.";
   }
+  if (is_by_address(heap)) {
+    return "Run for longer, or count more often: HEAPCENSUS=interval=20ms. In "
+           "Haskell, a loop that does not allocate is never counted unless it "
+           "is compiled with -fno-omit-yields.";
+  }
+  return "Run for longer, or count more often: HEAPCENSUS=interval=20ms.";
+}
+
+static const char *advice_for(const hcen_findings *findings,
+                              const hcen_growth *growth) {
+  if (findings->verdict == HCEN_VERDICT_TOO_FEW_FRAMES) {
+    return how_to_get_frames(growth->heap.series);
+  }
   if (has_long_gap(&growth->total)) {
     return "This verdict is unsure: over a third of the run has no frame. "
-           "Count "
-           "more often, as with HEAPCENSUS=interval=50ms.";
+           "Count more often, as with HEAPCENSUS=interval=50ms.";
   }
   if (findings->verdict == HCEN_VERDICT_NO_LEAK) {
     return findings->heap_shape.kind == HCEN_SHAPE_LATE_RISE
@@ -92,9 +103,8 @@ static const char *advice_for(const hcen_findings *findings,
     return "To learn who holds it in Haskell or Lua, record with `heapcensus "
            "run`, or with holders=on in HEAPCENSUS.";
   }
-  if (findings->suspects[0].site_count == 0 && growth->heap.series->keys &&
-      growth->heap.series->keys[0].domain &&
-      growth->heap.series->keys[0].domain->addresses) {
+  if (findings->suspects[0].site_count == 0 &&
+      is_by_address(growth->heap.series)) {
     return "The profile has no source lines for it. In Haskell, build with "
            "`heapcensus ghc` or -finfo-table-map, on GHC 9.2 or later.";
   }

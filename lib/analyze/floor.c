@@ -17,10 +17,18 @@ static const double JUMP_FACTOR = 3;
 static const double LASTING_SHARE_OF_MIDDLE = 0.45;
 static const double LASTING_SHARE_OF_WHOLE = 0.12;
 
+/* Growth shows in many frames. Unless it comes in many spells, it also fills
+ * this share of the late slices: a few tables that are loaded do not. */
+enum { MIN_RISES = 5, MIN_SPELLS = 4 };
+static const double RISING_SHARE = 0.4;
+
 enum { STAIRS = 4 };
 static const double STAIR_SHARE = 0.02;
 /* A pause may be this many times the one before; doubling gives two. */
 static const double PAUSE_GROWTH = 2.3;
+/* Each step of an array that is regrown is at least this many times the last.
+ */
+static const double STAIR_GROWTH = 1.4;
 
 static int compare_doubles(const void *left, const void *right) {
   double a = *(const double *)left;
@@ -119,16 +127,27 @@ static double typical_gain(const double gains[SLICES]) {
   return hcen_quantile(late, LATE_SLICES, 2.0 / 3);
 }
 
-size_t hcen_floor_rise_count(const hcen_floor *floor) {
+bool hcen_floor_rises_often(const hcen_floor *floor) {
   double gains[SLICES];
   slice_gains(floor, gains);
   double least_rate =
       GAINING_SHARE * typical_gain(gains) * SLICES / duration(floor);
-  size_t count = 0;
+  double late = slice_start(floor, EARLY_SLICES);
+  size_t rises = 0;
+  size_t late_spells = 0;
+  double late_seconds = 0;
+  bool rose = false;
   for (size_t i = 1; i < floor->count; i++) {
-    count += increase_at(floor, i) > least_rate * gap_at(floor, i);
+    bool rising = increase_at(floor, i) > least_rate * gap_at(floor, i);
+    rises += rising;
+    if (floor->seconds[i] <= late) continue;
+    late_spells += rising && !rose;
+    if (rising) late_seconds += gap_at(floor, i);
+    rose = rising;
   }
-  return count;
+  if (rises < MIN_RISES && rises < floor->count - 2) return false;
+  return late_spells >= MIN_SPELLS ||
+         late_seconds > RISING_SHARE * (end_seconds(floor) - late);
 }
 
 /* One late slice may be a lull, but growth that begins well after halfway is
@@ -187,14 +206,28 @@ hcen_rise hcen_floor_rough_rise(const hcen_floor *floor, double doubt) {
                      end_seconds(floor)};
 }
 
-/* Finds the last STAIRS rises that each follow a pause, latest first. */
+static bool each_is_larger(const hcen_floor *floor,
+                           const size_t stairs[STAIRS]) {
+  for (size_t i = 1; i < STAIRS; i++) {
+    if (increase_at(floor, stairs[i - 1]) <
+        STAIR_GROWTH * increase_at(floor, stairs[i]))
+      return false;
+  }
+  return true;
+}
+
+/* Finds the last STAIRS rises that each follow a pause, latest first. An array
+ * that doubles takes its early steps in successive frames, so there the
+ * earliest needs no pause. */
 static bool find_stairs(const hcen_floor *floor, size_t stairs[STAIRS]) {
   double least = STAIR_SHARE * whole_gain(floor);
   size_t found = 0;
   for (size_t i = floor->count - 1; i >= 2 && found < STAIRS; i--) {
     bool rises = increase_at(floor, i) > least;
     bool paused = increase_at(floor, i - 1) <= least / 4;
-    if (rises && paused) stairs[found++] = i;
+    stairs[found] = i;
+    found += rises &&
+             (paused || (found == STAIRS - 1 && each_is_larger(floor, stairs)));
   }
   return found == STAIRS;
 }
@@ -204,12 +237,14 @@ hcen_rise hcen_floor_staircase(const hcen_floor *floor) {
   size_t stairs[STAIRS];
   if (!find_stairs(floor, stairs)) return rise;
 
-  double frame = duration(floor) / (double)floor->count;
+  /* A pause is timed to within a frame, and an array's first ones are short. */
+  double slack = duration(floor) / (double)floor->count;
+  if (each_is_larger(floor, stairs)) slack *= PAUSE_GROWTH;
   double later_pause = end_seconds(floor) - floor->seconds[stairs[0]];
   if (later_pause > duration(floor) / 2) return rise;
   for (size_t i = 1; i < STAIRS; i++) {
     double pause = floor->seconds[stairs[i - 1]] - floor->seconds[stairs[i]];
-    if (later_pause > PAUSE_GROWTH * pause + frame) return rise;
+    if (later_pause > PAUSE_GROWTH * pause + slack) return rise;
     later_pause = pause;
   }
 

@@ -20,8 +20,8 @@ typedef struct hcen_rise {
 /* There must be at least two samples. */
 void hcen_floor_of(hcen_floor *floor, const hcen_sample *samples, size_t count);
 
-/* How many times the floor moves up by more than a trifle. */
-size_t hcen_floor_rise_count(const hcen_floor *floor);
+/* Whether the floor moves up too often for a few jumps to explain. */
+bool hcen_floor_rises_often(const hcen_floor *floor);
 
 /* A rise that lasts to the end and does not die away. Warm-up and single jumps
  * are left out of its bytes. */

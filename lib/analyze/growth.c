@@ -40,8 +40,8 @@ hcen_shape hcen_share_of_shape(hcen_shape shape, double share) {
   return shape;
 }
 
-static void add_band(const hcen_growth *growth, const hcen_band *band,
-                     hcen_history *history) {
+void hcen_add_band(const hcen_growth *growth, const hcen_band *band,
+                   hcen_history *history) {
   for (size_t i = band->first; i < band->first + band->count; i++) {
     hcen_history_add(history, growth->heap.timeline,
                      growth->band_buckets[i].bucket->index);
@@ -51,7 +51,7 @@ static void add_band(const hcen_growth *growth, const hcen_band *band,
 void hcen_band_history(const hcen_growth *growth, const hcen_band *band,
                        hcen_history *history) {
   hcen_history_start(history, growth->heap.timeline);
-  add_band(growth, band, history);
+  hcen_add_band(growth, band, history);
 }
 
 static int compare_key_to_band(const void *key, const void *band) {
@@ -121,14 +121,18 @@ static void spread_rise(hcen_growth *growth, hcen_shape shape) {
 
 bool hcen_judge_bands(hcen_growth *growth) {
   if (!gather_bands(growth)) return false;
-  hcen_history rest;
-  hcen_history_start(&rest, growth->heap.timeline);
   for (size_t i = 0; i < growth->band_count; i++) {
     hcen_band *band = &growth->bands[i];
     hcen_history history;
     hcen_band_history(growth, band, &history);
     band->shape = hcen_shape_of(&history);
-    if (!hcen_shape_leaks(band->shape.kind)) add_band(growth, band, &rest);
+  }
+  if (!hcen_clear_traded_bands(growth)) return false;
+  hcen_history rest;
+  hcen_history_start(&rest, growth->heap.timeline);
+  for (size_t i = 0; i < growth->band_count; i++) {
+    const hcen_band *band = &growth->bands[i];
+    if (!hcen_shape_leaks(band->shape.kind)) hcen_add_band(growth, band, &rest);
   }
   hcen_shape shape = hcen_shape_of(&rest);
   if (hcen_shape_leaks(shape.kind)) spread_rise(growth, shape);

@@ -30,6 +30,7 @@ typedef struct hcen_band {
   size_t count;
   hcen_shape shape;
   bool judged_in_sum; /* It leaks only as part of the sum of such bands. */
+  bool traded;        /* It only gained what others of its name lost. */
   bool shared_out;
 } hcen_band;
 
@@ -75,9 +76,16 @@ bool hcen_judge_bands(hcen_growth *growth);
 bool hcen_share_out_growth(hcen_growth *growth);
 bool hcen_cluster_shares(hcen_growth *growth);
 
+/* Part of the first step: clears the leaking bands that do not leak when taken
+ * together with others of their name that shrink. */
+bool hcen_clear_traded_bands(hcen_growth *growth);
+
 /* NULL if the heap has no band that the bucket, of any series, belongs to. */
 hcen_band *hcen_band_of(const hcen_growth *growth, const hcen_bucket *bucket);
 
+/* The first adds the band to a history, and the second starts one with it. */
+void hcen_add_band(const hcen_growth *growth, const hcen_band *band,
+                   hcen_history *history);
 void hcen_band_history(const hcen_growth *growth, const hcen_band *band,
                        hcen_history *history);
 

@@ -67,7 +67,7 @@ static int by_band_chain_and_size(const void *left, const void *right) {
 }
 
 static bool may_hide_a_leak(const hcen_growth *growth, const hcen_band *band) {
-  return band->shape.kind != HCEN_SHAPE_FALLING &&
+  return band->shape.kind != HCEN_SHAPE_FALLING && !band->traded &&
          hcen_timeline_frame_count(growth->holders.timeline) >=
              FRAMES_TO_JUDGE_A_HOLDER;
 }

@@ -108,16 +108,16 @@ uint64_t hcen_haskell_callee(const hcen_source_file *file, uint64_t line,
   const char *text = hcen_source_line(file, line);
   hcen_word caller =
       hcen_haskell_bound_name(file, hcen_haskell_enclosing(file, line));
+  uint64_t before = 0;
   for (hcen_word word = word_from(text); word.length; word = word_after(word)) {
     bool qualified = word.text > text && word.text[-1] == '.';
-    if (qualified || (uint64_t)(word.text - text) + 1 < column ||
-        same_word(word, caller)) {
-      continue;
-    }
+    if (qualified || same_word(word, caller)) continue;
     uint64_t found = definition_of(file, word);
-    if (found) return found;
+    if (!found) continue;
+    if ((uint64_t)(word.text - text) + 1 >= column) return found;
+    before = found;
   }
-  return 0;
+  return before;
 }
 
 static const char *const *makers_of(const char *cell) {

@@ -21,8 +21,8 @@ hcen_word hcen_haskell_bound_name(const hcen_source_file *file, uint64_t line);
 /* The first line of the top-level equation that `line` is in. */
 uint64_t hcen_haskell_enclosing(const hcen_source_file *file, uint64_t line);
 
-/* Where another function of the file is defined that `line` uses, from
- * `column` on. */
+/* Where another function of the file is defined that `line` uses: the first
+ * from `column` on, or else the nearest before it. */
 uint64_t hcen_haskell_callee(const hcen_source_file *file, uint64_t line,
                              uint64_t column);
 

@@ -17,7 +17,7 @@ static const double DROP_SHARE = 0.3;
  * as one frame adds. A real rise is this many times more. */
 static const double TROUGH_MARGIN = 1.5;
 
-enum { MIN_RISES = 5, MIN_TROUGHS = 3 };
+enum { MIN_TROUGHS = 3 };
 
 /* The part of a history that is judged. */
 typedef struct stretch {
@@ -194,9 +194,8 @@ static bool swings(const stretch *run, const hcen_floor *floor, double rise) {
 static hcen_rise rise_of_samples(const stretch *run) {
   hcen_floor floor;
   hcen_floor_of(&floor, run->samples, run->count);
-  size_t needed = run->count - 2 < MIN_RISES ? run->count - 2 : MIN_RISES;
   hcen_rise rise = hcen_floor_steady_rise(&floor);
-  if (rise.bytes == 0 || hcen_floor_rise_count(&floor) < needed) {
+  if (rise.bytes == 0 || !hcen_floor_rises_often(&floor)) {
     rise = hcen_floor_staircase(&floor);
   }
   bool real = rise.bytes > 0 && !only_regains(run, &rise) &&

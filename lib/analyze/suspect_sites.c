@@ -156,7 +156,6 @@ static void infer_from_allocation(search *found, const candidate *site) {
                    hcen_haskell_cell_named(file, site->line, found->cell));
   }
   uint64_t callee = hcen_haskell_callee(file, site->line, site->column);
-  if (!callee) callee = hcen_haskell_callee(file, site->line, 1);
   if (!has_site_in(found, file, callee))
     offer_inferred(found, INFERRED_ALLOCATIONS, file, callee);
 }

@@ -93,6 +93,7 @@ def test_says_how_to_get_more_frames(tmp_path):
     found = heapcensus_json("leaks", profile)
     assert (found["verdict"], found["suspects"]) == ("too-few-frames", [])
     assert "interval=" in heapcensus("leaks", profile).stdout
+    assert "-fno-omit-yields" in found["advice"]
 
 
 def test_a_long_gap_neither_hides_growth_nor_goes_unmentioned(tmp_path):
@@ -131,6 +132,36 @@ def test_a_trickle_is_not_a_leak(tmp_path):
 def test_growth_that_replaces_its_input_is_not_a_leak(tmp_path):
     profile = bands_alone(tmp_path, growing(1), lambda s: (41 - s) * MEGABYTE)
     assert not suspects(profile)
+
+
+def nodes_at_two_sites(path, growth_of_all):
+    """Updates move a table's nodes to a second site while a cache warms up."""
+    census = Census()
+    table = census.identity("table", kind="global")
+    built, updated = (census.identity("Node", file="A.hs", line=n) for n in (3, 9))
+    return record(
+        census,
+        path,
+        (built, [table], lambda s: (41 - s) * MEGABYTE),
+        (updated, [table], growing(1 + growth_of_all)),
+        (census.identity("Cache"), None, lambda s: min(s, 25) * MEGABYTE),
+    )
+
+
+def test_objects_that_move_between_sites_leak_only_if_their_sum_grows(tmp_path):
+    assert not suspects(nodes_at_two_sites(tmp_path, 0))
+    [suspect] = suspects(nodes_at_two_sites(tmp_path, 0.5))
+    assert [site["line"] for site in suspect["sites"]] == [9]
+
+
+def test_infers_the_inlined_function_nearest_to_the_allocation(tmp_path):
+    (tmp_path / "A.hs").write_text(
+        "wait = pure ()\nedit n e = Editor n e\nmain = wait >> loop (edit 1) start\n"
+    )
+    census = Census()
+    editor = census.identity("Editor", file="A.hs", line=3, column=30)
+    [suspect] = suspects(record(census, tmp_path, (editor, None, growing(1))))
+    assert [site["name"] for site in suspect["sites"] if site["inferred"]] == ["edit"]
 
 
 def test_a_leak_with_a_new_identity_each_time_is_one_suspect(tmp_path):

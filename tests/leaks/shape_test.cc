@@ -28,6 +28,11 @@ double Tooth(double share, double teeth) {
   return std::fmod(share * teeth, 1.0);
 }
 
+// A step that takes a twenty-fifth of the run.
+double Ramp(double share, double from) {
+  return std::clamp((share - from) * 25, 0.0, 1.0);
+}
+
 // Frames are one interval apart, give or take a third.
 hcen_shape ShapeOf(const Curve &curve, size_t frames, unsigned seed) {
   std::mt19937 random(seed);
@@ -67,6 +72,8 @@ const Case kCases[] = {
     {"Bursts", "growing", 20, CURVE(std::floor(t * 7.5))},
     {"DoublingArray", "growing", 60,
      CURVE(std::exp2(std::ceil(std::log2(t * 1.5))))},
+    {"DoublingArrayLongAfterItsLastStep", "growing", 50,
+     CURVE(std::exp2(std::ceil(std::log2(t * 1.7))))},
     {"FloorUnderTeeth", "rising-floor", 60, CURVE(t + Tooth(t, 6.5))},
     {"LowFloorUnderTeeth", "rising-floor", 200, CURVE(t / 4 + Tooth(t, 5.5))},
     {"FloorUnderNoise", "rising-floor", 100, CURVE(2 * t + Uniform(random))},
@@ -78,6 +85,8 @@ const Case kCases[] = {
     {"FadingWarmUp", "warm-up", 8, CURVE(1 - std::exp(-4 * t))},
     {"Step", "step", 6, CURVE(t < .5 ? 1 : 4)},
     {"ThreeSteps", "step", 10, CURVE(1 + (t > .3) + (t > .55) + (t > .8))},
+    {"ThreeSlowSteps", "step", 40,
+     CURVE(1 + Ramp(t, .35) + Ramp(t, .58) + Ramp(t, .82))},
     {"StepAtTheEnd", "late-rise", 6, CURVE(t < .93 ? 1 : 4)},
     {"TwoTeeth", "sawtooth", 12, CURVE(Tooth(t, 1.99))},
     {"ThreeTeeth", "sawtooth", 10, CURVE(Tooth(t, 2.9))},
@@ -108,7 +117,7 @@ TEST_P(Shapes, GetTheirWordFromPlentyOfFrames) {
 // Chance can make a few frames look like anything: one in a hundred may be
 // wrong.
 TEST_P(Shapes, GetTheirVerdictHoweverTheFramesFall) {
-  for (size_t frames : {6, 8, 10, 12, 15, 20, 30, 40, 60, 100, 200}) {
+  for (size_t frames : {6, 8, 10, 12, 15, 20, 30, 40, 50, 60, 100, 200}) {
     if (frames < GetParam().least_frames) continue;
     std::vector<unsigned> wrong_seeds;
     for (unsigned seed = 0; seed < 200; seed++) {
@@ -127,6 +136,16 @@ INSTANTIATE_TEST_SUITE_P(Histories, Shapes, testing::ValuesIn(kCases),
 
 TEST(Shape, IsUnknownBelowSixFrames) {
   EXPECT_EQ(ShapeOf(CURVE(t), 5, 1).kind, HCEN_SHAPE_UNKNOWN);
+}
+
+TEST(Shape, AWarmUpDoesNotMakeThreeStepsALeak) {
+  Curve curve = CURVE(std::min(t * 8, 1.0) + (t > .3) + (t > .55) + (t > .8));
+  for (size_t frames : {20, 30, 60}) {
+    for (unsigned seed = 0; seed < 200; seed++) {
+      ASSERT_FALSE(hcen_shape_leaks(ShapeOf(curve, frames, seed).kind))
+          << frames << " frames, seed " << seed;
+    }
+  }
 }
 
 TEST(Shape, RateLeavesOutWarmUpJumpsAndWindDown) {
