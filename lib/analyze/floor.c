@@ -86,20 +86,29 @@ static double bytes_at(const hcen_floor *floor, double seconds) {
   return floor->bytes[floor->count - 1];
 }
 
+static size_t largest_increase(const hcen_floor *floor) {
+  size_t largest = 1;
+  for (size_t i = 2; i < floor->count; i++) {
+    if (increase_at(floor, i) > increase_at(floor, largest)) largest = i;
+  }
+  return largest;
+}
+
+double hcen_floor_gain_beside_largest(const hcen_floor *floor) {
+  return whole_gain(floor) - increase_at(floor, largest_increase(floor));
+}
+
 /* Cuts the largest increase down to the next largest if it stands out, or it
  * would be spread over the two slices that its frames fall in. */
 static hcen_floor without_jump(const hcen_floor *floor) {
-  size_t jump = 1;
-  for (size_t i = 2; i < floor->count; i++) {
-    if (increase_at(floor, i) > increase_at(floor, jump)) jump = i;
-  }
+  size_t jump = largest_increase(floor);
   double next = 0;
   for (size_t i = 1; i < floor->count; i++) {
     if (i != jump) next = fmax(next, increase_at(floor, i));
   }
   /* Across a long gap between frames, more is to be expected. */
   double other_seconds = duration(floor) - gap_at(floor, jump);
-  double other_bytes = whole_gain(floor) - increase_at(floor, jump);
+  double other_bytes = hcen_floor_gain_beside_largest(floor);
   if (other_seconds > 0)
     next = fmax(next, other_bytes / other_seconds * gap_at(floor, jump));
   hcen_floor result = *floor;

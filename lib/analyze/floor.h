@@ -20,6 +20,9 @@ typedef struct hcen_rise {
 /* There must be at least two samples. */
 void hcen_floor_of(hcen_floor *floor, const hcen_sample *samples, size_t count);
 
+/* All that the floor gains, less its largest single increase. */
+double hcen_floor_gain_beside_largest(const hcen_floor *floor);
+
 /* Whether the floor moves up too often for a few jumps to explain. */
 bool hcen_floor_rises_often(const hcen_floor *floor);
 

@@ -223,6 +223,9 @@ static hcen_rise rise_of_troughs(const stretch *run, const drops *teeth,
   if (last->seconds < seconds_at(run, 0.6)) return none;
   hcen_floor floor;
   hcen_floor_of(&floor, teeth->troughs, teeth->count);
+  /* One step, and the timing of frames, must not explain it all. */
+  if (hcen_floor_gain_beside_largest(&floor) <= large_increase(run))
+    return none;
   hcen_rise rise = hcen_floor_steady_rise(&floor);
   /* The troughs of a history that wanders are as uneven as they are deep. */
   double unevenness = falls_quickly(run) ? 0 : depth;
@@ -254,6 +257,13 @@ static hcen_shape leaking_shape(const stretch *run) {
   }
   bool rises = rise.bytes > 0 && rise.to_seconds > rise.from_seconds;
   return rises ? shape_from(kind, rise) : (hcen_shape){0};
+}
+
+/* What looks like a wind-down may be the last drop of a sawtooth, whose trough
+ * is evidence too. */
+static hcen_shape rising_floor_shape(const stretch *whole) {
+  hcen_shape shape = leaking_shape(whole);
+  return shape.kind == HCEN_SHAPE_RISING_FLOOR ? shape : (hcen_shape){0};
 }
 
 /* A steady fall is growth upside down. */
@@ -321,6 +331,9 @@ hcen_shape hcen_shape_of(const hcen_history *history) {
   stretch judged = without_wind_down(&whole);
   if (range_of(&judged) > 0) {
     shape = leaking_shape(&judged);
+    if (shape.kind == HCEN_SHAPE_UNKNOWN && judged.count < whole.count) {
+      shape = rising_floor_shape(&whole);
+    }
     if (shape.kind == HCEN_SHAPE_UNKNOWN) shape = falling_shape(&judged);
   }
   if (shape.kind == HCEN_SHAPE_UNKNOWN) shape.kind = healthy_kind(&judged);

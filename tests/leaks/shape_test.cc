@@ -148,6 +148,21 @@ TEST(Shape, AWarmUpDoesNotMakeThreeStepsALeak) {
   }
 }
 
+// Five frames to a tooth, and the run ends just after a drop.
+TEST(Shape, TheLastTroughCountsThoughItLooksLikeAWindDown) {
+  const double kilobytes[] = {284,  752,  1127, 1410, 1784, 565,  940,  1223,
+                              1597, 2065, 752,  1035, 1502, 1877, 2160, 849,
+                              1315, 1690, 1973, 2347, 1127, 1502, 1785, 2159,
+                              2627, 1409, 1784, 2066, 2441, 2909, 1409, 2065,
+                              2348, 2722, 3096, 3475, 2159};
+  hcen_history history = {};
+  for (double size : kilobytes) {
+    double seconds = static_cast<double>(history.count);
+    history.samples[history.count++] = {seconds, size * 1024, size * 1024};
+  }
+  EXPECT_EQ(hcen_shape_of(&history).kind, HCEN_SHAPE_RISING_FLOOR);
+}
+
 TEST(Shape, RateLeavesOutWarmUpJumpsAndWindDown) {
   const double rate = kMegabyte / kSeconds;
   for (const Curve &curve :
