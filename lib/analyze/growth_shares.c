@@ -1,4 +1,5 @@
 /* Shares each band's growth out among the chains that hold it. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,8 @@
 /* To find a leak by its holder alone, inside a band that swings, takes more
  * frames than usual: holders are traced less often, so chance plays more. */
 enum { FRAMES_TO_JUDGE_A_HOLDER = 10 };
+/* A holder with this share of a band's range is that band, seen less often. */
+static const double WHOLE_BAND_SHARE = 0.75;
 
 /* One bucket of the series "holders". */
 typedef struct hcen_holding {
@@ -109,6 +112,25 @@ static bool add_share(hcen_growth *growth, hcen_share share) {
 
 typedef enum measure { BY_SHAPE, BY_LATE_GAIN } measure;
 
+static double range_of(const hcen_history *history) {
+  double least = INFINITY;
+  double most = 0;
+  for (size_t i = 0; i < history->count; i++) {
+    least = fmin(least, history->samples[i].low);
+    most = fmax(most, history->samples[i].high);
+  }
+  return most - least;
+}
+
+/* Only plain growth in a part of it overrules a band, which has more frames. */
+static bool overrules(const hcen_growth *growth, const hcen_share *share,
+                      const hcen_history *held) {
+  if (share->shape.kind != HCEN_SHAPE_GROWING) return false;
+  hcen_history whole;
+  hcen_band_history(growth, share->band, &whole);
+  return range_of(held) < WHOLE_BAND_SHARE * range_of(&whole);
+}
+
 /* The share of the holdings from `first` that have its chain. */
 static hcen_share measure_share(const hcen_growth *growth, size_t first,
                                 size_t end, measure how) {
@@ -128,6 +150,10 @@ static hcen_share measure_share(const hcen_growth *growth, size_t first,
   }
   if (how == BY_SHAPE) {
     share.shape = hcen_shape_of(&history);
+    if (!hcen_shape_leaks(held->band->shape.kind) &&
+        !overrules(growth, &share, &history)) {
+      share.shape.rise_bytes = 0;
+    }
   } else {
     share.shape.rise_bytes =
         hcen_late_gain(&history, held->band->shape.to_seconds);
@@ -143,10 +169,7 @@ static bool add_gaining_shares(hcen_growth *growth, size_t first, size_t end,
   while (first < end) {
     hcen_share share = measure_share(growth, first, end, how);
     first += share.holding_count;
-    /* Only plain growth overrules the band, which has more frames. */
-    bool counts = hcen_shape_leaks(share.band->shape.kind) ||
-                  share.shape.kind == HCEN_SHAPE_GROWING;
-    if (!counts || share.shape.rise_bytes <= 0) continue;
+    if (share.shape.rise_bytes <= 0) continue;
     if (!add_share(growth, share)) return false;
     *sum += share.shape.rise_bytes;
   }

@@ -11,6 +11,8 @@
 static const double LEAST_LOSS = 0.1;
 static const double MOST_LOSS = 2;
 
+enum { LEAST_FALLS = 3 };
+
 typedef struct named_band {
   const char *name;
   hcen_band *band;
@@ -21,18 +23,36 @@ static int by_name(const void *left, const void *right) {
                 ((const named_band *)right)->name);
 }
 
-static bool any_leaks(const named_band *namesakes, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    if (hcen_shape_leaks(namesakes[i].band->shape.kind)) return true;
+/* How far it has fallen from its peak by `until`, if it fell bit by bit. */
+static double gradual_loss(const hcen_history *history, double until) {
+  const hcen_sample *samples = history->samples;
+  size_t peak = 0;
+  size_t last = 0;
+  size_t falls = 0;
+  for (size_t i = 1; i < history->count && samples[i].seconds <= until; i++) {
+    last = i;
+    falls += samples[i].low < samples[i - 1].low;
+    if (samples[i].low < samples[peak].low) continue;
+    peak = i;
+    falls = 0;
   }
-  return false;
+  return falls >= LEAST_FALLS ? samples[peak].low - samples[last].low : 0;
 }
 
 static void judge_together(const hcen_growth *growth,
                            const named_band *namesakes, size_t count) {
+  double gain = 0;
+  double until = INFINITY;
+  for (size_t i = 0; i < count; i++) {
+    const hcen_shape *own = &namesakes[i].band->shape;
+    if (!hcen_shape_leaks(own->kind)) continue;
+    gain += own->rise_bytes;
+    until = fmin(until, own->to_seconds);
+  }
+  if (gain == 0) return;
+
   hcen_history sum;
   hcen_history_start(&sum, growth->heap.timeline);
-  double gain = 0;
   double loss = 0;
   for (size_t i = 0; i < count; i++) {
     const hcen_band *band = namesakes[i].band;
@@ -42,12 +62,7 @@ static void judge_together(const hcen_growth *growth,
     hcen_add_band(growth, band, &sum);
     hcen_history history;
     hcen_band_history(growth, band, &history);
-    double change = hcen_late_gain(&history, INFINITY);
-    if (hcen_shape_leaks(kind)) {
-      gain += change;
-    } else {
-      loss += fmax(0, -change);
-    }
+    if (!hcen_shape_leaks(kind)) loss += gradual_loss(&history, until);
   }
   if (loss <= LEAST_LOSS * gain || loss > MOST_LOSS * gain) return;
   hcen_shape shape = hcen_shape_of(&sum);
@@ -71,9 +86,7 @@ bool hcen_clear_traded_bands(hcen_growth *growth) {
   qsort(all, count, sizeof *all, by_name);
   for (size_t first = 0, end = 0; first < count; first = end) {
     while (end < count && by_name(&all[first], &all[end]) == 0) end++;
-    if (end - first > 1 && any_leaks(all + first, end - first)) {
-      judge_together(growth, all + first, end - first);
-    }
+    if (end - first > 1) judge_together(growth, all + first, end - first);
   }
   free(all);
   return true;

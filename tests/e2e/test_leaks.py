@@ -214,6 +214,17 @@ def test_one_type_is_blamed_on_the_holders_that_grow(tmp_path):
     ]
 
 
+def test_rare_traces_do_not_overrule_the_band_that_they_sample(tmp_path):
+    census = Census()
+    row, buffer = census.identity("Row"), census.identity("buffer", kind="global")
+    for second in range(1, 121):
+        size = second % 11 * MEGABYTE
+        census.frame("heap", second, (row, size, 1))
+        if second % 12 == 0:  # Each trace is a second later in its tooth.
+            census.frame("holders", second, (row, [buffer], size, 1))
+    assert not suspects(census.save(tmp_path / "planted.census"))
+
+
 def test_a_holder_that_moves_between_stack_frames_is_one_suspect(tmp_path):
     census = Census()
     cell = census.identity("Cell")
