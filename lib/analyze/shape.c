@@ -105,8 +105,11 @@ static stretch without_wind_down(const stretch *whole) {
     if (samples[i - 1].low > samples[top].low) top = i - 1;
   }
   stretch after = run_of(samples + top, whole->count - top);
-  bool falls = samples[top].low - after.least > ripple / 4;
-  return falls ? run_of(samples, top + 1) : *whole;
+  double fall = samples[top].low - after.least;
+  if (fall <= ripple / 4) return *whole;
+  /* A small fall may be jitter, and its top must not end the run on a rise. */
+  bool may_be_jitter = fall <= ripple && top >= HCEN_SHAPE_MIN_SAMPLES;
+  return run_of(samples, may_be_jitter ? top : top + 1);
 }
 
 static double deepest_drop(const stretch *run) {

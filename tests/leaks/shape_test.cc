@@ -148,19 +148,29 @@ TEST(Shape, AWarmUpDoesNotMakeThreeStepsALeak) {
   }
 }
 
+hcen_shape_kind KindOf(const std::vector<double> &evenly_spaced) {
+  hcen_history history = {};
+  for (double bytes : evenly_spaced) {
+    double seconds = static_cast<double>(history.count);
+    history.samples[history.count++] = {seconds, bytes, bytes};
+  }
+  return hcen_shape_of(&history).kind;
+}
+
 // Five frames to a tooth, and the run ends just after a drop.
 TEST(Shape, TheLastTroughCountsThoughItLooksLikeAWindDown) {
-  const double kilobytes[] = {284,  752,  1127, 1410, 1784, 565,  940,  1223,
-                              1597, 2065, 752,  1035, 1502, 1877, 2160, 849,
-                              1315, 1690, 1973, 2347, 1127, 1502, 1785, 2159,
-                              2627, 1409, 1784, 2066, 2441, 2909, 1409, 2065,
-                              2348, 2722, 3096, 3475, 2159};
-  hcen_history history = {};
-  for (double size : kilobytes) {
-    double seconds = static_cast<double>(history.count);
-    history.samples[history.count++] = {seconds, size * 1024, size * 1024};
-  }
-  EXPECT_EQ(hcen_shape_of(&history).kind, HCEN_SHAPE_RISING_FLOOR);
+  EXPECT_EQ(KindOf({284,  752,  1127, 1410, 1784, 565,  940,  1223, 1597, 2065,
+                    752,  1035, 1502, 1877, 2160, 849,  1315, 1690, 1973, 2347,
+                    1127, 1502, 1785, 2159, 2627, 1409, 1784, 2066, 2441, 2909,
+                    1409, 2065, 2348, 2722, 3096, 3475, 2159}),
+            HCEN_SHAPE_RISING_FLOOR);
+}
+
+TEST(Shape, APeakOfJitterNearTheEndIsNotGrowth) {
+  EXPECT_EQ(KindOf({250,  700,  1150, 1600, 2050, 2500, 2950, 3400, 3850, 4200,
+                    4414, 4436, 4408, 4458, 4418, 4409, 4431, 4412, 4437, 4483,
+                    4442, 4496, 4456, 4596, 4462, 4413, 4408, 4419}),
+            HCEN_SHAPE_WARM_UP);
 }
 
 TEST(Shape, RateLeavesOutWarmUpJumpsAndWindDown) {
