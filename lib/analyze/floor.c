@@ -26,8 +26,7 @@ enum { STAIRS = 4 };
 static const double STAIR_SHARE = 0.02;
 /* A pause may be this many times the one before; doubling gives two. */
 static const double PAUSE_GROWTH = 2.3;
-/* Each step of an array that is regrown is at least this many times the last.
- */
+/* Each step of a regrown array is at least this many times the last. */
 static const double STAIR_GROWTH = 1.4;
 
 static int compare_doubles(const void *left, const void *right) {
