@@ -231,11 +231,11 @@ static bool find_stairs(const hcen_floor *floor, size_t stairs[STAIRS]) {
   double least = STAIR_SHARE * whole_gain(floor);
   size_t found = 0;
   for (size_t i = floor->count - 1; i >= 2 && found < STAIRS; i--) {
-    bool rises = increase_at(floor, i) > least;
-    bool paused = increase_at(floor, i - 1) <= least / 4;
+    if (increase_at(floor, i) <= least) continue;
     stairs[found] = i;
-    found += rises &&
-             (paused || (found == STAIRS - 1 && each_is_larger(floor, stairs)));
+    bool paused = increase_at(floor, i - 1) <= least / 4;
+    bool is_earliest = found == STAIRS - 1;
+    if (paused || (is_earliest && each_is_larger(floor, stairs))) found++;
   }
   return found == STAIRS;
 }

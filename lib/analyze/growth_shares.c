@@ -1,5 +1,4 @@
 /* Shares each band's growth out among the chains that hold it. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,23 +111,14 @@ static bool add_share(hcen_growth *growth, hcen_share share) {
 
 typedef enum measure { BY_SHAPE, BY_LATE_GAIN } measure;
 
-static double range_of(const hcen_history *history) {
-  double least = INFINITY;
-  double most = 0;
-  for (size_t i = 0; i < history->count; i++) {
-    least = fmin(least, history->samples[i].low);
-    most = fmax(most, history->samples[i].high);
-  }
-  return most - least;
-}
-
 /* Only plain growth in a part of it overrules a band, which has more frames. */
 static bool overrules(const hcen_growth *growth, const hcen_share *share,
                       const hcen_history *held) {
   if (share->shape.kind != HCEN_SHAPE_GROWING) return false;
   hcen_history whole;
   hcen_band_history(growth, share->band, &whole);
-  return range_of(held) < WHOLE_BAND_SHARE * range_of(&whole);
+  return hcen_history_range(held) <
+         WHOLE_BAND_SHARE * hcen_history_range(&whole);
 }
 
 /* The share of the holdings from `first` that have its chain. */

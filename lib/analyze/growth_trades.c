@@ -60,9 +60,10 @@ static void judge_together(const hcen_growth *growth,
     /* Its swings would hide a real leak. */
     if (kind == HCEN_SHAPE_SAWTOOTH || kind == HCEN_SHAPE_WANDERING) continue;
     hcen_add_band(growth, band, &sum);
+    if (hcen_shape_leaks(kind)) continue;
     hcen_history history;
     hcen_band_history(growth, band, &history);
-    if (!hcen_shape_leaks(kind)) loss += gradual_loss(&history, until);
+    loss += gradual_loss(&history, until);
   }
   if (loss <= LEAST_LOSS * gain || loss > MOST_LOSS * gain) return;
   hcen_shape shape = hcen_shape_of(&sum);

@@ -81,6 +81,11 @@ static stretch run_of(const hcen_sample *samples, size_t count) {
 
 static double range_of(const stretch *run) { return run->most - run->least; }
 
+double hcen_history_range(const hcen_history *history) {
+  stretch whole = run_of(history->samples, history->count);
+  return range_of(&whole);
+}
+
 static const hcen_sample *last_of(const stretch *run) {
   return &run->samples[run->count - 1];
 }
@@ -226,13 +231,13 @@ static hcen_rise rise_of_troughs(const stretch *run, const drops *teeth,
   if (last->seconds < seconds_at(run, 0.6)) return none;
   hcen_floor floor;
   hcen_floor_of(&floor, teeth->troughs, teeth->count);
+  double frame_gain = large_increase(run);
   /* One step, and the timing of frames, must not explain it all. */
-  if (hcen_floor_gain_beside_largest(&floor) <= large_increase(run))
-    return none;
+  if (hcen_floor_gain_beside_largest(&floor) <= frame_gain) return none;
   hcen_rise rise = hcen_floor_steady_rise(&floor);
   /* The troughs of a history that wanders are as uneven as they are deep. */
   double unevenness = falls_quickly(run) ? 0 : depth;
-  double doubt = TROUGH_MARGIN * fmax(large_increase(run), unevenness);
+  double doubt = TROUGH_MARGIN * fmax(frame_gain, unevenness);
   return rise.bytes > doubt ? rise : hcen_floor_rough_rise(&floor, doubt / 2);
 }
 

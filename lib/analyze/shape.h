@@ -53,6 +53,9 @@ void hcen_history_start(hcen_history *history, const hcen_timeline *timeline);
 void hcen_history_add(hcen_history *history, const hcen_timeline *timeline,
                       size_t band);
 
+/* Its highest value less its lowest. */
+double hcen_history_range(const hcen_history *history);
+
 hcen_shape hcen_shape_of(const hcen_history *history);
 
 /* The shape of one band, or of HCEN_ALL_BANDS. Never allocates. */
