@@ -133,7 +133,8 @@ void hcen_ghc_on_collection_done(const GCDetails *collection) {
   }
   if (!enter()) return;
   session.allocated_bytes += collection->allocated_bytes;
-  hcen_ghc_fit_nursery(now(), hcen_ghc_pace_interval(&session.pace, now()));
+  uint64_t now_ns = now();
+  hcen_ghc_fit_nursery(now_ns, hcen_ghc_pace_interval(&session.pace, now_ns));
   if (is_major) {
     finish_major_collection(collection);
   } else {
