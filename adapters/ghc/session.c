@@ -76,9 +76,9 @@ static void consider_census(unsigned causes, hcen_ghc_settled_heap heap) {
   uint64_t start = now();
   hcen_ghc_count_heap(&session.frames);
   uint64_t walked = now();
+  bool was_requested = causes & (HCEN_GHC_BY_SIGNAL | HCEN_GHC_BY_CALL);
   if (session.settings.common.holders &&
-      ((causes & HCEN_GHC_BY_REQUEST) ||
-       hcen_ghc_pace_allows_trace(&session.pace, start))) {
+      (was_requested || hcen_ghc_pace_allows_trace(&session.pace, start))) {
     hcen_ghc_count_holders(&session.frames, heap.resurrected);
   }
   session.pause = (pause_costs){.has_census = true,

@@ -10,6 +10,9 @@
 
 enum { MOST_ATTEMPTS = 1000 };
 
+/* A caller collects for itself; if the timer did too, there would be two. */
+enum { SERVED_BY_TIMER = HCEN_GHC_BY_TIMER | HCEN_GHC_BY_SIGNAL };
+
 static const uint64_t SECOND = 1000000000;
 
 static struct {
@@ -37,9 +40,9 @@ static void nudge_scheduler(void) {
 
 /* The runtime drops a call that meets another thread's collection, and every
  * call once it is shutting down. */
-static void collect_until_served(void) {
+static void collect_until_served(unsigned causes) {
   for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-    if (!triggers.causes || !triggers.running) return;
+    if (!(triggers.causes & causes) || !triggers.running) return;
     /* GHC's own profile gets a sample too, so that the two stay in step. */
     if (hcen_ghc_profiles_itself() && hcen_ghc_is_static()) {
       __atomic_store_n(&performHeapProfile, true, __ATOMIC_RELAXED);
@@ -49,8 +52,8 @@ static void collect_until_served(void) {
 }
 
 void hcen_ghc_collect_now(void) {
-  triggers.causes |= HCEN_GHC_BY_REQUEST;
-  collect_until_served();
+  triggers.causes |= HCEN_GHC_BY_CALL;
+  collect_until_served(HCEN_GHC_BY_CALL);
 }
 
 unsigned hcen_ghc_take_causes(void) {
@@ -83,8 +86,8 @@ static void *run_timer(void *unused) {
     uint64_t wait_ns;
     if (triggers.is_due(&wait_ns)) triggers.causes |= HCEN_GHC_BY_TIMER;
     if (rtsSupportsBoundThreads()) {
-      collect_until_served();
-    } else if (triggers.causes) {
+      collect_until_served(SERVED_BY_TIMER);
+    } else if (triggers.causes & SERVED_BY_TIMER) {
       nudge_scheduler();
     }
     sleep_or_wake(wait_ns);
@@ -96,10 +99,10 @@ static void *run_timer(void *unused) {
 static void on_signal(int number, siginfo_t *details, void *context) {
   if (!triggers.running) return;
   int saved_errno = errno;
-  unsigned before = atomic_fetch_or(&triggers.causes, HCEN_GHC_BY_REQUEST);
+  unsigned before = atomic_fetch_or(&triggers.causes, HCEN_GHC_BY_SIGNAL);
   if (rtsSupportsBoundThreads()) {
     sem_post(&triggers.wake);
-  } else if (!(before & HCEN_GHC_BY_REQUEST)) {
+  } else if (!(before & HCEN_GHC_BY_SIGNAL)) {
     /* Only the runtime's own handler wakes a sleeping scheduler. It exits when
      * its short queue is full, so it hears of one request at a time. */
     nudge_scheduler();

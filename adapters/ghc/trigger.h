@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* Why a major collection happened, as bits. None: it would have anyway. */
-enum { HCEN_GHC_BY_TIMER = 1, HCEN_GHC_BY_REQUEST = 2 };
+enum { HCEN_GHC_BY_TIMER = 1, HCEN_GHC_BY_SIGNAL = 2, HCEN_GHC_BY_CALL = 4 };
 
 /* Runs on the timer's thread. Returns whether to force a collection now, and
  * sets the nanoseconds until it should be asked again. */
