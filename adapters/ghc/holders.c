@@ -101,6 +101,16 @@ static void add_thread_fields(hcen_ghc_walk *walk, const StgTSO *thread) {
   hcen_ghc_thread_fields(walk, thread, add_thread_root);
 }
 
+/* A run queue may still hold one. The collector lists only those it kept. */
+static void add_ended_threads(hcen_ghc_walk *walk) {
+  for (const generation *age = g0; age; age = older(age)) {
+    for (const StgTSO *thread = age->threads; thread != END_TSO_QUEUE;
+         thread = thread->global_link) {
+      if (hcen_ghc_has_ended(thread)) add_thread_root(walk, thread);
+    }
+  }
+}
+
 static void add_kept_caf(void *context, StgClosure **value) {
   const char *caf = (const char *)value - offsetof(StgIndStatic, indirectee);
   hcen_ghc_reach_static(context, (const StgClosure *)caf);
@@ -128,25 +138,36 @@ static void add_weak_pointers(hcen_ghc_walk *walk) {
   }
 }
 
-static void add_dead_weak_pointers_of(hcen_ghc_walk *walk, hcen_block block) {
+static bool is_message(const StgInfoTable *info) {
+#if __GLASGOW_HASKELL__ >= 906
+  if (info == &stg_MSG_CLONE_STACK_info) return true;
+#endif
+  return info == &stg_MSG_TRY_WAKEUP_info || info == &stg_MSG_THROWTO_info ||
+         info == &stg_MSG_BLACKHOLE_info || info == &stg_MSG_NULL_info;
+}
+
+static void add_unlisted_roots_of(hcen_ghc_walk *walk, hcen_block block) {
   for (StgPtr at = (StgPtr)block.start; at < (StgPtr)block.end;
        at += heap_view_closureSize((StgClosure *)at)) {
     const StgInfoTable *info = ((const StgClosure *)at)->header.info;
     if (info == &stg_DEAD_WEAK_info || info == &stg_C_FINALIZER_LIST_info) {
       add_root(walk, hcen_ghc_label_identity(HCEN_GHC_WEAK_POINTER), at);
+    } else if (is_message(info)) {
+      add_thread_root(walk, at);
     }
   }
 }
 
-/* Those that died in this collection wait for their finalizers on a list that
- * the runtime keeps to itself, so they take a walk of the heap to find. */
-static void add_dead_weak_pointers(hcen_ghc_walk *walk) {
+/* Weak pointers that died in this collection wait for their finalizers, and
+ * messages for their capability, on lists that the runtime keeps to itself. So
+ * they take a walk of the heap to find. */
+static void add_unlisted_roots(hcen_ghc_walk *walk) {
   hcen_ghc_scan scan;
   hcen_ghc_batch batch;
   hcen_ghc_scan_begin(&scan);
   while (hcen_ghc_scan_next(&scan, &batch)) {
     for (size_t i = 0; i < batch.count; i++) {
-      add_dead_weak_pointers_of(walk, batch.blocks[i]);
+      add_unlisted_roots_of(walk, batch.blocks[i]);
     }
   }
   hcen_ghc_scan_end(&scan);
@@ -154,7 +175,8 @@ static void add_dead_weak_pointers(hcen_ghc_walk *walk) {
 
 /* CAFs go before stacks: a global that a frame is also using would keep its
  * value without the frame. */
-static void trace_roots(hcen_ghc_walk *walk, const StgTSO *resurrected) {
+static void trace_roots(hcen_ghc_walk *walk, const StgTSO *resurrected,
+                        uint64_t live_bytes) {
   size_t followed = 0;
   each_thread(walk, resurrected, add_thread_and_code);
   settle(walk, &followed);
@@ -167,6 +189,14 @@ static void trace_roots(hcen_ghc_walk *walk, const StgTSO *resurrected) {
   settle(walk, &followed);
   add_weak_pointers(walk);
   settle(walk, &followed);
+  add_ended_threads(walk);
+  settle(walk, &followed);
+  /* In a dynamic program we come too late for a plain walk of the heap. */
+  if (hcen_ghc_is_static() &&
+      walk->counted_bytes < live_bytes - live_bytes / MISSING_SHARE) {
+    add_unlisted_roots(walk);
+    settle(walk, &followed);
+  }
 }
 
 /* Returns whether every set had the memory that it needed. */
@@ -206,12 +236,7 @@ void hcen_ghc_trace_holders(hcen_census *census, hcen_domain *domain,
   for (const generation *age = g0; age; age = older(age)) {
     find_pinned_blocks(&walk, age);
   }
-  trace_roots(&walk, resurrected);
-  /* In a dynamic program we come too late for a plain walk of the heap. */
-  if (hcen_ghc_is_static() &&
-      walk.counted_bytes < live_bytes - live_bytes / MISSING_SHARE) {
-    add_dead_weak_pointers(&walk);
-  }
+  trace_roots(&walk, resurrected, live_bytes);
   hcen_trace_end(walk.trace);
   if (!free_sets(&walk)) hcen_set_flags(census, HCEN_FRAME_INCOMPLETE);
 }

@@ -20,31 +20,49 @@ def band_of(row):
     return "STACK" if is_stack else row["id"].removeprefix("keys:").split("/")[0]
 
 
-def assert_totals_agree(profile):
+def assert_totals_agree(profile, spare_bytes=0):
     """Gives each census with its trace."""
     heap, holders = frames(profile), frames(profile, "holders")
     assert len(holders) == len(heap) > 0
     for counted, traced in zip(heap, holders):
         assert total(traced) == total(counted)
-        assert total(traced, name="(unattributed)") < total(counted) / 100
+        missed = total(traced, name="(unattributed)")
+        assert missed < max(total(counted) / 100, spare_bytes)
     return zip(heap, holders)
 
 
-def assert_trace_equals_census(profile):
-    for counted, traced in assert_totals_agree(profile):
+def assert_trace_equals_census(profile, spare_bytes=0):
+    for counted, traced in assert_totals_agree(profile, spare_bytes):
         reached = [row for row in traced if row["name"] != "(unattributed)"]
         assert not bands(reached, band_of) - bands(counted, band_of)
 
 
 @pytest.mark.parametrize(
     "flags, runtime_flags",
-    [([], []), ([], ["-c"]), ([], ["-G3"]), (["-threaded"], ["-N2"])],
+    [([], []), ([], ["-c"]), ([], ["-G3"]), (["-threaded"], ["-N2", "-qg"])],
     ids=["plain", "compacting", "three-generations", "threaded"],
 )
 def test_reaches_every_awkward_object(tmp_path, flags, runtime_flags):
     program = build(PROGRAMS / "Objects.hs", *flags)
     profile, _ = program.record(tmp_path, "+RTS", *runtime_flags, options=EVERY_MAJOR)
     assert_trace_equals_census(profile)
+
+
+def test_traces_after_a_parallel_collection(tmp_path):
+    program = build(PROGRAMS / "Objects.hs", "-threaded")
+    profile, _ = program.record(tmp_path, "+RTS", "-N2", options=EVERY_MAJOR)
+    # Collectors that race for an object leave a spare copy, which nothing holds.
+    # The smallest heaps here are 100 KB, of which a few such copies are 1%.
+    assert_trace_equals_census(profile, spare_bytes=16384)
+
+
+def test_reaches_messages_that_wait_for_a_capability(tmp_path):
+    program = build(PROGRAMS / "Inbox.hs", "-threaded")
+    runtime_flags = ["+RTS", "-N2", "-I0", "-qg"]
+    profile, _ = program.record(tmp_path, *runtime_flags, options=EVERY_MAJOR)
+    assert_trace_equals_census(profile)
+    traced = frames(profile, "holders")[0]
+    assert total(traced, "objects", name="stg_MSG_TRY_WAKEUP") >= 200
 
 
 def test_gives_each_planted_record_its_own_route(tmp_path):

@@ -85,6 +85,10 @@ deadlocks = do
   collectAs "deadlocked"
   replicateM_ 100 (takeMVar woken)
 
+-- | Killed before they start, they wait in the run queue with no other holder.
+killedThreads :: IO ()
+killedThreads = replicateM_ 100 (forkIO (pure ()) >>= killThread) >> collectAs "killed"
+
 continuations :: IO ()
 #if __GLASGOW_HASKELL__ >= 906
 continuations = showing "continuations" (replicateM 20 capture)
@@ -111,6 +115,7 @@ main = do
   showing "shrunk small" $ replicateM 100 ((,) <$> bytes 800 16 <*> slots 100 2)
   showing "shrunk large" $ (,) <$> bytes 1000000 16 <*> slots 100000 2
   compacted
+  killedThreads
   transactions
   weakPointers
   _ <- deepStack 200000
