@@ -44,7 +44,8 @@ def test_time_split_comes_back_printed_and_recorded(guile, tmp_path):
     assert result.stdout.endswith("done")
     assert_split(printed)
     recorded = recorded_stacks(tmp_path / "run.census")
-    assert_split(recorded)
+    # The file also has the time that Guile took to compile the program.
+    assert_split({stack: n for stack, n in recorded.items() if "split" in stack})
     assert samples_under("seventy", recorded) == samples_under("seventy", printed)
 
 

@@ -460,7 +460,10 @@ def test_a_split_across_coroutines_comes_back(lua):
         local a, b = coroutine.wrap(seventy), coroutine.wrap(twenty)
         local c = coroutine.create(ten)
         math.randomseed(1)
-        while os.clock() < 2.5 do a() b() coroutine.resume(c) end""",
+        -- On a busy machine samples gather at system calls, so there are few.
+        while os.clock() < 2.5 do
+          for _ = 1, 50 do a() b() coroutine.resume(c) end
+        end""",
         SAMPLING,
     )
     samples = lua.samples()

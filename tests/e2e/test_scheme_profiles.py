@@ -14,7 +14,7 @@ BY_HAND = "sample=1000s,interval=1000s"
 
 def test_a_split_of_70_20_10_comes_back_in_the_histogram_and_the_file(tmp_path):
     source = f"""{SPLIT} (define cpu-seconds runtime)
-    (write (with-stack-sampling 1 (lambda () (split 20000))))"""
+    (write (with-stack-sampling 1 (lambda () (split 200000))))"""
     output = scheme(tmp_path, source, options="").stdout
     (histogram,) = histograms(output)
     assert_split(histogram)
