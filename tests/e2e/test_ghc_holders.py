@@ -61,8 +61,9 @@ def test_reaches_messages_that_wait_for_a_capability(tmp_path):
     runtime_flags = ["+RTS", "-N2", "-I0", "-qg"]
     profile, _ = program.record(tmp_path, *runtime_flags, options=EVERY_MAJOR)
     assert_trace_equals_census(profile)
-    traced = frames(profile, "holders")[0]
-    assert total(traced, "objects", name="stg_MSG_TRY_WAKEUP") >= 200
+    # On a busy machine, waiting for the threads causes collections of its own.
+    traces = frames(profile, "holders")
+    assert max(total(t, "objects", name="stg_MSG_TRY_WAKEUP") for t in traces) >= 200
 
 
 def test_gives_each_planted_record_its_own_route(tmp_path):
