@@ -17,6 +17,13 @@ alias(
 # Stack samples for a runtime: heapcensus/sampler.h.
 alias(
     name = "sampler",
-    actual = "//adapters/scheme/sampler",
+    actual = "//lib/sampler",
+    visibility = ["//visibility:public"],
+)
+
+# What GHC's names mean: heapcensus/ghc_names.h.
+alias(
+    name = "ghc_names",
+    actual = "//lib/ghc/names",
     visibility = ["//visibility:public"],
 )

@@ -11,6 +11,7 @@ SONAME = "libheapcensus.so.0"
 object_files(
     name = "objects",
     deps = [
+        "//:ghc_names",
         "//:read",
         "//:record",
         "//:sampler",

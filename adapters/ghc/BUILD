@@ -10,15 +10,18 @@ PACKAGE = "share/heapcensus/ghc/"
 
 filegroup(
     name = "sources",
-    srcs = glob([
-        "*.c",
-        "*.h",
-    ]),
+    srcs = glob(
+        [
+            "**/*.c",
+            "**/*.h",
+        ],
+        exclude = ["preload/**"],
+    ),
 )
 
 source_files(
-    name = "symbols_sources",
-    library = "//lib/symbols",
+    name = "names_sources",
+    library = "//:ghc_names",
 )
 
 source_files(
@@ -31,13 +34,13 @@ genrule(
     srcs = [
         "heapcensus.cabal.in",
         ":sources",
-        ":symbols_sources",
+        ":names_sources",
         "//packaging:version",
-        "linking.h",
+        "attach/linking.h",
     ],
     outs = ["heapcensus.cabal"],
     cmd = "$(location fill_cabal.sh) $(location heapcensus.cabal.in) $(location //packaging:version) " +
-          "$(location linking.h) $(locations :sources) $(locations :symbols_sources) >$@",
+          "$(location attach/linking.h) $(locations :sources) $(locations :names_sources) >$@",
     tools = ["fill_cabal.sh"],
 )
 
@@ -46,24 +49,36 @@ install_files(
     files = {
         ":cabal_file": PACKAGE,
         ":public_headers": PACKAGE + "heapcensus/",
-        ":sources": PACKAGE + "adapters/ghc/",
-        ":symbols_sources": PACKAGE + "lib/symbols/",
+        ":names_sources": PACKAGE + "core/",
         "//packaging:amalgamation": PACKAGE + "core/",
         "haskell/Heapcensus.hs": PACKAGE + "haskell/",
-        "preload/preload.c": PACKAGE + "adapters/ghc/preload/",
+    },
+    trees = {
+        ":sources": PACKAGE,
+        "preload/preload.c": PACKAGE,
     },
 )
 
 c_library(
     name = "linking",
-    hdrs = ["linking.h"],
+    hdrs = ["attach/linking.h"],
     visibility = ["//tools/heapcensus:__pkg__"],
 )
 
 c_library(
     name = "pace",
-    srcs = ["pace.c"],
-    hdrs = ["pace.h"],
+    srcs = ["attach/pace.c"],
+    hdrs = ["attach/pace.h"],
     visibility = ["//tests:__subpackages__"],
     deps = ["//:record"],
+)
+
+c_library(
+    name = "elf_symbols",
+    srcs = ["provenance/elf_symbols.c"],
+    hdrs = ["provenance/elf_symbols.h"],
+    visibility = [
+        "//lib/ghc/import:__pkg__",
+        "//tests:__subpackages__",
+    ],
 )

@@ -9,6 +9,7 @@ shift 3
 
 sources=(core/heapcensus.c)
 for file; do
+  [[ $file != lib/* ]] || file=core/${file##*/}
   [[ $file != *.c ]] || sources+=("$file")
 done
 sed -e "s|@VERSION@|$version|" -e "s|@LINK_OPTION@|${link_option:?}|" \

@@ -23,7 +23,7 @@ c_binary(
     deps = [
         ":interpreter",
         "//:record",
-        "//adapters/scheme/sampler",
+        "//:sampler",
     ],
 )
 

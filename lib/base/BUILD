@@ -4,10 +4,8 @@ c_library(
     name = "base",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
-    visibility = [
-        "//lib:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
+    visibility = ["//bazel:above_base"],
+    deps = [
+        "//include:headers",
     ],
-    deps = ["//include:headers"],
 )

@@ -4,11 +4,6 @@ c_library(
     name = "count",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
-    visibility = [
-        "//:__pkg__",
-        "//lib:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
+    visibility = ["//bazel:above_count"],
     deps = ["//lib/base"],
 )

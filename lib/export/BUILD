@@ -5,19 +5,13 @@ c_library(
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
     linkopts = ["-lz"],
-    visibility = [
-        "//lib:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
+    visibility = ["//bazel:above_export"],
     deps = [
-        "//lib/analyze",
         "//lib/base",
         "//lib/format",
-        "//lib/import",
+        "//lib/profile",
         "//lib/read",
         "//lib/record",
-        "//lib/symbols",
         "//lib/text",
     ],
 )

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/analyze/naming.h"
-#include "lib/analyze/provenance_json.h"
 #include "lib/base/memory.h"
 #include "lib/export/row_export.h"
+#include "lib/profile/naming.h"
+#include "lib/profile/provenance_json.h"
 #include "lib/text/units.h"
 
 static const char *const text_fields[] = {"kind", "type", "label", "module",

@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-#include "lib/analyze/profile.h"
-#include "lib/analyze/snapshot.h"
+#include "lib/profile/profile.h"
+#include "lib/profile/snapshot.h"
 
 /* The parts of a selection that a format heeds. The command refuses others. */
 enum {

@@ -1,7 +1,7 @@
 /* One JSON object for each row of each frame. */
-#include "lib/analyze/naming.h"
-#include "lib/analyze/provenance_json.h"
 #include "lib/export/row_export.h"
+#include "lib/profile/naming.h"
+#include "lib/profile/provenance_json.h"
 
 /* Each part of a row borrows the caller's buffer for a JSON writer. */
 static hcen_json continue_row(const hcen_buffer *out) {

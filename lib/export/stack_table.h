@@ -4,8 +4,8 @@
 #ifndef HCEN_EXPORT_STACK_TABLE_H
 #define HCEN_EXPORT_STACK_TABLE_H
 
-#include "lib/analyze/naming.h"
-#include "lib/analyze/snapshot.h"
+#include "lib/profile/naming.h"
+#include "lib/profile/snapshot.h"
 
 typedef struct hcen_stack_table {
   hcen_snapshot snapshot;

@@ -5,14 +5,9 @@ c_library(
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
     linkopts = ["-lz"],
-    visibility = [
-        "//lib:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
+    visibility = ["//bazel:above_import"],
     deps = [
         "//lib/base",
         "//lib/read",
-        "//lib/symbols",
     ],
 )

@@ -4,12 +4,7 @@ c_library(
     name = "record",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
-    visibility = [
-        "//:__pkg__",
-        "//lib:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
+    visibility = ["//bazel:above_record"],
     deps = [
         "//lib/base",
         "//lib/count",

@@ -18,13 +18,12 @@ c_library(
     name = "report",
     srcs = glob(["*.c"]) + ["assets.c"],
     hdrs = glob(["*.h"]),
-    visibility = [
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
+    visibility = ["//bazel:above_output"],
     deps = [
-        "//lib/analyze",
         "//lib/base",
+        "//lib/findings",
+        "//lib/profile",
+        "//lib/query",
         "//lib/read",
         "//lib/text",
     ],

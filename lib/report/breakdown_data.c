@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/analyze/naming.h"
+#include "lib/profile/naming.h"
 #include "lib/report/call_tree.h"
 #include "lib/report/labels.h"
 

@@ -3,7 +3,7 @@
 #ifndef HCEN_REPORT_BREAKDOWN_DATA_H
 #define HCEN_REPORT_BREAKDOWN_DATA_H
 
-#include "lib/analyze/snapshot.h"
+#include "lib/profile/snapshot.h"
 #include "lib/text/json.h"
 
 /* Writes one element of an array. False without memory. */

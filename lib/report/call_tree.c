@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/analyze/naming.h"
 #include "lib/base/memory.h"
+#include "lib/profile/naming.h"
 #include "lib/read/catalog.h"
 #include "lib/read/hash_table.h"
 

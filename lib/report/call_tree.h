@@ -3,8 +3,8 @@
 #ifndef HCEN_REPORT_CALL_TREE_H
 #define HCEN_REPORT_CALL_TREE_H
 
-#include "lib/analyze/grouping.h"
-#include "lib/analyze/snapshot.h"
+#include "lib/profile/snapshot.h"
+#include "lib/query/grouping.h"
 
 typedef struct hcen_tree_site {
   uint64_t own[HCEN_MAX_VALUE_COLUMNS];

@@ -1,8 +1,8 @@
 #include "lib/report/difference_data.h"
 
-#include "lib/analyze/diff.h"
-#include "lib/analyze/naming.h"
 #include "lib/base/error.h"
+#include "lib/profile/naming.h"
+#include "lib/query/diff.h"
 #include "lib/report/labels.h"
 
 /* The values that both runs have, as the earlier one orders them. */

@@ -3,7 +3,7 @@
 #ifndef HCEN_REPORT_DIFFERENCE_DATA_H
 #define HCEN_REPORT_DIFFERENCE_DATA_H
 
-#include "lib/analyze/profile.h"
+#include "lib/profile/profile.h"
 #include "lib/text/json.h"
 
 /* Writes members of an object. Fails if the runs have no series in common. */

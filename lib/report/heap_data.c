@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-#include "lib/analyze/shape.h"
-#include "lib/analyze/snapshot.h"
 #include "lib/base/error.h"
+#include "lib/findings/shape.h"
+#include "lib/profile/snapshot.h"
 #include "lib/read/catalog.h"
 #include "lib/report/history.h"
 #include "lib/report/labels.h"

@@ -2,8 +2,8 @@
 #ifndef HCEN_REPORT_HEAP_DATA_H
 #define HCEN_REPORT_HEAP_DATA_H
 
-#include "lib/analyze/profile.h"
-#include "lib/analyze/timeline.h"
+#include "lib/profile/profile.h"
+#include "lib/profile/timeline.h"
 #include "lib/text/json.h"
 
 /* Makes one more pass and writes the member "heap". `buckets` has the

@@ -8,8 +8,8 @@
 #ifndef HCEN_REPORT_HISTORY_H
 #define HCEN_REPORT_HISTORY_H
 
-#include "lib/analyze/timeline.h"
 #include "lib/base/buffer.h"
+#include "lib/profile/timeline.h"
 
 /* Peak, `at_peak`, integral, deviation, slope, fit in thousandths and `shape`.
  * The three reals are each a zigzag mantissa and power of two. */

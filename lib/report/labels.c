@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "lib/analyze/naming.h"
+#include "lib/profile/naming.h"
 
 enum { LABEL_HEAD_BYTES = 150, LABEL_TAIL_BYTES = 250 };
 

@@ -2,8 +2,8 @@
 #ifndef HCEN_REPORT_LABELS_H
 #define HCEN_REPORT_LABELS_H
 
-#include "lib/analyze/grouping.h"
-#include "lib/analyze/snapshot.h"
+#include "lib/profile/snapshot.h"
+#include "lib/query/grouping.h"
 #include "lib/text/json.h"
 
 typedef struct hcen_page_key {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/analyze/naming.h"
-#include "lib/analyze/snapshot.h"
 #include "lib/base/memory.h"
+#include "lib/profile/naming.h"
+#include "lib/profile/snapshot.h"
 #include "lib/read/catalog.h"
 #include "lib/report/labels.h"
 

@@ -6,8 +6,8 @@
 #ifndef HCEN_REPORT_REGROUPING_H
 #define HCEN_REPORT_REGROUPING_H
 
-#include "lib/analyze/grouping.h"
-#include "lib/analyze/timeline.h"
+#include "lib/profile/timeline.h"
+#include "lib/query/grouping.h"
 #include "lib/text/json.h"
 
 enum { HCEN_MAX_PAGE_GROUPINGS = 10 };

@@ -1,7 +1,7 @@
 #include "lib/report/report.h"
 
-#include "lib/analyze/naming.h"
 #include "lib/base/error.h"
+#include "lib/profile/naming.h"
 #include "lib/report/assets.h"
 #include "lib/report/breakdown_data.h"
 #include "lib/report/difference_data.h"

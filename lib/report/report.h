@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "lib/analyze/profile.h"
+#include "lib/profile/profile.h"
 
 typedef struct hcen_report_request {
   hcen_profile *profiles[2]; /* The second may be NULL. */

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/analyze/findings_output.h"
-#include "lib/analyze/naming.h"
-#include "lib/analyze/snapshot.h"
 #include "lib/base/error.h"
+#include "lib/findings/findings_output.h"
+#include "lib/profile/naming.h"
+#include "lib/profile/snapshot.h"
 #include "lib/report/labels.h"
 
 enum { MAX_WARNINGS = 10, MAX_MARKERS = 4000, MAX_GAUGE_POINTS = 2048 };

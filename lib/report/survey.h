@@ -3,8 +3,8 @@
 #ifndef HCEN_REPORT_SURVEY_H
 #define HCEN_REPORT_SURVEY_H
 
-#include "lib/analyze/leaks.h"
-#include "lib/analyze/profile.h"
+#include "lib/findings/leaks.h"
+#include "lib/profile/profile.h"
 #include "lib/text/json.h"
 
 typedef struct hcen_survey {

@@ -5,11 +5,7 @@ c_library(
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
     linkopts = ["-lm"],
-    visibility = [
-        "//lib:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
+    visibility = ["//bazel:above_text"],
     deps = [
         "//lib/base",
     ],

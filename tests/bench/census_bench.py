@@ -15,7 +15,7 @@ from collections import namedtuple
 from pathlib import Path
 from statistics import median
 
-from measure import HEAPCENSUS, ROOT, SHARED, report, scratch
+from measure import HEAPCENSUS, ROOT, report, scratch, with_ghc
 
 VERSION = os.environ.get("HEAPCENSUS_BENCH_GHC", "9.10")
 SOURCES = Path(__file__).parent / "census"
@@ -25,7 +25,7 @@ Times = namedtuple("Times", "ghc ours floor closures bands")
 
 
 def beside_ghc(*command):
-    line = [SHARED / "tools/with-ghc", VERSION, *command]
+    line = [*with_ghc(VERSION), *command]
     return subprocess.check_output(line, cwd=FOLDER, text=True)
 
 

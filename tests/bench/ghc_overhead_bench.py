@@ -16,14 +16,13 @@ import subprocess
 import time
 from pathlib import Path
 
-from measure import HEAPCENSUS, ROOT, SHARED, cost, report, scratch
+from measure import HEAPCENSUS, ROOT, cost, report, scratch, with_ghc
 
 ARGUMENTS = ["3350000", "7000000"]
 ROUNDS = 3
 LONGEST_RATIO = 5
 TIMED_OUT = 124
-WITH_GHC = SHARED / "tools/with-ghc"
-BESIDE_GHC = [WITH_GHC, "9.6"] if WITH_GHC.exists() else []
+BESIDE_GHC = with_ghc("9.6")
 
 
 def output(*command, **options):

@@ -15,7 +15,7 @@ import subprocess
 from pathlib import Path
 from statistics import mean
 
-from measure import HEAPCENSUS, SHARED, report, scratch
+from measure import HEAPCENSUS, report, scratch, with_ghc
 
 VERSION = os.environ.get("HEAPCENSUS_BENCH_GHC", "9.10")
 FOLDER = scratch(f"holders-{VERSION}")
@@ -23,7 +23,7 @@ ONLY_WHEN_ASKED = "--no-automatic-heap-samples"
 
 
 def output(*command):
-    line = [SHARED / "tools/with-ghc", VERSION, *command]
+    line = [*with_ghc(VERSION), *command]
     return subprocess.check_output(line, cwd=FOLDER, text=True)
 
 

@@ -17,10 +17,10 @@ import shutil
 import struct
 import subprocess
 
-from measure import HEAPCENSUS, SHARED, cost, report, scratch
+from measure import DATA, HEAPCENSUS, cost, report, scratch, with_ghc
 
 FOLDER = scratch("import")
-WITH_GHC = [SHARED / "tools/with-ghc", "9.10"]
+WITH_GHC = with_ghc("9.10")
 COMMANDS = {"top": [], "info": [], "export": ["--format", "jsonl"]}
 HP_BANDS, HP_SAMPLES = 1000, 1100
 # Block markers, gauges and heap samples: the events whose times we read.
@@ -36,7 +36,7 @@ def make_eventlog_and_fold():
     log, fold = FOLDER / "Big.eventlog", FOLDER / "Fold"
     if not fold.exists():
         for source in ("Big.hs", "Fold.hs"):
-            shutil.copyfile(SHARED / "data/programs" / source, FOLDER / source)
+            shutil.copyfile(DATA / "programs" / source, FOLDER / source)
         flags = "-O -rtsopts -threaded -finfo-table-map"
         call(*WITH_GHC, "ghc", *flags.split(), "Big.hs")
         call(*WITH_GHC, "./Big", *"1000000 +RTS -hi -i0 -l -A256k -N2 -qg".split())
@@ -154,9 +154,6 @@ def main():
     compare(shuffled, "hp2ps", ["hp2ps", shuffled], 4, ", shuffled")
     scale(hp, write_hp(FOLDER / "larger.hp", copies=10))
 
-    if not WITH_GHC[0].exists():
-        print(f"The eventlog is not measured: it needs {SHARED}")
-        return
     log, fold = make_eventlog_and_fold()
     compare(log, "Fold.hs", [fold, log], 8)
     scale(log, repeat_eventlog(log, FOLDER / "larger.eventlog", 10))

@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PREFIX = ROOT / ".build/prefix"
 HEAPCENSUS = PREFIX / "bin/heapcensus"
-SHARED = ROOT.parent / "shared"
+DATA = ROOT / "tests/data"
 
 
 @dataclass
@@ -25,6 +25,12 @@ def scratch(name):
     folder = ROOT / ".build/bench" / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def with_ghc(version):
+    """The start of a command line that has this version of GHC on PATH."""
+    folder = subprocess.check_output([ROOT / "tools/other-ghc", version], text=True)
+    return ["env", f"PATH={folder.strip()}:{os.environ['PATH']}"]
 
 
 def built(target):

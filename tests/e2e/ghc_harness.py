@@ -1,8 +1,7 @@
 """Builds and runs Haskell programs with the GHC that HEAPCENSUS_TEST_GHC names.
 
-Unset, that is the GHC on PATH. Otherwise it is a version that the with-ghc
-script beside the checkout provides, in a root of its own, where its programs
-must run too.
+Unset, that is the GHC on PATH. Otherwise it is a version that tools/other-ghc
+provides.
 """
 
 import contextlib
@@ -17,11 +16,9 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-import pytest
 from harness import HEAPCENSUS, ROOT, need_program, run
 
 CHOSEN_GHC = os.environ.get("HEAPCENSUS_TEST_GHC", "")
-WITH_GHC = ROOT.parent / "shared/tools/with-ghc"
 PROGRAMS = Path(__file__).parent / "haskell"
 
 BUILDS = ROOT / ".build/haskell"
@@ -29,29 +26,27 @@ BUILDS = ROOT / ".build/haskell"
 RUN_ID = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
 
 
-def beside_ghc(*command):
-    """The command line that runs `command` where the chosen GHC is."""
-    words = [str(word) for word in command]
+@functools.cache
+def ghc_search_path():
+    """PATH, with the chosen GHC first."""
     if not CHOSEN_GHC:
         need_program("ghc")
-        return words
-    if not WITH_GHC.exists():
-        pytest.skip(f"GHC {CHOSEN_GHC} needs {WITH_GHC}")
-    return [str(WITH_GHC), CHOSEN_GHC, *words]
+        return os.environ["PATH"]
+    folder = run(ROOT / "tools/other-ghc", CHOSEN_GHC).stdout.strip()
+    return folder + os.pathsep + os.environ["PATH"]
 
 
 def _line_for(command, cwd, env):
-    variables = {"XDG_CACHE_HOME": BUILDS / "cache", **(env or {})}
-    assignments = [f"{name}={value}" for name, value in variables.items()]
-    return beside_ghc("env", f"--chdir={cwd}", *assignments, *command)
+    variables = {"XDG_CACHE_HOME": BUILDS / "cache", "PATH": ghc_search_path()}
+    assignments = [f"{k}={v}" for k, v in {**variables, **(env or {})}.items()]
+    return ["env", f"--chdir={cwd}", *assignments, *map(str, command)]
 
 
 def run_beside_ghc(*command, cwd, env=None, timeout=300, **options):
-    """Like harness.run, in the folder `cwd`, where the chosen GHC is."""
-    # A timeout from outside would end only the script that enters the root.
+    """Like harness.run, in the folder `cwd`, with the chosen GHC on PATH."""
+    # `timeout` ends the command's children too.
     line = _line_for(["timeout", "--signal=KILL", timeout, *command], cwd, env)
-    # The root sees /tmp and the top folder of the one that it is entered from.
-    return run(*line, cwd=ROOT, timeout=timeout + 30, **options)
+    return run(*line, timeout=timeout + 30, **options)
 
 
 @contextlib.contextmanager

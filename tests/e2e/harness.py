@@ -11,6 +11,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 PREFIX = Path(os.environ.get("HEAPCENSUS_TEST_PREFIX", ROOT / ".build/prefix"))
 HEAPCENSUS = PREFIX / "bin/heapcensus"
+DATA = ROOT / "tests/data"
 SHARED_DATA = ROOT.parent / "shared/data"
 
 
@@ -59,10 +60,15 @@ def frames(profile, series="heap", **options):
     return list(grouped.values())
 
 
+def data(relative):
+    """A path in the test data that this project made."""
+    return DATA / relative
+
+
 def shared(relative):
-    """A path in the test data beside the checkout; skips if that is absent."""
+    """A file of other people's, beside the checkout; skips if that is absent."""
     if not SHARED_DATA.is_dir():
-        pytest.skip(f"no test data in {SHARED_DATA}")
+        pytest.skip(f"other people's test files are not in {SHARED_DATA}")
     return SHARED_DATA / relative
 
 

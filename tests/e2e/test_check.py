@@ -1,7 +1,7 @@
 """heapcensus check. The shop's heap peaks at 4,600 bytes."""
 
 import pytest
-from harness import heapcensus, heapcensus_json, shared
+from harness import data, heapcensus, heapcensus_json
 from planted import Census, shop
 
 
@@ -84,11 +84,11 @@ def test_needs_the_data_that_a_limit_is_about(tmp_path):
 
 @pytest.mark.parametrize("program, status", [("LazyAcc", 1), ("Sawtooth", 0)])
 def test_fails_on_a_leak(program, status):
-    log = shared(f"ghc-profiles/{program}-9.10-hi.eventlog")
+    log = data(f"ghc-profiles/{program}-9.10-hi.eventlog")
     heapcensus("check", log, "--no-leak", status=status)
 
 
 def test_a_failed_check_outranks_damage():
-    log = shared("awkward/undeclared-type.eventlog")
+    log = data("awkward/undeclared-type.eventlog")
     heapcensus("check", log, "--max-peak=1M", status=3)
     heapcensus("check", log, "--max-peak=1", status=1)

@@ -1,7 +1,7 @@
 """heapcensus diff, between runs and within one."""
 
 import pytest
-from harness import heapcensus, heapcensus_json, shared
+from harness import data, heapcensus, heapcensus_json
 from planted import NO_MAP, Census, figures, shop
 
 CHANGE = "name", "line", "before", "after"
@@ -27,7 +27,7 @@ def addresses(*pairs):
 
 
 def test_matches_by_source_though_addresses_and_tables_differ():
-    pair = [shared(f"awkward/diff-{side}.eventlog") for side in ("before", "after")]
+    pair = [data(f"awkward/diff-{side}.eventlog") for side in ("before", "after")]
     result = heapcensus_json("diff", *pair)
     assert figures(result, "file", "line", "before", "after", "change") == [
         ("M.hs", 3, 900, 100, -800),
@@ -107,7 +107,7 @@ def test_compares_two_times_of_one_run(tmp_path, flags, times, change):
 def test_markers_between_two_frames_show_what_happened_there(log):
     """The program loads 90,001 entries: a Bin, a Tip and an Int each."""
     markers = "--from", "load begins", "--to", "load ends"
-    result = heapcensus_json("diff", shared(f"ghc-profiles/{log}.eventlog"), *markers)
+    result = heapcensus_json("diff", data(f"ghc-profiles/{log}.eventlog"), *markers)
     assert result["change"] == pytest.approx(90001 * (40 + 24 + 16), rel=0.01)
 
 

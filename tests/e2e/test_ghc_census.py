@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from ghc_checks import bands, exact_frames, hp_samples, info, major_live_bytes, total
 from ghc_harness import CHOSEN_GHC, PROGRAMS, build, ghc_version, has_info_table_map
-from harness import frames, heapcensus, heapcensus_json, rows, shared
+from harness import data, frames, heapcensus, heapcensus_json, rows
 
 pytestmark = pytest.mark.ghc
 
@@ -46,7 +46,7 @@ def compare_with_ghc(program, folder, breakdown, runtime_flags):
 
 @pytest.mark.parametrize("name", LABELLED)
 def test_frames_equal_those_of_ghc(name, tmp_path):
-    source = shared(f"programs/{name}.hs")
+    source = data(f"programs/{name}.hs")
     cases = [
         (build(source, *flags), tmp_path / (way + breakdown), breakdown, runtime_flags)
         for way, (flags, runtime_flags) in WAYS.items()
@@ -187,7 +187,7 @@ def test_provenance_comes_from_the_best_source(tmp_path):
 
 
 def test_keeps_awkward_names_and_markers(tmp_path):
-    program = build(shared("programs/Names.hs"))
+    program = build(data("programs/Names.hs"))
     profile, _ = program.record(tmp_path, options="interval=100ms")
     top = heapcensus_json("top", profile, "--by", "name")
     names = {row["name"] for row in top["rows"]}
@@ -202,7 +202,7 @@ def test_keeps_awkward_names_and_markers(tmp_path):
 @pytest.mark.parametrize("way", ["plain"] if CHOSEN_GHC else ["plain", "parallel"])
 def test_survives_stress(tmp_path, way):
     flags, runtime_flags = WAYS[way]
-    program = build(shared("programs/Stress.hs"), *flags)
+    program = build(data("programs/Stress.hs"), *flags)
     profile, result = program.record(
         tmp_path, "+RTS", *runtime_flags, options="interval=10ms", timeout=900
     )

@@ -4,7 +4,7 @@ import re
 
 import eventlogs as ev
 import pytest
-from harness import ROOT, heapcensus, need_program, run, shared
+from harness import ROOT, data, heapcensus, need_program, run
 from import_harness import AB, ask, hp_file, read
 
 PROFILES = [
@@ -33,7 +33,7 @@ def profile(request, tmp_path):
         vm = ROOT / "bazel-bin/examples/tiny-vm/tiny-vm"
         run(vm, ROOT / "examples/tiny-vm/leak.tvm", env={"HEAPCENSUS": f"out={path}"})
     else:
-        path = shared("ghc-profiles") / request.param
+        path = data("ghc-profiles") / request.param
     return path
 
 
@@ -82,7 +82,7 @@ def test_ghc_events_shows_the_same_sizes(profile, tmp_path):
     "name", ["Cache-9.10-hi", "Names-9.10-hT", "LazyMap-9.10-hc", "LazyMap-9.10-hm"]
 )
 def test_eventlog_comes_back_with_its_provenance_gauges_and_markers(name, tmp_path):
-    source = shared(f"ghc-profiles/{name}.eventlog")
+    source = data(f"ghc-profiles/{name}.eventlog")
     copy = export(source, "eventlog", tmp_path)
     for series in ("heap", "gc"):
         assert read(copy).series(series) == read(source).series(series)

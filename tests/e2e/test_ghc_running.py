@@ -7,7 +7,7 @@ import signal
 import pytest
 from ghc_checks import exact_frames, frame_count, info, total, wait_for_frames
 from ghc_harness import PROGRAMS, build, run_beside_ghc, started_beside_ghc
-from harness import frames, heapcensus, shared
+from harness import data, frames, heapcensus
 
 pytestmark = pytest.mark.ghc
 
@@ -33,7 +33,7 @@ def only_line(result):
 
 @both_runtimes
 def test_samples_a_program_that_mostly_sleeps(tmp_path, flags):
-    program = build(shared("programs/Idle.hs"), *flags)
+    program = build(data("programs/Idle.hs"), *flags)
     profile, _ = program.record(tmp_path, options="interval=50ms")
     assert len(exact_frames(profile)) >= 15
 

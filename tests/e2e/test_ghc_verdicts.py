@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from ghc_harness import build, has_info_table_map
-from harness import shared
+from harness import data
 
 pytestmark = [
     pytest.mark.ghc,
@@ -42,10 +42,10 @@ def assert_verdict(result, name, guilty_lines):
 
 @pytest.mark.parametrize("name", SHARED_PROGRAMS)
 def test_agrees_with_the_table_of_truth(tmp_path, name, repeat):
-    with open(shared("programs/TRUTH.tsv")) as table:
+    with open(data("programs/TRUTH.tsv")) as table:
         truth = {row["program"]: row for row in csv.DictReader(table, delimiter="\t")}
     lines = truth[name]["leak_line"], truth[name]["holder_line"]
-    program = build(shared(f"programs/{name}.hs"))
+    program = build(data(f"programs/{name}.hs"))
     _, result = program.run_command(tmp_path, flags=["--json"])
     assert_verdict(result, name, {int(line) for line in lines if line != "-"})
 

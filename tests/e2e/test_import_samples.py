@@ -5,27 +5,24 @@ import re
 from collections import Counter
 
 import pytest
-from harness import SHARED_DATA, heapcensus, heapcensus_json, shared
+from harness import SHARED_DATA, data, heapcensus, heapcensus_json, shared
 from import_harness import AB, read
 
 
 def expected_profiles():
-    table = SHARED_DATA / "ghc-profiles/EXPECTED.tsv"
-    if not table.exists():
-        return []
-    with open(table, newline="") as lines:
+    with open(data("ghc-profiles/EXPECTED.tsv"), newline="") as lines:
         return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def files(pattern):
-    return pytest.mark.parametrize(
-        "path", sorted(SHARED_DATA.glob(pattern)), ids=lambda path: path.name
-    )
+    paths = [pytest.param(p, id=p.name) for p in sorted(SHARED_DATA.glob(pattern))]
+    absent = pytest.mark.skip(f"other people's test files are not in {SHARED_DATA}")
+    return pytest.mark.parametrize("path", paths or [pytest.param(None, marks=absent)])
 
 
 @pytest.mark.parametrize("expected", expected_profiles(), ids=lambda row: row["file"])
 def test_profile_gives_its_expected_figures(expected):
-    reading = read(shared("ghc-profiles") / expected["file"])
+    reading = read(data("ghc-profiles") / expected["file"])
     totals = [sum(sizes) for sizes in reading.sizes()]
     bands = {row["id"] for row in reading.series("heap")}
     assert [len(totals), len(bands), max(totals, default=0), sum(totals)] == [
@@ -159,7 +156,7 @@ def test_messages_keep_their_text():
 
 
 def test_ticky_counters_have_kinds_and_provenance():
-    rows = read(shared("ghc-profiles/LazyAcc-9.10-ticky.eventlog")).series("ticky")
+    rows = read(data("ghc-profiles/LazyAcc-9.10-ticky.eventlog")).series("ticky")
     thunk = next(row for row in rows if row["name"].startswith("sat_s2wy"))
     assert (thunk["free_variable_kinds"], thunk["kind"]) == ("Di", "THUNK_1_1")
     assert (thunk["file"], thunk["line"]) == ("LazyAcc.hs", 21)
@@ -179,7 +176,7 @@ def test_ticky_counters_have_kinds_and_provenance():
     ],
 )
 def test_awkward_file_gives_its_frames(name, status, frames, warning):
-    reading = read(shared("awkward") / name, status=status)
+    reading = read(data("awkward") / name, status=status)
     assert reading.bands() == frames
     assert warning in reading.warnings
 
@@ -194,32 +191,32 @@ def test_awkward_file_gives_its_frames(name, status, frames, warning):
     ],
 )
 def test_awkward_provenance_gives_its_lines(name, line_3):
-    [(_, lines)] = read(shared(f"awkward/{name}.eventlog")).bands("line")
+    [(_, lines)] = read(data(f"awkward/{name}.eventlog")).bands("line")
     assert lines == {3: line_3, 7: 50}
 
 
 def test_job_loses_its_doubled_quotes():
-    info = heapcensus_json("info", shared("awkward/job-quotes.hp"))
+    info = heapcensus_json("info", data("awkward/job-quotes.hp"))
     assert info["job"] == 'case say "hi" a\\b'
 
 
 @pytest.mark.parametrize("window", [[], ["--from", "49", "--to", "51"]])
 def test_short_spike_ranks_first(window):
-    top = heapcensus_json("top", shared("awkward/spike.hp"), *window)
+    top = heapcensus_json("top", data("awkward/spike.hp"), *window)
     assert (top["time"], top["total"]["bytes"]) == (50, 35190)
     assert top["rows"][0]["name"] == "spike"
 
 
 def test_markers_are_in_time_order_in_any_locale():
-    profile = shared("awkward/block-order.eventlog")
+    profile = data("awkward/block-order.eventlog")
     info = heapcensus_json("info", profile, env={"LANG": "C", "LC_ALL": "C"})
     texts = [marker["text"] for marker in info["markers"]]
     assert texts == ["first", "second </script> 木", "third"]
 
 
 def test_spliced_sample_is_the_only_one_lost():
-    damaged = read(shared("awkward/spliced-real.eventlog"), status=3)
-    intact = read(shared("awkward/spliced-real.hp"))
+    damaged = read(data("awkward/spliced-real.eventlog"), status=3)
+    intact = read(data("awkward/spliced-real.hp"))
     assert "byte 203073" in damaged.warnings
     assert len(damaged.sizes()) == len(intact.sizes()) - 1
     assert all(sizes in intact.sizes() for sizes in damaged.sizes())
@@ -235,4 +232,5 @@ def test_spliced_sample_is_the_only_one_lost():
     ],
 )
 def test_profile_without_samples_says_why(name, reason):
-    assert reason in heapcensus("info", shared(name)).stderr
+    profile = shared(name) if name.startswith("ghc-events/") else data(name)
+    assert reason in heapcensus("info", profile).stderr

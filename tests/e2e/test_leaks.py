@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from harness import heapcensus, heapcensus_json, rows, shared
+from harness import data, heapcensus, heapcensus_json, rows
 from planted import Census
 
 MEGABYTE = 1 << 20
@@ -63,7 +63,7 @@ def member_names(profile):
 )
 @pytest.mark.parametrize("extension", ["eventlog", "hp"])
 def test_judges_the_profiles_of_ghc_itself(name, verdict, shape, extension):
-    found = heapcensus_json("leaks", shared(f"ghc-profiles/{name}-9.10-hi.{extension}"))
+    found = heapcensus_json("leaks", data(f"ghc-profiles/{name}-9.10-hi.{extension}"))
     assert (found["verdict"], found["shape"]) == (verdict, shape)
     assert len(found["suspects"]) == (verdict == "leak")
 
@@ -78,12 +78,12 @@ def test_judges_the_profiles_of_ghc_itself(name, verdict, shape, extension):
     ],
 )
 def test_quotes_the_guilty_line_of_an_eventlog(name, line, thunk_chain):
-    profile = shared(f"ghc-profiles/{name}-9.10-hi.eventlog")
-    [suspect] = suspects(profile, "--source", shared("programs"))
+    profile = data(f"ghc-profiles/{name}-9.10-hi.eventlog")
+    [suspect] = suspects(profile, "--source", data("programs"))
     [site] = [site for site in suspect["sites"] if site["line"] == line]
     assert site["source"].endswith(("-- LEAK", "-- HOLDER"))
     assert suspect["thunk_chain"] == thunk_chain
-    text = heapcensus("leaks", profile, "--source", shared("programs")).stdout
+    text = heapcensus("leaks", profile, "--source", data("programs")).stdout
     assert site["source"] in text
     assert ("chain of thunks" in " ".join(text.split())) == thunk_chain
 
@@ -325,5 +325,5 @@ def test_only_a_bare_address_begins_with_0x(tmp_path):
 
 
 def test_says_how_to_name_a_bare_address():
-    found = heapcensus_json("leaks", shared("ghc-profiles/Cache-9.6-hi.hp"))
+    found = heapcensus_json("leaks", data("ghc-profiles/Cache-9.6-hi.hp"))
     assert "--exe" in found["advice"]

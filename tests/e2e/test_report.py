@@ -5,7 +5,7 @@ import json
 import re
 
 import pytest
-from harness import heapcensus, heapcensus_json, shared
+from harness import data, heapcensus, heapcensus_json
 
 
 def data_blocks(*profiles):
@@ -16,7 +16,7 @@ def data_blocks(*profiles):
 
 @pytest.mark.parametrize("name", ["Deep-9.10-hc-p", "LazyAcc-9.10-ticky"])
 def test_own_shares_add_up_to_the_totals_of_top(name):
-    profile = shared(f"ghc-profiles/{name}.eventlog")
+    profile = data(f"ghc-profiles/{name}.eventlog")
     (run,) = data_blocks(profile)
     assert run["breakdowns"]
     for breakdown in run["breakdowns"]:
@@ -26,7 +26,7 @@ def test_own_shares_add_up_to_the_totals_of_top(name):
 
 
 def test_every_grouping_of_a_difference_adds_up_to_that_of_diff():
-    profiles = [shared(f"ghc-profiles/Cache-{v}-hi.eventlog") for v in ("9.6", "9.10")]
+    profiles = [data(f"ghc-profiles/Cache-{v}-hi.eventlog") for v in ("9.6", "9.10")]
     *_, difference = data_blocks(*profiles)
     changes = {
         sum(after[0] - before[0] for _, before, after in grouping["changes"])
@@ -36,7 +36,7 @@ def test_every_grouping_of_a_difference_adds_up_to_that_of_diff():
 
 
 def test_a_page_is_the_same_from_a_compressed_pipe(tmp_path):
-    profile = shared("awkward/spike.hp")
+    profile = data("awkward/spike.hp")
     heapcensus("report", profile, "-o", tmp_path / "page.html")
     piped = heapcensus(
         "report", "-", input=gzip.compress(profile.read_bytes()), text=False
@@ -46,13 +46,13 @@ def test_a_page_is_the_same_from_a_compressed_pipe(tmp_path):
 
 
 def test_a_page_carries_the_chart_library_s_licence():
-    page = heapcensus("report", shared("awkward/spike.hp")).stdout
+    page = heapcensus("report", data("awkward/spike.hp")).stdout
     assert "Chart.js Contributors" in page
     assert "Permission is hereby granted" in page
 
 
 def test_damage_is_in_the_status_and_on_the_page():
-    profile = shared("awkward/spliced-real.eventlog")
+    profile = data("awkward/spliced-real.eventlog")
     result = heapcensus("report", profile, status=3)
     (warning,) = result.stderr.splitlines()
     assert warning.split(f"{profile}: ")[1] in result.stdout
@@ -62,7 +62,7 @@ def test_a_failure_leaves_the_earlier_page(tmp_path):
     page, stacks = tmp_path / "page.html", tmp_path / "stacks.folded"
     page.write_text("earlier")
     stacks.write_text("main;work 3\n")
-    heap = shared("awkward/spike.hp")
+    heap = data("awkward/spike.hp")
     for operands, cause in [
         ([tmp_path / "absent"], "absent"),
         ([heap, stacks], "no series"),

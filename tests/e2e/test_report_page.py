@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 from ghc_harness import build
-from harness import ROOT, heapcensus, heapcensus_json, need_program, run, shared
+from harness import ROOT, data, heapcensus, heapcensus_json, need_program, run
 from planted import ESTIMATED, Census
 
 Browser = pytest.importorskip("browser").Browser
@@ -132,7 +132,7 @@ def test_ghc_census_opens_on_the_leak_and_agrees_with_top(open_report, tmp_path)
 
 
 def test_info_table_profile_regroups_by_provenance(open_report):
-    profile = shared("ghc-profiles/Cache-9.10-hi.eventlog")
+    profile = data("ghc-profiles/Cache-9.10-hi.eventlog")
     page = open_report(profile)
     assert {row["provenance"] for row in page.table("#bands")} == {"found", "missing"}
     assert page.texts(".legend .gauges .name") == [
@@ -158,7 +158,7 @@ def test_info_table_profile_regroups_by_provenance(open_report):
 
 
 def test_cost_centre_log_zooms_and_has_a_flame_graph(open_report):
-    profile = shared("ghc-profiles/LazyMap-9.6-hc-p.eventlog")
+    profile = data("ghc-profiles/LazyMap-9.6-hc-p.eventlog")
     page = open_report(profile)
     assert_bands_equal_top(page, profile, "site")
     assert_sites_equal_top(page, profile, "heap", "bytes")
@@ -177,7 +177,7 @@ def test_cost_centre_log_zooms_and_has_a_flame_graph(open_report):
 
 
 def test_ticky_log_gives_each_counter_s_share(open_report):
-    profile = shared("ghc-profiles/LazyAcc-9.10-ticky.eventlog")
+    profile = data("ghc-profiles/LazyAcc-9.10-ticky.eventlog")
     page = open_report(profile)
     assert page.texts("nav a") == ["Ticky counters", "Memory", "Job"]
     assert_sites_equal_top(page, profile, "ticky", "allocated_bytes")
@@ -249,7 +249,7 @@ def test_holders_join_their_pieces_and_count_recursion_once(open_report, tmp_pat
 
 
 def test_a_window_ranks_the_bands_again(open_report):
-    page = open_report(shared("awkward/spike.hp"))
+    page = open_report(data("awkward/spike.hp"))
     page.choose("[name=order]", "integral")
     assert "spike" not in legend(page)
     page.type("[name=from]", "49")
@@ -377,7 +377,7 @@ def test_markup_in_names_stays_text(open_report, tmp_path):
 
 
 def test_markers_stay_text_and_can_be_filtered(open_report):
-    profile = shared("awkward/block-order.eventlog")
+    profile = data("awkward/block-order.eventlog")
     page = open_report(profile)
     markers = heapcensus_json("info", profile)["markers"]
 
@@ -391,8 +391,8 @@ def test_markers_stay_text_and_can_be_filtered(open_report):
 
 
 def test_two_runs_show_their_difference(open_report):
-    before = shared("awkward/diff-before.eventlog")
-    page = open_report(before, shared("awkward/diff-after.eventlog"))
+    before = data("awkward/diff-before.eventlog")
+    page = open_report(before, data("awkward/diff-after.eventlog"))
     assert "falls from 950 B to 150 B" in page.find(".headline").text
     page.choose("#changes select", "line")
     changes = [(r["name"], r["before"], r["after"]) for r in page.table("#changes")]

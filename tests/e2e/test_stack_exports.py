@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import heapcensus, need_program, rows, run, shared
+from harness import data, heapcensus, need_program, rows, run
 
 STACKS = "main;parse;<token> 70\nmain;parse 20\nmain;walk;walk;walk 10\n"
 
@@ -61,7 +61,7 @@ def test_folded_heap_is_the_peak_with_names_that_cannot_split_a_line():
 
 
 def test_folded_frames_carry_their_lines():
-    profile = shared("awkward/ipe-len-exact.eventlog")
+    profile = data("awkward/ipe-len-exact.eventlog")
     text = heapcensus("export", profile, "--format", "folded").stdout
     assert sorted(re.findall(r"\((.*)\) (\d+)\n", text)) == [
         ("M.hs:3", "100"),
@@ -88,7 +88,7 @@ def test_pprof_shows_a_heap_at_its_peak_with_no_control_character(pprof):
 
 
 def test_pprof_shows_names_and_lines(pprof):
-    profile = shared("awkward/ipe-len-exact.eventlog")
+    profile = data("awkward/ipe-len-exact.eventlog")
     name = {row["line"]: row["name"] for row in rows(profile, "heap")}
     assert top_table(pprof(profile, "-top", "-lines")) == {
         f"{name[3]} M.hs:3": (100, 100),

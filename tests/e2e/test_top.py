@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 import pytest
-from harness import heapcensus, heapcensus_json, shared
+from harness import data, heapcensus, heapcensus_json
 from planted import ESTIMATED, NO_MAP, Census, figures, shop
 
 
@@ -116,7 +116,7 @@ def test_says_what_is_inexact_or_unknown(tmp_path):
 
 
 def test_a_short_spike_leads_its_window():
-    result = heapcensus_json("top", shared("awkward/spike.hp"), "--from=49", "--to=51")
+    result = heapcensus_json("top", data("awkward/spike.hp"), "--from=49", "--to=51")
     assert (result["time"], result["total"]["bytes"]) == (50, 35190)
     assert result["rows"][0]["name"] == "spike"
 
@@ -234,10 +234,10 @@ def test_a_profile_without_samples_is_no_error(tmp_path):
 
 
 def test_real_profiles_have_the_peaks_of_an_independent_reader():
-    with shared("ghc-profiles/EXPECTED.tsv").open() as table:
+    with data("ghc-profiles/EXPECTED.tsv").open() as table:
         expected = list(csv.DictReader(table, delimiter="\t"))
     for facts in (facts for facts in expected if int(facts["frames"])):
-        path = shared("ghc-profiles") / facts["file"]
+        path = data("ghc-profiles") / facts["file"]
         result = heapcensus_json("top", path, "--series=heap", status=None)
         peak = sum(row["bytes"] for row in result["rows"])
         assert peak == result["total"]["bytes"] == int(facts["peak_bytes"]), path

@@ -7,9 +7,11 @@ load("//bazel:c.bzl", "cxx_binary")
     linkopts = ["-fsanitize=fuzzer"],
     tags = ["manual"],
     deps = [
+        "//adapters/ghc:elf_symbols",
         "//lib/format",
+        "//lib/ghc/names",
         "//lib/import",
+        "//lib/profile",
         "//lib/record",
-        "//lib/symbols",
     ],
 ) for source in glob(["*_fuzzer.cc"])]

@@ -9,7 +9,7 @@
 #include <string>
 
 extern "C" {
-#include "lib/import/input.h"
+#include "lib/profile/input.h"
 }
 
 namespace fuzz {

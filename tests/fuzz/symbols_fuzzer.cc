@@ -3,8 +3,8 @@
 #include <string>
 
 extern "C" {
-#include "lib/symbols/elf_symbols.h"
-#include "lib/symbols/ghc_names.h"
+#include "adapters/ghc/provenance/elf_symbols.h"
+#include "heapcensus/ghc_names.h"
 }
 
 namespace {

@@ -1,5 +1,5 @@
 // The GHC adapter's budget, driven by a simulated program and clock.
-#include "adapters/ghc/pace.h"
+#include "adapters/ghc/attach/pace.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,9 @@ gtest(
     name = "import_test",
     srcs = glob(["*.cc"]),
     deps = [
+        "//adapters/ghc:elf_symbols",
+        "//lib/ghc/names",
         "//lib/import",
-        "//lib/symbols",
+        "//lib/profile",
     ],
 )

@@ -6,7 +6,7 @@
 #include <vector>
 
 extern "C" {
-#include "lib/import/input.h"
+#include "lib/profile/input.h"
 }
 
 namespace {

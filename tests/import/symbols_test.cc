@@ -7,8 +7,8 @@
 #include <string>
 
 extern "C" {
-#include "lib/symbols/elf_symbols.h"
-#include "lib/symbols/ghc_names.h"
+#include "adapters/ghc/provenance/elf_symbols.h"
+#include "heapcensus/ghc_names.h"
 
 int PlantedFunction() { return 7; }
 }

@@ -3,5 +3,5 @@ load("//bazel:c.bzl", "gtest")
 gtest(
     name = "shape_test",
     srcs = ["shape_test.cc"],
-    deps = ["//lib/analyze"],
+    deps = ["//lib/findings"],
 )

@@ -9,7 +9,7 @@
 #include <vector>
 
 extern "C" {
-#include "lib/analyze/shape.h"
+#include "lib/findings/shape.h"
 }
 
 namespace {

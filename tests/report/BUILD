@@ -3,5 +3,5 @@ load("//bazel:c.bzl", "gtest")
 gtest(
     name = "report_test",
     srcs = glob(["*.cc"]),
-    deps = ["//lib/analyze"],
+    deps = ["//lib/profile"],
 )

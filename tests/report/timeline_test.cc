@@ -8,7 +8,7 @@
 #include <vector>
 
 extern "C" {
-#include "lib/analyze/timeline.h"
+#include "lib/profile/timeline.h"
 }
 
 namespace {

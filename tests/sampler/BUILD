@@ -9,6 +9,6 @@ gtest(
     deps = [
         "//:read",
         "//:record",
-        "//adapters/scheme/sampler",
+        "//:sampler",
     ],
 )

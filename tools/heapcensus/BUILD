@@ -4,16 +4,19 @@ load("//bazel:install.bzl", "install_files")
 c_binary(
     name = "heapcensus",
     srcs = glob([
-        "*.c",
-        "*.h",
+        "**/*.c",
+        "**/*.h",
     ]),
     visibility = ["//visibility:public"],
     deps = [
         "//adapters/ghc:linking",
-        "//lib/analyze",
         "//lib/base",
         "//lib/export",
+        "//lib/findings",
+        "//lib/ghc/export",
         "//lib/import",
+        "//lib/profile",
+        "//lib/query",
         "//lib/read",
         "//lib/record",
         "//lib/report",

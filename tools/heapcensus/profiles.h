@@ -2,7 +2,7 @@
 #ifndef HCEN_TOOL_PROFILES_H
 #define HCEN_TOOL_PROFILES_H
 
-#include "lib/analyze/profile.h"
+#include "lib/profile/profile.h"
 #include "tools/heapcensus/command.h"
 
 /* Opens a profile that prints its warnings and progress as it is read. On

@@ -2,8 +2,8 @@
 #ifndef HCEN_TOOL_SELECTION_H
 #define HCEN_TOOL_SELECTION_H
 
-#include "lib/analyze/grouping.h"
-#include "lib/analyze/snapshot.h"
+#include "lib/profile/snapshot.h"
+#include "lib/query/grouping.h"
 #include "tools/heapcensus/command.h"
 
 /* clang-format off */

@@ -5,7 +5,7 @@
 {
   library_packages=(bazel-bootstrap gcc g++ libc6-dev libxxhash-dev uthash-dev)
   build_packages=("${library_packages[@]}" pkgconf zlib1g-dev libjs-chart.js)
-  ghc_packages=(ghc)
+  ghc_packages=(ghc libgmp-dev)
   browser_packages=(chromium chromium-driver python3-selenium fonts-dejavu-core)
   runtime_packages=(ghc ghc-prof libghc-ghc-events-dev guile-3.0 guile-3.0-dev lua5.4 liblua5.4-dev)
   test_packages=(
@@ -44,9 +44,9 @@ need_packages() {
 }
 
 # need_conda_program PROGRAM PACKAGE, for the few tools that Debian 12 lacks.
-# They come from conda-forge and stay inside the checkout.
+# They come from conda-forge and stay in the user's cache.
 need_conda_program() {
-  local home=$PWD/.build/conda/$2
+  local home=${XDG_CACHE_HOME:-$HOME/.cache}/heapcensus-toolchains/$2
   PATH=$PATH:$home/bin
   command -v "$1" >/dev/null && return
   if ! command -v micromamba >/dev/null; then

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/ghc/attach.h"
-#include "adapters/ghc/ipe.h"
+#include "adapters/ghc/attach/attach.h"
+#include "adapters/ghc/provenance/ipe.h"
 
 /* Rts.h declares this only on some versions, and with differing types. */
 void hcen_ghc_register_map(void *entries) __asm__("registerInfoProvList");

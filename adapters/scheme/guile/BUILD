@@ -24,7 +24,7 @@ c_binary(
     deps = [
         "exports.lds",
         "//:record",
-        "//adapters/scheme/sampler",
+        "//:sampler",
         "@guile//:library",
     ],
 )

@@ -35,7 +35,7 @@ c_binary(
     deps = [
         "exports.lds",
         "//:record",
-        "//adapters/scheme/sampler",
+        "//:sampler",
     ],
 )
 

@@ -1,21 +1,6 @@
-load("//bazel:c.bzl", "c_library")
-load("//bazel:install.bzl", "install_files")
-
-# The stack sampler: heapcensus/sampler.h.
-c_library(
+# The manual gives embedders this label for heapcensus/sampler.h.
+alias(
     name = "sampler",
-    srcs = glob([
-        "*.c",
-        "*.h",
-    ]),
-    hdrs = ["heapcensus/sampler.h"],
-    includes = ["."],
-    linkopts = ["-pthread"],
+    actual = "//:sampler",
     visibility = ["//visibility:public"],
-    deps = ["//:record"],
-)
-
-install_files(
-    name = "install",
-    files = {"heapcensus/sampler.h": "include/heapcensus/"},
 )

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "adapters/ghc/blocks.h"
+#include "adapters/ghc/census/blocks.h"
 
 enum { CACHE_LINE = 64, MOST_BLOCKS = 1 << 20 };
 

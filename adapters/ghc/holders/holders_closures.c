@@ -1,0 +1,300 @@
+/* The size and the children of each type of closure. */
+#include "adapters/ghc/holders/holders_walk.h"
+
+/* Of an array's elements in one visit, which bounds the trace's queue. */
+enum { ARRAY_SLICE = 1024 };
+
+/* Most are constants such as [] and small numbers, which lead nowhere. */
+static inline void reach_static(hcen_ghc_walk *walk,
+                                const StgClosure *closure) {
+  unsigned type = get_itbl(closure)->type;
+  if (type != CONSTR_NOCAF && type != CONSTR_0_1 && type != CONSTR_0_2) {
+    hcen_ghc_set_add(&walk->statics, closure);
+  }
+}
+
+void hcen_ghc_reach_static(hcen_ghc_walk *walk, const StgClosure *closure) {
+  reach_static(walk, closure);
+}
+
+void hcen_ghc_reach_code(hcen_ghc_walk *walk, const StgInfoTable *table) {
+  if (!table->srt || table == walk->last_code) return;
+  walk->last_code = table;
+  const void *srt;
+  if (table->type >= FUN && table->type <= FUN_STATIC) {
+    srt = GET_FUN_SRT(itbl_to_fun_itbl(table));
+  } else if (table->type >= THUNK && table->type <= THUNK_STATIC) {
+    srt = GET_SRT(itbl_to_thunk_itbl(table));
+  } else {
+    srt = GET_SRT(itbl_to_ret_itbl(table));
+  }
+  hcen_ghc_reach_static(walk, hcen_ghc_untagged(srt));
+}
+
+void hcen_ghc_thread_fields(hcen_ghc_walk *walk, const StgTSO *thread,
+                            void (*take)(hcen_ghc_walk *, const void *)) {
+  take(walk, thread->_link);
+  take(walk, thread->trec);
+  take(walk, thread->blocked_exceptions);
+  take(walk, thread->bq);
+#if __GLASGOW_HASKELL__ >= 906
+  take(walk, thread->label);
+#endif
+  switch (thread->why_blocked) {
+    case NotBlocked:
+    case BlockedOnMVar:
+    case BlockedOnMVarRead:
+    case BlockedOnBlackHole:
+    case BlockedOnMsgThrowTo:
+      take(walk, thread->block_info.closure);
+      break;
+    default:
+      break;
+  }
+}
+
+static inline void reach_all(hcen_ghc_walk *walk, StgClosure *const *pointers,
+                             size_t count) {
+  /* The last one named is visited first. Leaving a list's tail for later keeps
+   * its elements from piling up in the queue. */
+  while (count > 0) hcen_ghc_reach(walk, pointers[--count]);
+}
+
+static void reach_slice(hcen_ghc_walk *walk, StgClosure *const *elements,
+                        size_t count, uint32_t position) {
+  size_t first = (size_t)position * ARRAY_SLICE;
+  size_t left = count - first;
+  if (left > ARRAY_SLICE) hcen_trace_resume(walk->trace, position + 1);
+  reach_all(walk, elements + first, left < ARRAY_SLICE ? left : ARRAY_SLICE);
+}
+
+/* An entry's size depends on the runtime's way, which the headers do not know.
+ * It starts with three pointers either way. */
+static void reach_transaction_log(hcen_ghc_walk *walk,
+                                  const StgTRecChunk *chunk) {
+  size_t words = heap_view_closureSize((StgClosure *)chunk) -
+                 offsetof(StgTRecChunk, entries) / sizeof(StgWord);
+  StgClosure *const *entries = (StgClosure *const *)chunk->entries;
+  hcen_ghc_reach(walk, chunk->prev_chunk);
+  for (size_t i = 0; i < chunk->next_entry_idx; i++) {
+    reach_all(walk, entries + i * (words / TREC_CHUNK_NUM_ENTRIES), 3);
+  }
+}
+
+/* The stack of a thread that still runs is a root of its own. */
+static void reach_thread(hcen_ghc_walk *walk, const StgTSO *thread) {
+  if (!hcen_ghc_has_ended(thread)) return;
+  hcen_ghc_reach(walk, thread->stackobj);
+  hcen_ghc_thread_fields(walk, thread, hcen_ghc_reach);
+}
+
+/* A weak pointer does not hold its key. */
+static void reach_weak(hcen_ghc_walk *walk, const StgWeak *weak) {
+  hcen_ghc_reach(walk, weak->cfinalizers);
+  hcen_ghc_reach(walk, weak->value);
+  hcen_ghc_reach(walk, weak->finalizer);
+}
+
+/* A cell's info table flips between clean and dirty; its label stays. */
+static void reach_cell(hcen_ghc_walk *walk, const StgClosure *cell,
+                       hcen_ghc_label label) {
+  hcen_ghc_count(walk, hcen_ghc_label_identity(label), 0, 0);
+  reach_all(walk, cell->payload, get_itbl(cell)->layout.payload.ptrs);
+}
+
+static void reach_from_uncommon(hcen_ghc_walk *walk, const StgClosure *closure,
+                                uint32_t position) {
+  const StgInfoTable *table = get_itbl(closure);
+  switch (table->type) {
+    case THUNK_SELECTOR:
+      hcen_ghc_reach(walk, ((const StgSelector *)closure)->selectee);
+      break;
+    case PAP: {
+      const StgPAP *call = (const StgPAP *)closure;
+      hcen_ghc_reach_arguments(walk, call->fun, call->payload, call->n_args);
+      break;
+    }
+    case AP: {
+      const StgAP *call = (const StgAP *)closure;
+      hcen_ghc_reach_arguments(walk, call->fun, call->payload, call->n_args);
+      break;
+    }
+    case AP_STACK: {
+      const StgAP_STACK *frozen = (const StgAP_STACK *)closure;
+      hcen_ghc_reach(walk, frozen->fun);
+      hcen_ghc_reach_frames(walk, (const StgWord *)frozen->payload,
+                            frozen->size);
+      break;
+    }
+#ifdef CONTINUATION
+    case CONTINUATION: {
+      const StgContinuation *frozen = (const StgContinuation *)closure;
+      hcen_ghc_reach_frames(walk, frozen->stack, frozen->stack_size);
+      break;
+    }
+#endif
+    case MUT_ARR_PTRS_CLEAN:
+    case MUT_ARR_PTRS_DIRTY:
+    case MUT_ARR_PTRS_FROZEN_CLEAN:
+    case MUT_ARR_PTRS_FROZEN_DIRTY: {
+      const StgMutArrPtrs *array = (const StgMutArrPtrs *)closure;
+      reach_slice(walk, array->payload, array->ptrs, position);
+      break;
+    }
+    case SMALL_MUT_ARR_PTRS_CLEAN:
+    case SMALL_MUT_ARR_PTRS_DIRTY:
+    case SMALL_MUT_ARR_PTRS_FROZEN_CLEAN:
+    case SMALL_MUT_ARR_PTRS_FROZEN_DIRTY: {
+      const StgSmallMutArrPtrs *array = (const StgSmallMutArrPtrs *)closure;
+      reach_slice(walk, array->payload, array->ptrs, position);
+      break;
+    }
+    case MUT_VAR_CLEAN:
+    case MUT_VAR_DIRTY:
+      reach_cell(walk, closure, HCEN_GHC_IOREF);
+      break;
+    case MVAR_CLEAN:
+    case MVAR_DIRTY:
+      reach_cell(walk, closure, HCEN_GHC_MVAR);
+      break;
+    case TVAR:
+      reach_cell(walk, closure, HCEN_GHC_TVAR);
+      break;
+    case TSO:
+      reach_thread(walk, (const StgTSO *)closure);
+      break;
+    case WEAK:
+      reach_weak(walk, (const StgWeak *)closure);
+      break;
+    case TREC_CHUNK:
+      reach_transaction_log(walk, (const StgTRecChunk *)closure);
+      break;
+    case BCO:
+    case IND:
+    case BLACKHOLE:
+    case BLOCKING_QUEUE:
+    case PRIM:
+    case MUT_PRIM:
+      reach_all(walk, closure->payload, table->layout.payload.ptrs);
+      break;
+    default:
+      break;
+  }
+}
+
+static uint64_t identity_of(const StgClosure *closure) {
+  return (uintptr_t)closure->header.info;
+}
+
+static uint64_t bytes_in_use(const bdescr *block) {
+  return (uint64_t)(block->free - block->start) * sizeof(StgWord);
+}
+
+/* One live object keeps a whole compact region, which points nowhere else. */
+static void count_compact(hcen_ghc_walk *walk, const StgClosure *closure) {
+  const bdescr *block = Bdescr((StgPtr)closure);
+  if (block->blocks == 0) block = block->link;
+  const StgCompactNFData *region =
+      ((const StgCompactNFDataBlock *)block->start)->owner;
+  if (!hcen_ghc_set_add(&walk->counted_wholes, region)) return;
+  hcen_ghc_count(walk, identity_of((const StgClosure *)region),
+                 region->totalW * sizeof(StgWord), 1);
+}
+
+/* One live object keeps a whole pinned block, so the first is charged for it.
+ */
+static void count_pinned(hcen_ghc_walk *walk, const StgClosure *closure,
+                         const bdescr *block) {
+  if (hcen_ghc_set_has(&walk->live_pinned_blocks, block) &&
+      hcen_ghc_set_add(&walk->counted_wholes, block)) {
+    hcen_ghc_count(walk, identity_of(closure), bytes_in_use(block), 1);
+  }
+}
+
+/* What the census charges for a closure. One made since the collection, such
+ * as the thread that runs finalizers, is not in it. */
+static uint64_t census_bytes(const StgClosure *closure, const bdescr *block) {
+  if (!(block->flags & BF_EVACUATED)) return 0;
+  if (block->flags & BF_LARGE) return bytes_in_use(block);
+  return heap_view_closureSize((StgClosure *)closure) * sizeof(StgWord);
+}
+
+/* Constructors, functions and thunks: pointers first, then other words. */
+static bool has_plain_layout(const StgInfoTable *table) {
+  return table->type < THUNK_STATIC;
+}
+
+static void reach_from_plain(hcen_ghc_walk *walk, const StgClosure *closure) {
+  const StgInfoTable *table = get_itbl(closure);
+  if (table->type >= FUN) hcen_ghc_reach_code(walk, table);
+  reach_all(walk,
+            table->type >= THUNK ? ((const StgThunk *)closure)->payload
+                                 : closure->payload,
+            table->layout.payload.ptrs);
+}
+
+__attribute__((noinline)) static void visit_any(hcen_ghc_walk *walk,
+                                                const StgClosure *closure,
+                                                uint32_t position) {
+  const bdescr *block = Bdescr((StgPtr)closure);
+  if (block->flags & BF_COMPACT) {
+    count_compact(walk, closure);
+    return;
+  }
+  if (block->flags & BF_PINNED) {
+    count_pinned(walk, closure, block);
+    return;
+  }
+  uint64_t bytes = position == 0 ? census_bytes(closure, block) : 0;
+  if (get_itbl(closure)->type == STACK) {
+    hcen_ghc_visit_stack(walk, (const StgStack *)closure, bytes);
+    return;
+  }
+  hcen_ghc_count(walk, identity_of(closure), bytes, bytes > 0);
+  if (has_plain_layout(get_itbl(closure))) {
+    reach_from_plain(walk, closure);
+  } else {
+    reach_from_uncommon(walk, closure, position);
+  }
+  hcen_ghc_hand_over(walk);
+}
+
+/* Most closures have a few pointers, and no code that has yet to be followed.
+ * This path for them is most of a trace's time. */
+static inline void visit_small(hcen_ghc_walk *walk, const StgClosure *closure,
+                               const StgInfoTable *table) {
+  size_t header =
+      table->type >= THUNK ? sizeofW(StgThunkHeader) : sizeofW(StgHeader);
+  size_t left = table->layout.payload.ptrs;
+  StgClosure *const *pointers = (StgClosure *const *)closure + header;
+  hcen_ghc_count(
+      walk, identity_of(closure),
+      (header + left + table->layout.payload.nptrs) * sizeof(StgWord), 1);
+  size_t count = 0;
+  while (left > 0) {
+    const StgClosure *child = hcen_ghc_untagged(pointers[--left]);
+    if (hcen_ghc_in_heap(walk, child)) {
+      walk->children[count++] = child;
+    } else {
+      reach_static(walk, child);
+    }
+  }
+  if (count > 0) hcen_trace_children(walk->trace, walk->children, count);
+}
+
+void hcen_ghc_visit(void *context, hcen_trace *trace, const void *object,
+                    uint32_t position) {
+  (void)trace;
+  hcen_ghc_walk *walk = context;
+  const StgClosure *closure = object;
+  const StgInfoTable *table = get_itbl(closure);
+  unsigned kind_of_block = Bdescr((StgPtr)closure)->flags &
+                           (BF_EVACUATED | BF_LARGE | BF_PINNED | BF_COMPACT);
+  if (kind_of_block == BF_EVACUATED && has_plain_layout(table) &&
+      table->layout.payload.ptrs <= HCEN_GHC_CHILD_BATCH &&
+      (table->type < FUN || !table->srt || table == walk->last_code)) {
+    visit_small(walk, closure, table);
+  } else {
+    visit_any(walk, closure, position);
+  }
+}

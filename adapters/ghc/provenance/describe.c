@@ -1,0 +1,155 @@
+#include "adapters/ghc/provenance/describe.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "adapters/ghc/holders/holders.h"
+#include "adapters/ghc/provenance/elf_symbols.h"
+#include "adapters/ghc/provenance/ipe.h"
+#include "adapters/ghc/runtime.h"
+#include "heapcensus/ghc_names.h"
+
+static hcen_symbols *program_symbols;
+static bool tried_program_symbols;
+
+/* The loader lists the program first. */
+static int open_program(struct dl_phdr_info *object, size_t size, void *data) {
+  (void)size;
+  (void)data;
+  program_symbols = hcen_symbols_open("/proc/self/exe", object->dlpi_addr);
+  return 1;
+}
+
+void hcen_ghc_close_symbols(void) {
+  hcen_symbols_close(program_symbols);
+  program_symbols = NULL;
+}
+
+static bool find_symbol(uint64_t address, hcen_ghc_symbol *out) {
+  if (!tried_program_symbols) {
+    tried_program_symbols = true;
+    dl_iterate_phdr(open_program, NULL);
+  }
+  char name[HCEN_GHC_NAME_SIZE];
+  if (program_symbols &&
+      hcen_symbols_find(program_symbols, address, "_info", name, sizeof name)) {
+    return hcen_ghc_parse_symbol(name, out);
+  }
+  const void *code = (const void *)(uintptr_t)address;
+  Dl_info library;
+  return !hcen_ghc_is_static() && dladdr(code, &library) &&
+         library.dli_saddr == code &&
+         hcen_ghc_parse_symbol(library.dli_sname, out);
+}
+
+static void set_part(hcen_provenance *out, const char *key, const char *start,
+                     size_t length) {
+  char part[PATH_MAX];
+  snprintf(part, sizeof part, "%.*s", (int)length, start);
+  hcen_provenance_set(out, key, part);
+}
+
+void hcen_ghc_set_location(hcen_provenance *out, const char *location) {
+  hcen_ghc_span span;
+  if (!hcen_ghc_parse_span(location, &span)) return;
+  set_part(out, "file", location, span.file_length);
+  hcen_provenance_set_number(out, "line", span.line);
+  hcen_provenance_set_number(out, "column", span.column);
+  hcen_provenance_set_number(out, "end_line", span.end_line);
+  hcen_provenance_set_number(out, "end_column", span.end_column);
+}
+
+static void describe_by_map(const hcen_ghc_ipe *entry, hcen_provenance *out) {
+  char text[PATH_MAX];
+  hcen_ghc_table_name(entry->table, entry->module, entry->label, text,
+                      sizeof text);
+  hcen_provenance_set(out, "name", text);
+  hcen_provenance_set(out, "table", entry->table);
+  hcen_provenance_set(out, "type", entry->type);
+  hcen_provenance_set(out, "label", entry->label);
+  hcen_provenance_set(out, "module", entry->module);
+  hcen_provenance_set(out, "unit", entry->unit);
+  snprintf(text, sizeof text, "%s%s%s", entry->file, *entry->file ? ":" : "",
+           entry->span);
+  hcen_ghc_set_location(out, text);
+}
+
+static void describe_by_symbol(uint64_t identity, const char *kind,
+                               hcen_provenance *out) {
+  hcen_ghc_symbol symbol;
+  if (!find_symbol(identity, &symbol)) return;
+  /* Users know "stg_ARR_WORDS" by its closure type. */
+  bool only_repeats_kind = kind && strncmp(symbol.name, "stg_", 4) == 0 &&
+                           strcmp(symbol.name + 4, kind) == 0;
+  if (!only_repeats_kind) hcen_provenance_set(out, "name", symbol.name);
+  hcen_provenance_set(out, "label", symbol.label);
+  hcen_provenance_set(out, "module", symbol.module);
+  hcen_provenance_set(out, "unit", symbol.unit);
+}
+
+/* Takes apart "unit:Some.Module.Name", whose name may be an operator. */
+static void describe_by_constructor(const char *name, hcen_provenance *out) {
+  const char *colon = strchr(name, ':');
+  if (!colon) return;
+  const char *module = colon + 1;
+  const char *label = module;
+  for (const char *at = module; *at && *at != ':'; at++) {
+    if (*at == '.') label = at + 1;
+  }
+  if (label == module) return;
+  set_part(out, "unit", name, (size_t)(colon - name));
+  set_part(out, "module", module, (size_t)(label - 1 - module));
+  hcen_provenance_set(out, "label", label);
+}
+
+static const char *constructor_name(const StgInfoTable *table) {
+  if (table->type < CONSTR || table->type > CONSTR_NOCAF) return NULL;
+  return GET_CON_DESC(itbl_to_con_itbl(table));
+}
+
+static hcen_lookup describe_table(uint64_t identity, hcen_provenance *out) {
+  const StgInfoTable *table = hcen_ghc_info_table(identity);
+  const char *kind = hcen_ghc_closure_type_name(table->type);
+  const char *constructor = constructor_name(table);
+  hcen_provenance_set(out, "kind", kind);
+  hcen_provenance_set(out, "name", kind);
+
+  hcen_ghc_ipe entry;
+  hcen_lookup answer = hcen_ghc_find_ipe(identity, &entry);
+  if (answer == HCEN_FOUND) {
+    describe_by_map(&entry, out);
+  } else if (constructor) {
+    describe_by_constructor(constructor, out);
+  } else {
+    describe_by_symbol(identity, kind, out);
+  }
+  hcen_provenance_set(out, "name", constructor);
+  return answer;
+}
+
+static hcen_lookup describe(void *context, uint64_t identity,
+                            hcen_provenance *out) {
+  (void)context;
+  if (identity == HCEN_GHC_PROFILING_HEADERS) {
+    hcen_provenance_set(out, "name", "(profiling headers)");
+    hcen_provenance_set(out, "kind", "PROFILING_HEADER");
+    return HCEN_FOUND;
+  }
+  if (hcen_ghc_describe_root(identity, out)) return HCEN_FOUND;
+  return describe_table(identity, out);
+}
+
+hcen_domain *hcen_ghc_declare_info_tables(hcen_recorder *recorder) {
+  /* -hi prints where the table starts, not where headers point. */
+  uintptr_t header = (uintptr_t)&stg_ARR_WORDS_info;
+  hcen_domain_config config = {
+      .size = sizeof config,
+      .name = "info-table",
+      .describe = describe,
+      .addresses = true,
+      .address_offset = header - (uintptr_t)hcen_ghc_info_table(header)};
+  return hcen_declare_domain(recorder, &config);
+}
