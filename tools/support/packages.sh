@@ -9,7 +9,7 @@
   browser_packages=(chromium chromium-driver python3-selenium fonts-dejavu-core)
   runtime_packages=(ghc ghc-prof libghc-ghc-events-dev guile-3.0 guile-3.0-dev lua5.4 liblua5.4-dev)
   test_packages=(
-    libgtest-dev python3-pytest python3-pytest-xdist golang-go git cmake dpkg-dev groff-base zsh
+    libgtest-dev python3-pytest python3-pytest-xdist golang-go git cmake dpkg-dev groff-base zsh time
     cabal-install mit-scheme "${runtime_packages[@]}" "${browser_packages[@]}"
   )
   # clang-tidy reads the benchmarks too, and so the headers of their peer.
