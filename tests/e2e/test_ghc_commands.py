@@ -105,9 +105,9 @@ def calls(folder):
 
 
 def test_ghc_warns_of_an_untested_version(tmp_path):
-    env = {**fake_ghc(tmp_path, "9.12.2"), "XDG_CACHE_HOME": tmp_path}
+    env = {**fake_ghc(tmp_path, "9.14.2"), "XDG_CACHE_HOME": tmp_path}
     (line,) = heapcensus("ghc", "Main.hs", env=env).stderr.splitlines()
-    assert "9.12.2 is untested" in line
+    assert "9.14.2 is untested" in line
     assert "-finfo-table-map" in calls(tmp_path)[-1]
 
 

@@ -7,11 +7,10 @@
 
 /* Takes a version as __GLASGOW_HASKELL__ spells it. */
 #define HCEN_GHC_IS_TESTED(version) \
-  ((version) == 900 || (version) == 906 || (version) == 910)
-#define HCEN_GHC_UNTESTED_ADVICE                                        \
-  "the tested ones are 9.0, 9.6 and 9.10; each census will be checked " \
-  "against "                                                            \
-  "the collector's live bytes"
+  ((version) >= 900 && (version) <= 912 && (version) != 904)
+#define HCEN_GHC_UNTESTED_ADVICE                                       \
+  "the tested ones are 9.0, 9.2 and 9.6 to 9.12; each census will be " \
+  "checked against the collector's live bytes"
 
 /* The runtime's functions that attach.c wraps. The build copies this line into
  * the Cabal package. */

@@ -10,20 +10,26 @@ void hcen_ghc_note_map(void) { has_map = true; }
 
 #if __GLASGOW_HASKELL__ >= 902
 
+typedef InfoProvEnt *(*oldest_lookup)(StgInfoTable *);
 typedef InfoProvEnt *(*returning_lookup)(const StgInfoTable *);
 typedef bool (*filling_lookup)(const StgInfoTable *, InfoProvEnt *);
 
 /* lookupIPE changed its type in minor releases, so the type itself decides. */
+#define LOOKUP_IF(type) _Generic(&lookupIPE, type : lookupIPE, default : NULL)
+#define LOOKUP_IS(type) _Generic(&lookupIPE, type : 1, default : 0)
+
+_Static_assert(LOOKUP_IS(oldest_lookup) || LOOKUP_IS(returning_lookup) ||
+                   LOOKUP_IS(filling_lookup),
+               "heapcensus does not know this GHC's lookupIPE");
+
 static const InfoProvEnt *find_entry(const StgInfoTable *info,
                                      InfoProvEnt *storage) {
-  returning_lookup returning = _Generic(&lookupIPE, returning_lookup
-                                        : lookupIPE, default
-                                        : NULL);
-  filling_lookup filling = _Generic(&lookupIPE, filling_lookup
-                                    : lookupIPE, default
-                                    : NULL);
+  oldest_lookup oldest = LOOKUP_IF(oldest_lookup);
+  returning_lookup returning = LOOKUP_IF(returning_lookup);
+  filling_lookup filling = LOOKUP_IF(filling_lookup);
+  if (oldest) return oldest((StgInfoTable *)info);
   if (returning) return returning(info);
-  return filling && filling(info, storage) ? storage : NULL;
+  return filling(info, storage) ? storage : NULL;
 }
 
 static const char *or_empty(const char *text) { return text ? text : ""; }
