@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "heapcensus/common.h"
-#include "tools/heapcensus/command.h"
-#include "tools/heapcensus/help.h"
-#include "tools/heapcensus/messages.h"
+#include "tools/heapcensus/cli/command.h"
+#include "tools/heapcensus/cli/help.h"
+#include "tools/heapcensus/cli/messages.h"
 
 static const command *const commands[] = {
     &ghc_command,    &run_command,   &info_command, &top_command,
@@ -77,7 +77,7 @@ static int dispatch(char *const *words) {
   }
   const command *chosen = find_command(words[wants_help ? 1 : 0]);
   if (!chosen) return STATUS_ERROR;
-  if (!wants_help) return invoke(chosen, words + 1);
+  if (!wants_help) return invoke(chosen, words);
   print_command_help(chosen);
   return STATUS_DONE;
 }

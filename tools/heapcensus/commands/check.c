@@ -6,8 +6,8 @@
 
 #include "lib/profile/snapshot.h"
 #include "lib/text/units.h"
-#include "tools/heapcensus/messages.h"
-#include "tools/heapcensus/profiles.h"
+#include "tools/heapcensus/cli/messages.h"
+#include "tools/heapcensus/io/profiles.h"
 
 enum { MILLION = 1000000 };
 

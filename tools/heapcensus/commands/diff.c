@@ -5,11 +5,11 @@
 
 #include "lib/profile/naming.h"
 #include "lib/text/units.h"
-#include "tools/heapcensus/ghc/advice.h"
-#include "tools/heapcensus/messages.h"
-#include "tools/heapcensus/output.h"
-#include "tools/heapcensus/profiles.h"
-#include "tools/heapcensus/selection.h"
+#include "tools/heapcensus/cli/messages.h"
+#include "tools/heapcensus/cli/selection.h"
+#include "tools/heapcensus/io/output.h"
+#include "tools/heapcensus/io/profiles.h"
+#include "tools/heapcensus/views/advice.h"
 #include "tools/heapcensus/views/rank_view.h"
 
 static const char *const side_names[] = {"before", "after"};

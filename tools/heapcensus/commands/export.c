@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/heapcensus/messages.h"
-#include "tools/heapcensus/output.h"
-#include "tools/heapcensus/profiles.h"
-#include "tools/heapcensus/selection.h"
+#include "tools/heapcensus/cli/messages.h"
+#include "tools/heapcensus/cli/selection.h"
+#include "tools/heapcensus/io/output.h"
+#include "tools/heapcensus/io/profiles.h"
 
 #define FORMAT_NAMES "jsonl|csv|census|hp|eventlog|pprof|folded"
 

@@ -5,10 +5,10 @@
 #include "lib/profile/provenance_json.h"
 #include "lib/query/overview.h"
 #include "lib/text/units.h"
-#include "tools/heapcensus/ghc/advice.h"
-#include "tools/heapcensus/messages.h"
-#include "tools/heapcensus/output.h"
-#include "tools/heapcensus/profiles.h"
+#include "tools/heapcensus/cli/messages.h"
+#include "tools/heapcensus/io/output.h"
+#include "tools/heapcensus/io/profiles.h"
+#include "tools/heapcensus/views/advice.h"
 #include "tools/heapcensus/views/rank_view.h"
 
 enum { MARKERS_IN_TEXT = 20, MARKERS_IN_JSON = 10000, LONGEST_FACT = 256 };

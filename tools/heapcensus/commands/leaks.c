@@ -1,7 +1,7 @@
 #include "lib/findings/findings_output.h"
-#include "tools/heapcensus/command.h"
-#include "tools/heapcensus/messages.h"
-#include "tools/heapcensus/profiles.h"
+#include "tools/heapcensus/cli/command.h"
+#include "tools/heapcensus/cli/messages.h"
+#include "tools/heapcensus/io/profiles.h"
 
 static int print_findings(const invocation *call,
                           const hcen_findings *findings) {

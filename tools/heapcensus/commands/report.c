@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/heapcensus/command.h"
-#include "tools/heapcensus/messages.h"
-#include "tools/heapcensus/output.h"
-#include "tools/heapcensus/profiles.h"
+#include "tools/heapcensus/cli/command.h"
+#include "tools/heapcensus/cli/messages.h"
+#include "tools/heapcensus/io/output.h"
+#include "tools/heapcensus/io/profiles.h"
 
 static int write_page(const invocation *call,
                       const hcen_report_request *request) {

@@ -11,9 +11,10 @@
 #include "lib/profile/profile.h"
 #include "lib/read/catalog.h"
 #include "lib/text/terminal.h"
-#include "tools/heapcensus/command.h"
+#include "tools/heapcensus/cli/command.h"
+#include "tools/heapcensus/cli/messages.h"
 #include "tools/heapcensus/ghc/ghc_preload.h"
-#include "tools/heapcensus/messages.h"
+#include "tools/heapcensus/launch/interpreters.h"
 
 /* One run should be enough to name a leak, even in a short program, so it may
  * take up to twice as long. */
@@ -117,7 +118,7 @@ static int record(const invocation *call) {
   int status = -1;
   if (begin_preload(&preload, call->operands[0])) {
     word_list line = {0};
-    add_words(&line, (const char *const *)call->operands);
+    if (!prepare_interpreters(call->operands, &line)) line.failed = true;
     status = supervise_program(
         &line, flag_given(call, "json") ? STDERR_FILENO : STDOUT_FILENO);
     free_words(&line);
@@ -136,7 +137,7 @@ static bool has_heap(const char *path) {
 }
 
 #define INVOKE(chosen, ...) \
-  invoke(chosen, (char *const *)(const char *const[]){__VA_ARGS__, NULL})
+  invoke(chosen, (char *const *)(const char *const[]){"", __VA_ARGS__, NULL})
 
 static int print_findings(const invocation *call, const char *path) {
   bool can_leak = has_heap(path);

@@ -1,9 +1,9 @@
 /* heapcensus top: the largest buckets or the hottest stacks. */
 #include "tools/heapcensus/commands/top.h"
 
-#include "tools/heapcensus/messages.h"
-#include "tools/heapcensus/profiles.h"
-#include "tools/heapcensus/selection.h"
+#include "tools/heapcensus/cli/messages.h"
+#include "tools/heapcensus/cli/selection.h"
+#include "tools/heapcensus/io/profiles.h"
 #include "tools/heapcensus/views/rank_view.h"
 
 static int take_snapshot(const invocation *call, hcen_profile *profile,

@@ -5,10 +5,10 @@
 #include "lib/profile/naming.h"
 #include "lib/profile/provenance_json.h"
 #include "lib/query/overview.h"
-#include "tools/heapcensus/ghc/advice.h"
-#include "tools/heapcensus/messages.h"
-#include "tools/heapcensus/output.h"
-#include "tools/heapcensus/profiles.h"
+#include "tools/heapcensus/cli/messages.h"
+#include "tools/heapcensus/io/output.h"
+#include "tools/heapcensus/io/profiles.h"
+#include "tools/heapcensus/views/advice.h"
 #include "tools/heapcensus/views/stack_view.h"
 
 enum { ADDRESS_DIGITS = 16 };

@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "adapters/ghc/attach/linking.h"
-#include "tools/heapcensus/command.h"
+#include "tools/heapcensus/cli/command.h"
+#include "tools/heapcensus/cli/messages.h"
 #include "tools/heapcensus/ghc/ghc_adapter.h"
-#include "tools/heapcensus/messages.h"
 
 /* In order of how little is left for us to add. */
 typedef enum ghc_job { JOB_LINKS, JOB_COMPILES, JOB_OTHER } ghc_job;

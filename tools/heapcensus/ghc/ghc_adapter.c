@@ -11,7 +11,7 @@
 
 #include "adapters/ghc/attach/linking.h"
 #include "lib/base/hash.h"
-#include "tools/heapcensus/messages.h"
+#include "tools/heapcensus/cli/messages.h"
 
 enum { MOST_JOBS = 8 };
 

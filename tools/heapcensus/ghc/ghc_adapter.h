@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include "tools/heapcensus/process.h"
+#include "tools/heapcensus/launch/process.h"
 
 typedef struct ghc_compiler {
   const char *program;

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "adapters/ghc/attach/linking.h"
+#include "tools/heapcensus/cli/messages.h"
 #include "tools/heapcensus/ghc/executable.h"
-#include "tools/heapcensus/messages.h"
 
 /* From a name such as "libHSrts-1.0.2_thr_debug-ghc9.6.6.so". */
 typedef struct runtime_library {

@@ -4,8 +4,8 @@
 #include "lib/profile/provenance_json.h"
 #include "lib/text/units.h"
 #include "tools/heapcensus/commands/check.h"
-#include "tools/heapcensus/ghc/advice.h"
-#include "tools/heapcensus/output.h"
+#include "tools/heapcensus/io/output.h"
+#include "tools/heapcensus/views/advice.h"
 
 static bool holds(const checklist *checks, size_t i) {
   return checks->peaks[i].bytes <= checks->budgets[i].limit;

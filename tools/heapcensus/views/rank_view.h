@@ -5,7 +5,7 @@
 #include "lib/query/ranking.h"
 #include "lib/text/json.h"
 #include "lib/text/table.h"
-#include "tools/heapcensus/command.h"
+#include "tools/heapcensus/cli/command.h"
 
 /* clang-format off */
 #define LIMIT_FLAG \

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/profile/naming.h"
-#include "tools/heapcensus/output.h"
+#include "tools/heapcensus/io/output.h"
 
 enum { LONGEST_JOINED_EXPRESSIONS = 40 };
 

@@ -4,7 +4,7 @@
 #include "lib/profile/naming.h"
 #include "lib/profile/provenance_json.h"
 #include "tools/heapcensus/commands/top.h"
-#include "tools/heapcensus/output.h"
+#include "tools/heapcensus/io/output.h"
 #include "tools/heapcensus/views/rank_view.h"
 
 static void write_frames(hcen_json *json, const hcen_path_node *path) {

@@ -6,8 +6,8 @@
 #include "lib/profile/naming.h"
 #include "lib/text/units.h"
 #include "tools/heapcensus/commands/top.h"
-#include "tools/heapcensus/ghc/advice.h"
-#include "tools/heapcensus/output.h"
+#include "tools/heapcensus/io/output.h"
+#include "tools/heapcensus/views/advice.h"
 #include "tools/heapcensus/views/rank_view.h"
 #include "tools/heapcensus/views/stack_view.h"
 

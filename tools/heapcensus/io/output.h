@@ -7,7 +7,7 @@
 
 #include "lib/text/json.h"
 #include "lib/text/table.h"
-#include "tools/heapcensus/command.h"
+#include "tools/heapcensus/cli/command.h"
 
 typedef struct output {
   FILE *file;

@@ -3,7 +3,7 @@
 #define HCEN_TOOL_PROFILES_H
 
 #include "lib/profile/profile.h"
-#include "tools/heapcensus/command.h"
+#include "tools/heapcensus/cli/command.h"
 
 /* Opens a profile that prints its warnings and progress as it is read. On
  * failure prints why and returns NULL. */

@@ -1,9 +1,9 @@
-#include "tools/heapcensus/profiles.h"
+#include "tools/heapcensus/io/profiles.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/heapcensus/messages.h"
+#include "tools/heapcensus/cli/messages.h"
 
 static void on_progress(void *context, uint64_t done, uint64_t total) {
   (void)context;

@@ -4,7 +4,7 @@
 
 #include "lib/profile/snapshot.h"
 #include "lib/query/grouping.h"
-#include "tools/heapcensus/command.h"
+#include "tools/heapcensus/cli/command.h"
 
 /* clang-format off */
 #define BY_FLAG \

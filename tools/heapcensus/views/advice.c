@@ -1,4 +1,4 @@
-#include "tools/heapcensus/ghc/advice.h"
+#include "tools/heapcensus/views/advice.h"
 
 #include <string.h>
 #include <strings.h>

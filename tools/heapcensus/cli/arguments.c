@@ -1,13 +1,18 @@
 /* Parses a command's arguments by its table of flags. */
+#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/text/units.h"
-#include "tools/heapcensus/command.h"
-#include "tools/heapcensus/help.h"
-#include "tools/heapcensus/messages.h"
+#include "tools/heapcensus/cli/command.h"
+#include "tools/heapcensus/cli/help.h"
+#include "tools/heapcensus/cli/messages.h"
 
-enum { LONGEST_FLAG = 64 };
+enum { LONGEST_FLAG = 64, MOST_FLAGS = 64 };
+
+/* What getopt_long returns: for a flag with no letter, FIRST_LONG_FLAG and its
+ * place in the command's table. */
+enum { AN_OPERAND = 1, FIRST_LONG_FLAG = 256 };
 
 static const given_flag *last_use(const invocation *call, const char *name) {
   for (size_t i = call->flag_count; i > 0; i--) {
@@ -65,22 +70,6 @@ static int check_value(const command *chosen, given_flag *given) {
   return STATUS_DONE;
 }
 
-/* Matches --name, --name=VALUE, -x and -xVALUE. */
-static bool match_flag(const flag *candidate, const char *word,
-                       given_flag *given) {
-  size_t length = strlen(candidate->name);
-  const char *rest = word + 2;
-  if (word[1] == '-') {
-    if (strncmp(rest, candidate->name, length) != 0) return false;
-    rest += length;
-    if (*rest && *rest != '=') return false;
-  } else if (word[1] != candidate->letter) {
-    return false;
-  }
-  *given = (given_flag){candidate, *rest ? rest + (*rest == '=') : NULL, 0};
-  return true;
-}
-
 static int refuse_flag(const command *chosen, const char *word) {
   char name[LONGEST_FLAG] = "";
   const char *start = word + strspn(word, "-");
@@ -96,19 +85,53 @@ static int refuse_flag(const command *chosen, const char *word) {
                     meant.best);
 }
 
-/* Takes one word, or two if the value is apart. */
-static int take_flag(invocation *call, char *const **words) {
-  const char *word = *(*words)++;
-  given_flag *given = &call->flags[call->flag_count];
-  const flag *each = call->command->flags;
-  while (each && each->name && !match_flag(each, word, given)) each++;
-  if (!each || !each->name) return refuse_flag(call->command, word);
-  const char *next = **words;
-  if (each->kind != FLAG_SWITCH && !given->text && next &&
-      strncmp(next, "--", 2) != 0) {
-    given->text = *(*words)++;
+/* A command's flags as getopt_long wants them. */
+typedef struct option_tables {
+  struct option names[MOST_FLAGS + 2];
+  char letters[2 * MOST_FLAGS + sizeof "-:h"];
+} option_tables;
+
+static void fill_tables(option_tables *tables, const command *chosen) {
+  *tables = (option_tables){.names = {{"help", no_argument, NULL, 'h'}}};
+  char *letters = stpcpy(
+      tables->letters, chosen->operand_style == OPERANDS_LAST ? "+:h" : "-:h");
+  for (int i = 0; chosen->flags && chosen->flags[i].name && i < MOST_FLAGS;
+       i++) {
+    const flag *each = &chosen->flags[i];
+    bool has_value = each->kind != FLAG_SWITCH;
+    tables->names[i + 1] = (struct option){
+        each->name, has_value ? required_argument : no_argument, NULL,
+        each->letter ? each->letter : FIRST_LONG_FLAG + i};
+    if (each->letter) *letters++ = each->letter;
+    if (each->letter && has_value) *letters++ = ':';
   }
-  call->flag_count++;
+}
+
+static const flag *flag_of_code(const command *chosen, int code) {
+  if (code >= FIRST_LONG_FLAG) return &chosen->flags[code - FIRST_LONG_FLAG];
+  for (const flag *each = chosen->flags; code && each && each->name; each++) {
+    if (each->letter == code) return each;
+  }
+  return NULL;
+}
+
+/* A script that abbreviated a flag would break when another is added. */
+static bool is_abbreviated(const flag *found, const char *word) {
+  return word[1] == '-' && strcspn(word + 2, "=") < strlen(found->name);
+}
+
+/* `code` is what getopt_long made of `word`. */
+static int take_flag(invocation *call, int code, const char *word) {
+  bool is_faulty = code == '?' || code == ':';
+  const flag *found = flag_of_code(call->command, is_faulty ? optopt : code);
+  if (!found || is_abbreviated(found, word)) {
+    return refuse_flag(call->command, word);
+  }
+  const char *text = is_faulty ? strchr(word, '=') : optarg;
+  bool is_next_flag = text && strncmp(text, "--", 2) == 0 && word[1] == '-' &&
+                      !strchr(word, '=');
+  given_flag *given = &call->flags[call->flag_count++];
+  *given = (given_flag){found, is_next_flag ? NULL : text, 0};
   return check_value(call->command, given);
 }
 
@@ -129,25 +152,30 @@ static bool asks_for_help(const char *word) {
   return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
-static int parse_and_run(invocation *call, char *const *words) {
-  operand_style style = call->command->operand_style;
-  bool takes_flags = style != OPERANDS_ONLY ||
-                     (words[0] && !words[1] && asks_for_help(words[0]));
-  while (*words) {
-    const char *word = *words;
-    if (!takes_flags || word[0] != '-' || !word[1]) {
-      call->operands[call->operand_count++] = *words++;
-      if (style == OPERANDS_LAST) takes_flags = false;
-    } else if (strcmp(word, "--") == 0) {
-      takes_flags = false;
-      words++;
-    } else if (asks_for_help(word)) {
+/* `words` begins with the command's name. */
+static int parse_and_run(invocation *call, int count, char *const *words) {
+  bool takes_flags = call->command->operand_style != OPERANDS_ONLY ||
+                     (count == 2 && asks_for_help(words[1]));
+  option_tables tables;
+  fill_tables(&tables, call->command);
+  int next = 1;
+  optind = 0;
+  while (takes_flags) {
+    const char *word = words[next];
+    int code = getopt_long(count, words, tables.letters, tables.names, NULL);
+    next = optind;
+    if (code == -1) break;
+    if (code == 'h') {
       print_command_help(call->command);
       return STATUS_DONE;
-    } else if (take_flag(call, &words) != STATUS_DONE) {
+    }
+    if (code == AN_OPERAND) {
+      call->operands[call->operand_count++] = optarg;
+    } else if (take_flag(call, code, word) != STATUS_DONE) {
       return STATUS_ERROR;
     }
   }
+  while (next < count) call->operands[call->operand_count++] = words[next++];
   if (check_operands(call) != STATUS_DONE) return STATUS_ERROR;
   return call->command->run(call);
 }
@@ -158,8 +186,9 @@ int invoke(const command *chosen, char *const *words) {
   invocation call = {.command = chosen,
                      .operands = calloc(count + 1, sizeof *call.operands),
                      .flags = calloc(count + 1, sizeof *call.flags)};
-  int status =
-      call.operands && call.flags ? parse_and_run(&call, words) : fail_memory();
+  int status = call.operands && call.flags
+                   ? parse_and_run(&call, (int)count, words)
+                   : fail_memory();
   free(call.operands);
   free(call.flags);
   return status;

@@ -2,7 +2,7 @@
 #ifndef HCEN_TOOL_HELP_H
 #define HCEN_TOOL_HELP_H
 
-#include "tools/heapcensus/command.h"
+#include "tools/heapcensus/cli/command.h"
 
 void print_command_help(const command *chosen);
 

@@ -5,7 +5,7 @@
 
 #include "heapcensus/common.h"
 #include "lib/base/compiler.h"
-#include "tools/heapcensus/command.h"
+#include "tools/heapcensus/cli/command.h"
 
 void print_warning(const char *format, ...) HCEN_PRINTF(1, 2);
 int fail(const char *format, ...) HCEN_PRINTF(1, 2);

@@ -1,4 +1,4 @@
-#include "tools/heapcensus/messages.h"
+#include "tools/heapcensus/cli/messages.h"
 
 #include <stdarg.h>
 #include <time.h>

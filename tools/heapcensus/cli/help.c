@@ -1,4 +1,4 @@
-#include "tools/heapcensus/help.h"
+#include "tools/heapcensus/cli/help.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "tools/heapcensus/process.h"
+#include "tools/heapcensus/launch/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "lib/base/memory.h"
-#include "tools/heapcensus/messages.h"
+#include "tools/heapcensus/cli/messages.h"
 
 void add_word(word_list *list, const char *format, ...) {
   va_list arguments;

@@ -1,9 +1,9 @@
-#include "tools/heapcensus/selection.h"
+#include "tools/heapcensus/cli/selection.h"
 
 #include <string.h>
 
 #include "lib/text/units.h"
-#include "tools/heapcensus/messages.h"
+#include "tools/heapcensus/cli/messages.h"
 
 /* The `wanted`th marker, from 1, with the first `length` bytes of `text`. */
 static const hcen_profile_marker *find_marker(const hcen_profile *profile,

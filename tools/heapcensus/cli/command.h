@@ -27,7 +27,7 @@ typedef struct flag {
   flag_kind kind;
   const char *value; /* What help calls the value, such as "FILE". */
   const char *help;
-  char letter; /* The short form, if it has one. */
+  char letter; /* The short form, if it has one. A switch has none. */
 } flag;
 
 /* clang-format off */
@@ -77,7 +77,7 @@ extern const command ghc_command, run_command, info_command, top_command,
     where_command, leaks_command, diff_command, check_command, export_command,
     report_command;
 
-/* Runs a command on `words`, which end with NULL and follow its name. */
+/* Runs a command on `words`, which begin with its name and end with NULL. */
 int invoke(const command *chosen, char *const *words);
 
 /* The last use of a flag counts. */

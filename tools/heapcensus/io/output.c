@@ -1,4 +1,4 @@
-#include "tools/heapcensus/output.h"
+#include "tools/heapcensus/io/output.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/heapcensus/messages.h"
+#include "tools/heapcensus/cli/messages.h"
 
 static const char *volatile unfinished_file;
 
