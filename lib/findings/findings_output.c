@@ -41,35 +41,34 @@ static const char *telling_type(const hcen_member *member) {
 }
 
 static void print_members(FILE *out, const hcen_suspect *suspect) {
-  for (size_t i = 0; i < suspect->member_count; i++) {
-    const hcen_member *member = &suspect->members[i];
-    if (i > 0 && member->rise_bytes < suspect->shape.rise_bytes / 100) break;
+  for (size_t i = 0; i < suspect->subject.member_count; i++) {
+    const hcen_member *member = &suspect->subject.members[i];
+    if (i > 0 && member->bytes < suspect->shape.rise_bytes / 100) break;
     const char *type = telling_type(member);
     print_heading(out, "What grows", i);
     hcen_print(out, HCEN_PLAIN, "%9s  %s%s%s\n",
-               hcen_format_bytes(hcen_whole_bytes(member->rise_bytes)).text,
+               hcen_format_bytes(hcen_whole_bytes(member->bytes)).text,
                member->name, type ? " :: " : "", type ? type : "");
   }
 }
 
 static void print_holders(FILE *out, const hcen_suspect *suspect) {
-  for (size_t i = 0; i < suspect->holder_count; i++) {
+  for (size_t i = 0; i < suspect->subject.holder_count; i++) {
     print_heading(out, "Held by", i);
     hcen_print(out, HCEN_PLAIN, "%s%s\n", i > 0 ? "> " : "",
-               suspect->holders[i]);
+               suspect->subject.holders[i]);
   }
 }
 
 static void print_sites(FILE *out, const hcen_suspect *suspect,
                         hcen_site_role role, const char *heading) {
   size_t printed = 0;
-  for (size_t i = 0; i < suspect->site_count; i++) {
-    const hcen_site *site = &suspect->sites[i];
+  for (size_t i = 0; i < suspect->subject.site_count; i++) {
+    const hcen_site *site = &suspect->subject.sites[i];
     if (site->role != role) continue;
     print_heading(out, heading, printed++);
     hcen_print(out, HCEN_CYAN, "%s:%" PRIu64, site->file, site->line);
-    hcen_print(out, HCEN_PLAIN, "  %s%s\n", site->name,
-               site->inferred ? " (inferred from the source)" : "");
+    hcen_print(out, HCEN_PLAIN, "  %s\n", site->name);
     if (!site->source) continue;
     print_heading(out, heading, printed);
     hcen_print(out, HCEN_YELLOW, "  | %s\n", site->source);
@@ -86,8 +85,8 @@ void hcen_findings_print(FILE *out, const hcen_findings *findings) {
   for (size_t i = 0; i < findings->suspect_count; i++) {
     const hcen_suspect *suspect = &findings->suspects[i];
     fputc('\n', out);
-    hcen_print(out, HCEN_BOLD, "%zu. %s\n", i + 1, suspect->name);
-    print_wrapped(out, HCEN_PLAIN, INDENT, suspect->summary);
+    hcen_print(out, HCEN_BOLD, "%zu. %s\n", i + 1, suspect->subject.name);
+    print_wrapped(out, HCEN_PLAIN, INDENT, suspect->subject.summary);
     fputc('\n', out);
     print_members(out, suspect);
     print_holders(out, suspect);
@@ -103,7 +102,7 @@ static void write_member(hcen_json *json, const hcen_member *member) {
   hcen_json_begin_object(json, NULL);
   hcen_json_string(json, "id", member->bucket->id);
   hcen_json_string(json, "name", member->name);
-  hcen_json_uint(json, "bytes", hcen_whole_bytes(member->rise_bytes));
+  hcen_json_uint(json, "bytes", hcen_whole_bytes(member->bytes));
   hcen_json_end_object(json);
 }
 
@@ -114,34 +113,34 @@ static void write_site(hcen_json *json, const hcen_site *site) {
   hcen_json_uint(json, "line", site->line);
   hcen_json_string(json, "name", site->name);
   hcen_json_string(json, "source", site->source);
-  hcen_json_bool(json, "inferred", site->inferred);
+  hcen_json_bool(json, "inferred", false);
   hcen_json_end_object(json);
 }
 
 static void write_suspect(hcen_json *json, const hcen_suspect *suspect) {
   const hcen_shape *shape = &suspect->shape;
   hcen_json_begin_object(json, NULL);
-  hcen_json_string(json, "name", suspect->name);
+  hcen_json_string(json, "name", suspect->subject.name);
   hcen_json_string(json, "shape", hcen_shape_word(shape->kind));
   hcen_json_double(json, "bytes_per_second", shape->bytes_per_second);
   hcen_json_uint(json, "bytes", hcen_whole_bytes(shape->rise_bytes));
   hcen_json_double(json, "from", shape->from_seconds);
   hcen_json_double(json, "to", shape->to_seconds);
   hcen_json_bool(json, "thunk_chain", suspect->thunk_chain);
-  hcen_json_string(json, "summary", suspect->summary);
+  hcen_json_string(json, "summary", suspect->subject.summary);
   hcen_json_begin_array(json, "members");
-  for (size_t i = 0; i < suspect->member_count; i++) {
-    write_member(json, &suspect->members[i]);
+  for (size_t i = 0; i < suspect->subject.member_count; i++) {
+    write_member(json, &suspect->subject.members[i]);
   }
   hcen_json_end_array(json);
   hcen_json_begin_array(json, "holders");
-  for (size_t i = 0; i < suspect->holder_count; i++) {
-    hcen_json_string(json, NULL, suspect->holders[i]);
+  for (size_t i = 0; i < suspect->subject.holder_count; i++) {
+    hcen_json_string(json, NULL, suspect->subject.holders[i]);
   }
   hcen_json_end_array(json);
   hcen_json_begin_array(json, "sites");
-  for (size_t i = 0; i < suspect->site_count; i++) {
-    write_site(json, &suspect->sites[i]);
+  for (size_t i = 0; i < suspect->subject.site_count; i++) {
+    write_site(json, &suspect->subject.sites[i]);
   }
   hcen_json_end_array(json);
   hcen_json_end_object(json);
@@ -153,6 +152,8 @@ void hcen_findings_write_json(hcen_json *json, const char *key,
   hcen_json_string(json, "verdict", hcen_verdict_word(findings->verdict));
   hcen_json_string(json, "summary", findings->summary);
   hcen_json_string(json, "advice", findings->advice);
+  hcen_json_bool(json, "certain", findings->certain);
+  hcen_resident_write_json(json, "resident", &findings->resident);
   hcen_json_uint(json, "frames", findings->frames);
   hcen_json_string(json, "shape", hcen_shape_word(findings->heap_shape.kind));
   hcen_json_begin_array(json, "suspects");

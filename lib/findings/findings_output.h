@@ -2,7 +2,7 @@
 #ifndef HCEN_FINDINGS_FINDINGS_OUTPUT_H
 #define HCEN_FINDINGS_FINDINGS_OUTPUT_H
 
-#include "lib/findings/leaks.h"
+#include "lib/findings/findings.h"
 #include "lib/text/json.h"
 
 void hcen_findings_print(FILE *out, const hcen_findings *findings);

@@ -95,7 +95,7 @@ static const char *advice_for(const hcen_findings *findings,
                ? "Run for longer to see whether the last rise goes on."
                : NULL;
   }
-  if (strncmp(findings->suspects[0].name, "0x", 2) == 0) {
+  if (strncmp(findings->suspects[0].subject.name, "0x", 2) == 0) {
     return "An address is all that the profile has for it. Read the run's "
            ".eventlog, built with -finfo-table-map, or pass --exe PROGRAM.";
   }
@@ -103,7 +103,7 @@ static const char *advice_for(const hcen_findings *findings,
     return "To learn who holds it in Haskell or Lua, record with `heapcensus "
            "run`, or with holders=on in HEAPCENSUS.";
   }
-  if (findings->suspects[0].site_count == 0 &&
+  if (findings->suspects[0].subject.site_count == 0 &&
       is_by_address(growth->heap.series)) {
     return "The profile has no source lines for it. In Haskell, build with "
            "`heapcensus ghc` or -finfo-table-map, on GHC 9.2 or later.";
@@ -115,6 +115,7 @@ bool hcen_word_findings(hcen_findings *findings, const hcen_growth *growth) {
   hcen_buffer summary = {0};
   append_summary(&summary, findings, growth);
   findings->summary = hcen_take_text(&summary);
-  findings->advice = advice_for(findings, growth);
+  const char *advice = advice_for(findings, growth);
+  findings->advice = advice ? strdup(advice) : NULL;
   return findings->summary != NULL;
 }

@@ -57,6 +57,11 @@ static bool is_thread_leak(const hcen_cluster *cluster) {
          share_of_kind(cluster, HCEN_KIND_STACK) >= NOTABLE_SHARE;
 }
 
+static bool is_deep(const hcen_cluster *cluster) {
+  return !is_thread_leak(cluster) &&
+         share_of_kind(cluster, HCEN_KIND_STACK) > 0.4;
+}
+
 static char *member_name(const hcen_bucket *bucket) {
   hcen_buffer name = {0};
   hcen_append_object_name(&name, bucket->identity);
@@ -64,26 +69,28 @@ static char *member_name(const hcen_bucket *bucket) {
 }
 
 static int members_by_rise(const void *left, const void *right) {
-  double a = ((const hcen_member *)left)->rise_bytes;
-  double b = ((const hcen_member *)right)->rise_bytes;
+  double a = ((const hcen_member *)left)->bytes;
+  double b = ((const hcen_member *)right)->bytes;
   return (a < b) - (a > b);
 }
 
 static bool list_members(hcen_suspect *suspect, const hcen_cluster *cluster) {
-  hcen_member *members = suspect->members;
+  hcen_member *members = suspect->subject.members;
   for (size_t i = 0; i < cluster->count; i++) {
     const hcen_bucket *bucket = cluster->shares[i].band->bucket;
     size_t at = 0;
-    while (at < suspect->member_count && members[at].bucket != bucket) at++;
+    while (at < suspect->subject.member_count && members[at].bucket != bucket)
+      at++;
     if (at == HCEN_MAX_MEMBERS) continue;
-    if (at == suspect->member_count) {
-      members[suspect->member_count++] =
+    if (at == suspect->subject.member_count) {
+      members[suspect->subject.member_count++] =
           (hcen_member){.bucket = bucket, .name = member_name(bucket)};
       if (!members[at].name) return false;
     }
-    members[at].rise_bytes += cluster->shares[i].shape.rise_bytes;
+    members[at].bytes += cluster->shares[i].shape.rise_bytes;
   }
-  qsort(members, suspect->member_count, sizeof *members, members_by_rise);
+  qsort(members, suspect->subject.member_count, sizeof *members,
+        members_by_rise);
   return true;
 }
 
@@ -132,18 +139,20 @@ static char *holder_name(const hcen_identity *holder) {
 static bool list_holders(hcen_suspect *suspect, const hcen_stack *chain) {
   if (chain->depth == 0) return true;
   size_t count = is_path(chain) ? 1 : chain->depth;
-  suspect->holders = calloc(count, sizeof *suspect->holders);
-  if (!suspect->holders) return false;
+  suspect->subject.holders = calloc(count, sizeof *suspect->subject.holders);
+  if (!suspect->subject.holders) return false;
   for (size_t i = 0; i < count; i++) {
     char *name = is_path(chain) ? joined_path(chain, chain->depth)
                                 : holder_name(chain->identities[i]);
     if (!name) return false;
     /* One line can make several info tables. */
     if (i > 0 &&
-        strcmp(name, suspect->holders[suspect->holder_count - 1]) == 0) {
+        strcmp(name,
+               suspect->subject.holders[suspect->subject.holder_count - 1]) ==
+            0) {
       free(name);
     } else {
-      suspect->holders[suspect->holder_count++] = name;
+      suspect->subject.holders[suspect->subject.holder_count++] = name;
     }
   }
   return true;
@@ -151,14 +160,14 @@ static bool list_holders(hcen_suspect *suspect, const hcen_stack *chain) {
 
 /* The largest member that has more to its name than an address. */
 static const hcen_member *main_member(const hcen_suspect *suspect) {
-  for (size_t i = 0; i < suspect->member_count; i++) {
-    const hcen_identity *object = suspect->members[i].bucket->identity;
+  for (size_t i = 0; i < suspect->subject.member_count; i++) {
+    const hcen_identity *object = suspect->subject.members[i].bucket->identity;
     if (object && hcen_identity_name(object) != object->id &&
         hcen_kind_of(object) != HCEN_KIND_OVERHEAD) {
-      return &suspect->members[i];
+      return &suspect->subject.members[i];
     }
   }
-  return &suspect->members[0];
+  return &suspect->subject.members[0];
 }
 
 static char *suspect_name(const hcen_suspect *suspect,
@@ -167,14 +176,12 @@ static char *suspect_name(const hcen_suspect *suspect,
   if (is_path(chain)) return container_path(chain, cluster->common_depth);
   hcen_buffer name = {0};
   hcen_buffer_append_text(
-      &name, suspect->threads ? "threads" : main_member(suspect)->name);
+      &name, is_thread_leak(cluster) ? "threads" : main_member(suspect)->name);
   if (chain->depth == 0) return hcen_take_text(&name);
   const hcen_identity *root = chain->identities[0];
   bool on_stack = hcen_kind_of(root) == HCEN_KIND_FRAME;
-  if (on_stack && suspect->variable && !suspect->threads) {
-    hcen_buffer_printf(&name, " held by %s", suspect->variable);
-  } else if (!on_stack || hcen_identity_field(root, "file")) {
-    bool is_stack = suspect->threads || suspect->deep_stack;
+  if (!on_stack || hcen_identity_field(root, "file")) {
+    bool is_stack = is_thread_leak(cluster) || is_deep(cluster);
     hcen_buffer_append_text(&name, is_stack ? " in " : " held by ");
     hcen_append_object_name(&name, root);
   }
@@ -183,16 +190,16 @@ static char *suspect_name(const hcen_suspect *suspect,
 
 static const char *explanation(const hcen_suspect *suspect,
                                const hcen_cluster *cluster) {
-  const hcen_identity *largest = suspect->members[0].bucket->identity;
+  const hcen_identity *largest = suspect->subject.members[0].bucket->identity;
   if (suspect->thunk_chain) {
     return "This is a chain of thunks: each unevaluated step holds the one "
            "before. Force the value when it is stored, with a strict field, a "
            "bang pattern or a strict update.";
   }
-  if (suspect->threads) {
+  if (is_thread_leak(cluster)) {
     return "Threads are started and do not end, or their ids are kept.";
   }
-  if (suspect->deep_stack) {
+  if (is_deep(cluster)) {
     return "A stack keeps getting deeper: a loop calls itself and still has "
            "work to do when the call returns.";
   }
@@ -231,15 +238,12 @@ bool hcen_describe_suspect(hcen_suspect *suspect, const hcen_growth *growth,
   hcen_stack chain = {0};
   suspect->shape = cluster->shape;
   suspect->thunk_chain = is_thunk_chain(cluster);
-  suspect->threads = is_thread_leak(cluster);
-  suspect->deep_stack =
-      !suspect->threads && share_of_kind(cluster, HCEN_KIND_STACK) > 0.4;
   if (hcen_stack_load(&chain, holding ? holding->path : NULL) &&
       list_members(suspect, cluster) && list_holders(suspect, &chain) &&
       hcen_find_sites(suspect, growth, cluster, sources)) {
-    suspect->name = suspect_name(suspect, cluster, &chain);
-    suspect->summary = suspect_summary(suspect, cluster);
+    suspect->subject.name = suspect_name(suspect, cluster, &chain);
+    suspect->subject.summary = suspect_summary(suspect, cluster);
   }
   free((void *)chain.identities);
-  return suspect->name && suspect->summary;
+  return suspect->subject.name && suspect->subject.summary;
 }

@@ -3,8 +3,8 @@
 #ifndef HCEN_FINDINGS_SUSPECT_H
 #define HCEN_FINDINGS_SUSPECT_H
 
+#include "lib/findings/findings.h"
 #include "lib/findings/growth.h"
-#include "lib/findings/leaks.h"
 #include "lib/findings/source_files.h"
 
 bool hcen_describe_suspect(hcen_suspect *suspect, const hcen_growth *growth,

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/findings/haskell_source.h"
 #include "lib/findings/object_kind.h"
 #include "lib/findings/suspect.h"
 #include "lib/profile/naming.h"
@@ -133,108 +132,6 @@ static void offer_stated(search *found, const hcen_cluster *cluster) {
   }
 }
 
-static void offer_inferred(search *found, list which,
-                           const hcen_source_file *file, uint64_t line) {
-  offer(found, (candidate){.list = which, .file = file, .line = line});
-}
-
-static bool has_site_in(const search *found, const hcen_source_file *file,
-                        uint64_t equation) {
-  for (size_t i = 0; i < found->count; i++) {
-    const candidate *site = &found->candidates[i];
-    if (site->file == file && site->list == ALLOCATIONS &&
-        hcen_haskell_enclosing(file, site->line) == equation)
-      return true;
-  }
-  return false;
-}
-
-static void infer_from_allocation(search *found, const candidate *site) {
-  const hcen_source_file *file = site->file;
-  if (found->cell) {
-    offer_inferred(found, INFERRED_HOLDERS, file,
-                   hcen_haskell_cell_named(file, site->line, found->cell));
-  }
-  uint64_t callee = hcen_haskell_callee(file, site->line, site->column);
-  if (!has_site_in(found, file, callee))
-    offer_inferred(found, INFERRED_ALLOCATIONS, file, callee);
-}
-
-static void infer_fork(search *found, const candidate *site) {
-  offer_inferred(found, INFERRED_ALLOCATIONS, site->file,
-                 hcen_haskell_fork(site->file, site->line));
-}
-
-static void infer_deep_loop(search *found, const candidate *site) {
-  uint64_t line = hcen_haskell_deep_loop(site->file, site->line);
-  if (!line && site->file->line_count <= SHORT_FILE_LINES) {
-    line = hcen_haskell_deep_loop(site->file, 0);
-  }
-  offer_inferred(found, INFERRED_ALLOCATIONS, site->file, line);
-}
-
-static void offer_cells(search *found, const hcen_source_file *file,
-                        uint64_t near, bool only_written) {
-  uint64_t line = 0;
-  while ((line = hcen_haskell_cell_nearby(file, near, found->cell, line))) {
-    if (only_written && !hcen_haskell_cell_write(file, line, 0)) continue;
-    offer_inferred(found, INFERRED_HOLDERS, file, line);
-  }
-}
-
-/* The cells of the same function, first those that are seen to be written. */
-static void infer_cells(search *found, const candidate *site) {
-  if (found->lengths[INFERRED_HOLDERS] > 0) return;
-  const hcen_source_file *file = site->file;
-  uint64_t line = site->line;
-  offer_cells(found, file, line, true);
-  offer_cells(found, file, line, false);
-  if (found->lengths[INFERRED_HOLDERS] == 0 &&
-      file->line_count <= SHORT_FILE_LINES) {
-    offer_cells(found, file, 0, false);
-  }
-}
-
-static void offer_writes(search *found, const hcen_source_file *file,
-                         uint64_t cell_line) {
-  uint64_t line = 0;
-  while ((line = hcen_haskell_cell_write(file, cell_line, line))) {
-    offer_inferred(found, INFERRED_ALLOCATIONS, file, line);
-  }
-}
-
-static void infer_writes(search *found, const candidate *cell) {
-  offer_writes(found, cell->file, cell->line);
-  if (found->lengths[ALLOCATIONS] + found->lengths[INFERRED_ALLOCATIONS] == 0 &&
-      cell->file->line_count <= SHORT_FILE_LINES) {
-    offer_writes(found, cell->file, 0);
-  }
-}
-
-static void infer_from(search *found, list which,
-                       void (*infer)(search *, const candidate *)) {
-  for (size_t i = 0; i < found->count; i++) {
-    const candidate *site = &found->candidates[i];
-    if (site->list == which && hcen_is_haskell(site->file)) infer(found, site);
-  }
-}
-
-static void infer_from_haskell(search *found, const hcen_suspect *suspect) {
-  if (suspect->threads) {
-    infer_from(found, ALLOCATIONS, infer_fork);
-    infer_from(found, HOLDERS, infer_fork);
-  } else if (suspect->deep_stack) {
-    infer_from(found, ALLOCATIONS, infer_deep_loop);
-    infer_from(found, HOLDERS, infer_deep_loop);
-    return;
-  }
-  infer_from(found, ALLOCATIONS, infer_from_allocation);
-  if (!found->cell || suspect->threads) return;
-  infer_from(found, HOLDERS, infer_cells);
-  infer_from(found, ALLOCATIONS, infer_cells);
-  infer_from(found, INFERRED_HOLDERS, infer_writes);
-}
-
 static hcen_site_role role_of(const candidate *site) {
   return site->list == HOLDERS || site->list == INFERRED_HOLDERS
              ? HCEN_SITE_HOLDS
@@ -256,15 +153,7 @@ static int by_role(const void *left, const void *right) {
 /* An inferred cell is named by its variable, another line by its function. */
 static char *site_name(const candidate *site) {
   hcen_buffer name = {0};
-  if (site->identity) {
-    hcen_append_object_name(&name, site->identity);
-  } else {
-    uint64_t line = site->list == INFERRED_HOLDERS
-                        ? site->line
-                        : hcen_haskell_enclosing(site->file, site->line);
-    hcen_word word = hcen_haskell_bound_name(site->file, line);
-    hcen_buffer_append(&name, word.text, word.length);
-  }
+  hcen_append_object_name(&name, site->identity);
   return hcen_take_text(&name);
 }
 
@@ -277,7 +166,6 @@ static bool fill_site(hcen_site *site, const candidate *chosen) {
       .file = strdup(chosen->file->name),
       .line = chosen->line,
       .source = *text ? strndup(text, LONGEST_QUOTE) : NULL,
-      .inferred = !chosen->identity,
   };
   return site->name && site->file && (site->source || !*text);
 }
@@ -286,17 +174,13 @@ bool hcen_find_sites(hcen_suspect *suspect, const hcen_growth *growth,
                      const hcen_cluster *cluster, hcen_source_files *sources) {
   search found = {.growth = growth, .sources = sources};
   offer_stated(&found, cluster);
-  infer_from_haskell(&found, suspect);
   size_t count = at_most(found.count, HCEN_MAX_SITES);
   qsort(found.candidates, found.count, sizeof(candidate), by_importance);
   qsort(found.candidates, count, sizeof(candidate), by_role);
-  while (!found.failed && suspect->site_count < count) {
-    size_t next = suspect->site_count++;
-    found.failed = !fill_site(&suspect->sites[next], &found.candidates[next]);
-    if (found.candidates[next].list == INFERRED_HOLDERS &&
-        found.lengths[INFERRED_HOLDERS] == 1) {
-      suspect->variable = suspect->sites[next].name;
-    }
+  while (!found.failed && suspect->subject.site_count < count) {
+    size_t next = suspect->subject.site_count++;
+    found.failed =
+        !fill_site(&suspect->subject.sites[next], &found.candidates[next]);
   }
   return !found.failed;
 }

@@ -65,8 +65,7 @@ static hcen_status write_breakdowns(hcen_json *json, hcen_profile *profile,
 static hcen_status write_run(FILE *out, const hcen_report_request *request,
                              size_t run, hcen_error *error) {
   hcen_profile *profile = request->profiles[run];
-  hcen_leak_options options = {.source_folder = request->source_folder,
-                               .profile_path = hcen_profile_name(profile)};
+  hcen_request options = {.source_folder = request->source_folder};
   hcen_json json = begin_block(out, run ? "second-run" : "first-run");
   hcen_survey survey;
   hcen_status status =

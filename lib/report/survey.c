@@ -23,7 +23,6 @@ typedef struct short_list {
 
 typedef struct first_pass {
   hcen_survey *survey;
-  hcen_leak_finder *finder;
   hcen_timeline *gauges[GAUGE_COUNT];
   short_list warnings, messages;
 } first_pass;
@@ -73,9 +72,7 @@ static hcen_status visit(void *context, const hcen_event *event,
     hcen_json_string(&pass->warnings.items, NULL, event->text);
   if (event->kind == HCEN_EVENT_MESSAGE && pass->messages.count++ < MAX_MARKERS)
     write_marker(&pass->messages.items, event->time_ns, event->text);
-  bool added =
-      hcen_leak_finder_add(pass->finder, event) &&
-      (event->kind != HCEN_EVENT_FRAME || add_frame(pass, event->frame));
+  bool added = event->kind != HCEN_EVENT_FRAME || add_frame(pass, event->frame);
   return added ? HCEN_OK : hcen_fail_memory(error);
 }
 
@@ -156,41 +153,38 @@ static void write_job(hcen_json *json, const hcen_profile *profile) {
   hcen_json_end_object(json);
 }
 
-static bool write_findings(hcen_json *json, const hcen_leak_finder *finder,
-                           const hcen_leak_options *options) {
-  hcen_findings *findings = hcen_find_leaks(finder, options);
-  if (!findings) return false;
-  hcen_findings_write_json(json, "findings", findings);
+static hcen_status write_findings(hcen_json *json, hcen_profile *profile,
+                                  const hcen_request *request,
+                                  hcen_error *error) {
+  hcen_findings *findings;
+  hcen_status status = hcen_find(profile, request, &findings, error);
+  if (status == HCEN_OK) hcen_findings_write_json(json, "findings", findings);
   hcen_findings_free(findings);
-  return true;
+  return status;
 }
 
 static bool write_members(hcen_json *json, const hcen_profile *profile,
-                          first_pass *pass, const hcen_leak_options *options) {
+                          first_pass *pass) {
   write_job(json, profile);
   write_series(json, hcen_profile_catalog(profile), pass->survey);
   write_markers(json, profile);
   write_gauges(json, pass);
   return write_short_list(json, "warnings", &pass->warnings) &&
-         write_short_list(json, "messages", &pass->messages) &&
-         write_findings(json, pass->finder, options);
+         write_short_list(json, "messages", &pass->messages);
 }
 
 hcen_status hcen_write_survey(hcen_json *json, hcen_profile *profile,
-                              const hcen_leak_options *options,
-                              hcen_survey *survey, hcen_error *error) {
+                              const hcen_request *options, hcen_survey *survey,
+                              hcen_error *error) {
   *survey = (hcen_survey){0};
   first_pass pass = {.survey = survey,
-                     .finder = hcen_leak_finder_new(),
                      .warnings.items.in_script = true,
                      .messages.items.in_script = true};
   hcen_profile_keep_markers(profile);
-  hcen_status status = pass.finder
-                           ? hcen_profile_read(profile, visit, &pass, error)
-                           : hcen_fail_memory(error);
-  if (status == HCEN_OK && !write_members(json, profile, &pass, options))
+  hcen_status status = hcen_profile_read(profile, visit, &pass, error);
+  if (status == HCEN_OK && !write_members(json, profile, &pass))
     status = hcen_fail_memory(error);
-  hcen_leak_finder_free(pass.finder);
+  if (status == HCEN_OK) status = write_findings(json, profile, options, error);
   for (size_t i = 0; i < GAUGE_COUNT; i++) hcen_timeline_free(pass.gauges[i]);
   hcen_buffer_free(&pass.warnings.items.text);
   hcen_buffer_free(&pass.messages.items.text);

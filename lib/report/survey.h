@@ -3,7 +3,7 @@
 #ifndef HCEN_REPORT_SURVEY_H
 #define HCEN_REPORT_SURVEY_H
 
-#include "lib/findings/leaks.h"
+#include "lib/findings/findings.h"
 #include "lib/profile/profile.h"
 #include "lib/text/json.h"
 
@@ -16,7 +16,7 @@ typedef struct hcen_survey {
 /* Makes a pass and writes members of an object. Whatever the result, the caller
  * frees `heap_buckets`. */
 hcen_status hcen_write_survey(hcen_json *json, hcen_profile *profile,
-                              const hcen_leak_options *options,
-                              hcen_survey *survey, hcen_error *error);
+                              const hcen_request *options, hcen_survey *survey,
+                              hcen_error *error);
 
 #endif

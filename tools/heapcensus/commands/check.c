@@ -96,7 +96,7 @@ static hcen_status measure(const invocation *call, hcen_profile *profile,
                                 &checks->frame_flags, error);
   }
   if (status == HCEN_OK && flag_given(call, "no-leak")) {
-    status = hcen_find_leaks_in(profile, NULL, &checks->findings, error);
+    status = hcen_find(profile, NULL, &checks->findings, error);
   }
   return status;
 }

@@ -2,7 +2,7 @@
 #ifndef HCEN_TOOL_CHECK_H
 #define HCEN_TOOL_CHECK_H
 
-#include "lib/findings/leaks.h"
+#include "lib/findings/findings.h"
 #include "lib/query/peaks.h"
 
 /* A limit on one peak. */

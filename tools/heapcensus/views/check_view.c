@@ -62,8 +62,9 @@ static void print_findings(const hcen_findings *findings) {
   }
   hcen_print(stdout, HCEN_PLAIN, "%s\n", findings->summary);
   if (findings->verdict == HCEN_VERDICT_LEAK && findings->suspect_count) {
-    hcen_print(stdout, HCEN_PLAIN, "      %s. %s\n", findings->suspects[0].name,
-               findings->suspects[0].summary);
+    hcen_print(stdout, HCEN_PLAIN, "      %s. %s\n",
+               findings->suspects[0].subject.name,
+               findings->suspects[0].subject.summary);
     puts("      'heapcensus leaks' says more.");
   }
   if (undecided && findings->advice) {

@@ -1,4 +1,4 @@
-#include "lib/findings/leaks.h"
+#include "lib/findings/findings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,18 +9,23 @@
 #include "lib/findings/suspect.h"
 #include "lib/profile/naming.h"
 
-struct hcen_leak_finder {
+typedef struct hcen_leak_finder {
+  hcen_selection window;
   hcen_track heap;
   hcen_track holders;
   char *directory; /* Where the program ran. */
   char *job;
-};
+} hcen_leak_finder;
 
-hcen_leak_finder *hcen_leak_finder_new(void) {
+typedef struct hcen_leak_options {
+  const char *source_folder, *profile_path;
+} hcen_leak_options;
+
+static hcen_leak_finder *hcen_leak_finder_new(void) {
   return calloc(1, sizeof(hcen_leak_finder));
 }
 
-void hcen_leak_finder_free(hcen_leak_finder *finder) {
+static void hcen_leak_finder_free(hcen_leak_finder *finder) {
   if (!finder) return;
   hcen_timeline_free(finder->heap.timeline);
   hcen_timeline_free(finder->holders.timeline);
@@ -49,12 +54,15 @@ static bool keep_note(char **kept, const char *key, const hcen_event *note) {
   return *kept != NULL;
 }
 
-bool hcen_leak_finder_add(hcen_leak_finder *finder, const hcen_event *event) {
+static bool hcen_leak_finder_add(hcen_leak_finder *finder,
+                                 const hcen_event *event) {
   if (event->kind == HCEN_EVENT_NOTE) {
     return keep_note(&finder->directory, "directory", event) &&
            keep_note(&finder->job, "job", event);
   }
-  if (event->kind != HCEN_EVENT_FRAME) return true;
+  if (event->kind != HCEN_EVENT_FRAME ||
+      !hcen_in_window(&finder->window, event->frame->time_ns))
+    return true;
   const char *series = event->frame->series->name;
   if (strcmp(series, "heap") == 0)
     return add_frame(&finder->heap, event->frame);
@@ -94,8 +102,8 @@ static bool judge(hcen_findings *findings, hcen_growth *growth,
   return describe_suspects(findings, growth, sources);
 }
 
-hcen_findings *hcen_find_leaks(const hcen_leak_finder *finder,
-                               const hcen_leak_options *options) {
+static hcen_findings *hcen_find_leaks(const hcen_leak_finder *finder,
+                                      const hcen_leak_options *options) {
   hcen_findings *findings = calloc(1, sizeof *findings);
   if (!findings) return NULL;
   hcen_source_files sources = {.run_folder = finder->directory,
@@ -123,34 +131,44 @@ static hcen_status feed(void *finder, const hcen_event *event,
                                              : hcen_fail_memory(error);
 }
 
-hcen_status hcen_find_leaks_in(hcen_profile *profile, const char *source_folder,
-                               hcen_findings **findings, hcen_error *error) {
+hcen_status hcen_find(hcen_profile *profile, const hcen_request *request,
+                      hcen_findings **findings, hcen_error *error) {
   *findings = NULL;
   hcen_leak_finder *finder = hcen_leak_finder_new();
   if (!finder) return hcen_fail_memory(error);
+  if (request) finder->window = request->window;
   hcen_status status = hcen_profile_read(profile, feed, finder, error);
   if (status == HCEN_OK) {
-    hcen_leak_options options = {.source_folder = source_folder,
-                                 .profile_path = hcen_profile_name(profile)};
+    hcen_leak_options options = {
+        .source_folder = request ? request->source_folder : NULL,
+        .profile_path = hcen_profile_name(profile)};
     *findings = hcen_find_leaks(finder, &options);
-    if (!*findings) status = hcen_fail_memory(error);
+    status = *findings ? hcen_measure_resident(profile, request,
+                                               &(*findings)->resident, error)
+                       : hcen_fail_memory(error);
+  }
+  if (status == HCEN_OK) {
+    (*findings)->incomplete =
+        hcen_profile_stops_early(profile) && !finder->window.has_end;
+    (*findings)->certain = !(*findings)->incomplete;
   }
   hcen_leak_finder_free(finder);
   return status;
 }
 
 static void free_suspect(hcen_suspect *suspect) {
-  free(suspect->name);
-  free(suspect->summary);
-  for (size_t i = 0; i < suspect->member_count; i++) {
-    free(suspect->members[i].name);
+  free(suspect->subject.name);
+  free(suspect->subject.summary);
+  for (size_t i = 0; i < suspect->subject.member_count; i++) {
+    free(suspect->subject.members[i].name);
   }
-  for (size_t i = 0; i < suspect->holder_count; i++) free(suspect->holders[i]);
-  free((void *)suspect->holders);
-  for (size_t i = 0; i < suspect->site_count; i++) {
-    free(suspect->sites[i].name);
-    free(suspect->sites[i].file);
-    free(suspect->sites[i].source);
+  for (size_t i = 0; i < suspect->subject.holder_count; i++)
+    free(suspect->subject.holders[i]);
+  free((void *)suspect->subject.holders);
+  for (size_t i = 0; i < suspect->subject.site_count; i++) {
+    free(suspect->subject.sites[i].name);
+    free(suspect->subject.sites[i].file);
+    free(suspect->subject.sites[i].source);
   }
 }
 
@@ -160,6 +178,7 @@ void hcen_findings_free(hcen_findings *findings) {
     free_suspect(&findings->suspects[i]);
   }
   free(findings->summary);
+  free(findings->advice);
   free(findings);
 }
 
