@@ -34,6 +34,9 @@ typedef struct hcen_selection {
   uint64_t from_ns; /* The window includes both its ends. */
   bool has_end;
   uint64_t to_ns;
+  /* The user said "first" or "last": as far as the profile goes, even if the
+   * run went further. */
+  bool from_first, to_last;
 } hcen_selection;
 
 static inline bool hcen_in_window(const hcen_selection *selection,

@@ -79,6 +79,8 @@ static int read_window(const invocation *call, hcen_profile *profile,
   selection->from_ns = from.at_ns;
   selection->has_end = to.at == HCEN_AT_TIME;
   selection->to_ns = to.at_ns;
+  selection->from_first = flag_given(call, "from") && from.at == HCEN_AT_FIRST;
+  selection->to_last = flag_given(call, "to") && to.at == HCEN_AT_LAST;
   if (hcen_in_window(selection, selection->from_ns)) return STATUS_DONE;
   return fail("--from (%s) is later than --to (%s)",
               hcen_format_time(from.at_ns).text,
