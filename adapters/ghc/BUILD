@@ -78,7 +78,6 @@ c_library(
     srcs = ["provenance/elf_symbols.c"],
     hdrs = ["provenance/elf_symbols.h"],
     visibility = [
-        "//lib/ghc/import:__pkg__",
         "//tests:__subpackages__",
     ],
 )

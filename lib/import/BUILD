@@ -4,7 +4,10 @@ c_library(
     name = "import",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
-    linkopts = ["-lz"],
+    linkopts = [
+        "-licuuc",
+        "-lz",
+    ],
     visibility = ["//bazel:above_import"],
     deps = [
         "//lib/base",

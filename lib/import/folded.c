@@ -1,43 +1,27 @@
-/* Folded stacks, as flame graph tools write them: "main;parse;lex 42". They
- * have no times, so the whole file is one frame. */
+/* Folded stacks, as flame graph tools write them. They have no times, so the
+ * whole file is one frame. */
 #include <string.h>
 
-#include "lib/import/lines.h"
+#include "lib/base/decimal.h"
+#include "lib/import/folded_lines.h"
+#include "lib/import/folded_survey.h"
 #include "lib/import/names.h"
 
 enum { SNIFFED_LINES = 50 };
 
 typedef struct folded_state {
+  hcen_folded_form form;
   hcen_lines lines;
   const hcen_series_info *series;
   const hcen_domain_info *domain;
-  bool warned_of_fraction;
 } folded_state;
-
-static bool split_line(hcen_slice line, hcen_slice *stack, uint64_t *count,
-                       bool *exact) {
-  hcen_slice word;
-  if (memchr(line.at, 0, line.length) ||
-      !hcen_split_last_word(line, stack, &word)) {
-    return false;
-  }
-  /* "1,234" could be a little over one, or over a thousand. */
-  bool ambiguous = word.length > 4 && word.at[word.length - 4] == ',';
-  return !ambiguous && hcen_parse_decimal(word, 0, count, exact);
-}
 
 static const hcen_path_node *read_stack(hcen_import *import,
                                         const folded_state *folded,
                                         hcen_slice stack) {
   const hcen_path_node *path = NULL;
-  while (stack.length > 0 && !hcen_import_failed(import)) {
-    const char *end = memchr(stack.at, ';', stack.length);
-    size_t length = end ? (size_t)(end - stack.at) : stack.length;
-    hcen_slice name = hcen_trim((hcen_slice){stack.at, length});
-    length += end != NULL;
-    stack = (hcen_slice){stack.at + length, stack.length - length};
-    if (name.length == 0) continue;
-
+  for (hcen_slice name;
+       !hcen_import_failed(import) && hcen_folded_take_frame(&stack, &name);) {
     hcen_named *frame =
         hcen_import_named(import, &import->names, name.at, name.length);
     if (!frame) break;
@@ -47,45 +31,66 @@ static const hcen_path_node *read_stack(hcen_import *import,
   return path;
 }
 
-/* A stack may itself start with '#', as Scheme's "#<procedure>" does. */
-static bool is_comment(hcen_slice line) {
-  return hcen_take_prefix(&line, "#") &&
-         (line.length == 0 || *line.at == ' ' || *line.at == '#');
+/* The last count is the first value, as it is what a flame graph draws. */
+static bool take_counts(const folded_state *folded, hcen_slice *line,
+                        uint64_t *values) {
+  for (size_t i = 0; i < folded->series->value_count; i++) {
+    hcen_slice count;
+    if (!hcen_folded_take_count(line, &count) ||
+        !hcen_scale_decimal(count.at, count.length, folded->form.scale,
+                            &values[i])) {
+      return false;
+    }
+  }
+  return true;
 }
 
 static void read_line(hcen_import *import, folded_state *folded,
                       hcen_slice line) {
-  hcen_slice stack;
-  uint64_t count = 0;
-  bool exact = true;
-  if (hcen_trim(line).length == 0 || is_comment(line)) return;
-  if (!split_line(line, &stack, &count, &exact)) {
-    if (folded->lines.unterminated) {
-      import->finished = false;
-      hcen_import_warn(import, "the last line is cut short, and is left out");
-    } else {
-      hcen_import_damage(import,
-                         "expected a stack, a space and a count in plain "
-                         "digits; skipped the line");
-    }
-    return;
+  uint64_t values[2];
+  if (hcen_folded_is_filler(line)) return;
+  if (take_counts(folded, &line, values)) {
+    hcen_key key = {.path = read_stack(import, folded, line)};
+    hcen_import_row(import, folded->series,
+                    hcen_import_bucket(import, folded->series, &key), values);
+  } else if (folded->lines.unterminated) {
+    import->finished = false;
+    hcen_import_warn(import, "the last line is cut short, and is left out");
+  } else {
+    hcen_import_damage(import,
+                       "expected a stack, a space and a count in plain "
+                       "digits; skipped the line");
   }
-  if (!exact && !folded->warned_of_fraction) {
-    folded->warned_of_fraction = true;
-    hcen_import_warn(import, "counts with a fraction are rounded");
+}
+
+static void begin(hcen_import *import, folded_state *folded) {
+  static const hcen_key_info KEY = {"stack", NULL};
+  static const hcen_value_column VALUES[] = {
+      {"samples", "count", HCEN_DELTA},
+      {"samples_before", "count", HCEN_DELTA}};
+  folded->form = hcen_survey_folded(import);
+  folded->domain = hcen_import_domain(import, "frame", false);
+  folded->series = hcen_import_series(
+      import,
+      (hcen_series_info){.name = "stacks",
+                         .keys = &KEY,
+                         .key_count = 1,
+                         .values = VALUES,
+                         .value_count = folded->form.has_two_counts ? 2 : 1});
+  import->finished = true;
+  import->place_unit = NULL;
+  if (folded->form.scale > 1) {
+    hcen_import_number_note(import, "scale", folded->form.scale);
   }
-  hcen_key key = {.path = read_stack(import, folded, stack)};
-  hcen_import_row(import, folded->series,
-                  hcen_import_bucket(import, folded->series, &key), &count);
+  if (folded->form.is_rounded) {
+    hcen_import_warn(import, "counts are rounded to the nearest %g",
+                     1 / (double)folded->form.scale);
+  }
 }
 
 static void advance(hcen_import *import, void *state) {
   folded_state *folded = state;
-  if (!folded->series) {
-    folded->domain = hcen_import_domain(import, "frame", false);
-    folded->series = hcen_import_stacks_series(import);
-    import->finished = true;
-  }
+  if (!folded->series) begin(import, folded);
   while (!hcen_import_should_yield(import)) {
     hcen_slice line;
     if (hcen_next_line(import, &folded->lines, &line)) {
@@ -112,12 +117,10 @@ static bool recognises(const uint8_t *bytes, size_t length) {
   int others = 0;
   while (text.length > 0 && stacks + others < SNIFFED_LINES) {
     hcen_slice line = hcen_sniff_line(&text);
-    if (line.length == 0 || is_comment(line)) continue;
-    hcen_slice stack;
-    uint64_t count = 0;
-    bool exact = true;
+    if (hcen_folded_is_filler(line)) continue;
+    hcen_slice count;
     bool is_cut = line.at + line.length == (const char *)bytes + length;
-    if (is_text(line) && (split_line(line, &stack, &count, &exact) ||
+    if (is_text(line) && (hcen_folded_take_count(&line, &count) ||
                           (is_cut && length >= HCEN_SNIFFED_BYTES &&
                            memchr(line.at, ';', line.length)))) {
       stacks++;

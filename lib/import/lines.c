@@ -4,8 +4,6 @@
 
 enum { SNIFFED_BYTES = 4096 };
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-
 static bool is_blank(char c) {
   return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
@@ -17,11 +15,8 @@ static hcen_slice window(const hcen_stream *stream) {
 static void begin(hcen_import *import, hcen_lines *lines) {
   hcen_stream *stream = &import->stream;
   hcen_stream_need(stream, SNIFFED_BYTES);
-  hcen_slice text = window(stream);
-  hcen_take_prefix(&text, BYTE_ORDER_MARK);
-  hcen_stream_skip(stream, stream->left - text.length);
   /* An editor may have put a newline after the last line. */
-  text = hcen_trim(text);
+  hcen_slice text = hcen_trim(window(stream));
   if (text.length > SNIFFED_BYTES) text.length = SNIFFED_BYTES;
   bool returns_only =
       !memchr(text.at, '\n', text.length) && memchr(text.at, '\r', text.length);
@@ -56,7 +51,6 @@ bool hcen_next_line(hcen_import *import, hcen_lines *lines, hcen_slice *line) {
 }
 
 hcen_slice hcen_sniff_line(hcen_slice *text) {
-  hcen_take_prefix(text, BYTE_ORDER_MARK);
   *text = hcen_trim(*text);
   hcen_slice line = {text->at, 0};
   while (line.length < text->length && line.at[line.length] != '\n' &&
@@ -94,36 +88,4 @@ bool hcen_split_last_word(hcen_slice line, hcen_slice *start,
   *start = trim_end((hcen_slice){line.at, split});
   *word = (hcen_slice){line.at + split, line.length - split};
   return split > 0;
-}
-
-static bool append_digit(uint64_t *value, unsigned digit) {
-  if (*value > (UINT64_MAX - digit) / 10) return false;
-  *value = *value * 10 + digit;
-  return true;
-}
-
-bool hcen_parse_decimal(hcen_slice text, int places, uint64_t *value,
-                        bool *exact) {
-  bool in_fraction = false;
-  bool round_up = false;
-  *value = 0;
-  *exact = true;
-  for (size_t i = 0; i < text.length; i++) {
-    unsigned digit = (unsigned)(text.at[i] - '0');
-    if (digit > 9) {
-      bool is_point = text.at[i] == '.' || text.at[i] == ',';
-      if (!is_point || in_fraction || i == 0) return false;
-      in_fraction = true;
-    } else if (!in_fraction || places-- > 0) {
-      if (!append_digit(value, digit)) return false;
-    } else {
-      round_up |= places == -1 && digit >= 5;
-      *exact &= digit == 0;
-    }
-  }
-  for (; places > 0; places--) {
-    if (!append_digit(value, 0)) return false;
-  }
-  *value += round_up && *value < UINT64_MAX;
-  return text.length > 0;
 }

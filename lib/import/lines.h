@@ -1,4 +1,4 @@
-/* The lines of a text file, whatever its line ends, and numbers within them. */
+/* The lines of a text file, whatever its line ends. */
 #ifndef HCEN_IMPORT_LINES_H
 #define HCEN_IMPORT_LINES_H
 
@@ -32,11 +32,5 @@ bool hcen_take_prefix(hcen_slice *text, const char *prefix);
 
 /* Splits at the last run of blanks before the end. False if there is none. */
 bool hcen_split_last_word(hcen_slice line, hcen_slice *start, hcen_slice *word);
-
-/* Reads all of `text` as a number with a point or a comma, such as "1,5", and
- * gives it rounded, in units of 10 to the power of minus `places`. `*exact`
- * says whether no rounding was needed. */
-bool hcen_parse_decimal(hcen_slice text, int places, uint64_t *value,
-                        bool *exact);
 
 #endif

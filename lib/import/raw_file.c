@@ -4,87 +4,98 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/error.h"
+#include "lib/import/scratch.h"
+
+enum { MOST_IN_MEMORY = 1 << 20, PIECE = 1 << 16 };
+
+/* Appends what `source` gives, until its end or until the file has `enough`. */
+static hcen_status append_from(hcen_raw_file *file, int source, uint64_t enough,
+                               hcen_error *error) {
+  char piece[PIECE];
+  while (file->size < enough) {
+    poll(&(struct pollfd){.fd = source, .events = POLLIN}, 1, -1);
+    ssize_t got = read(source, piece, sizeof piece);
+    if (got == 0) break;
+    if (got < 0) return hcen_fail_errno(error, errno, "cannot read");
+    hcen_status status = hcen_write_temporary(file->descriptor, file->size,
+                                              piece, (size_t)got, error);
+    if (status != HCEN_OK) return status;
+    file->size += (uint64_t)got;
+    if (file->progress) file->progress(file->context, file->size, 0);
+  }
+  return HCEN_OK;
+}
+
+hcen_status hcen_raw_file_copy(hcen_raw_file *file, const void *bytes,
+                               size_t length, hcen_error *error) {
+  file->pipe = -1;
+  file->size = length;
+  file->descriptor = memfd_create("profile", MFD_CLOEXEC);
+  if (file->descriptor < 0) return hcen_fail_errno(error, errno, "cannot copy");
+  hcen_status status =
+      hcen_write_temporary(file->descriptor, 0, bytes, length, error);
+  if (status != HCEN_OK) close(file->descriptor);
+  return status;
+}
+
+static hcen_status copy_start(hcen_raw_file *file, int pipe,
+                              hcen_error *error) {
+  hcen_status status = hcen_raw_file_copy(file, "", 0, error);
+  if (status == HCEN_OK) {
+    status = append_from(file, pipe, MOST_IN_MEMORY, error);
+    if (status != HCEN_OK) close(file->descriptor);
+  }
+  if (status == HCEN_OK && file->size >= MOST_IN_MEMORY) {
+    file->pipe = pipe;
+  } else {
+    close(pipe);
+  }
+  return status;
+}
 
 hcen_status hcen_raw_file_open(hcen_raw_file *file, const char *path,
                                hcen_error *error) {
-  bool named = strcmp(path, "-") != 0;
-  int descriptor = named ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+  int descriptor = strcmp(path, "-") == 0
+                       ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                       : open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return hcen_fail_errno(error, errno, "cannot open");
 
   struct stat status;
   off_t start = lseek(descriptor, 0, SEEK_CUR);
-  bool regular = start >= 0 && fstat(descriptor, &status) == 0 &&
-                 S_ISREG(status.st_mode) && status.st_size >= start;
-  *file =
-      (hcen_raw_file){.descriptor = descriptor,
-                      .owns_descriptor = named,
-                      .is_pipe = !regular,
-                      .start = regular ? (uint64_t)start : 0,
-                      .size = regular ? (uint64_t)(status.st_size - start) : 0};
+  if (start < 0 || fstat(descriptor, &status) != 0 ||
+      !S_ISREG(status.st_mode) || status.st_size < start) {
+    return copy_start(file, descriptor, error);
+  }
+  file->descriptor = descriptor;
+  file->pipe = -1;
+  file->start = (uint64_t)start;
+  file->size = (uint64_t)(status.st_size - start);
   return HCEN_OK;
 }
 
-hcen_raw_file hcen_raw_file_over(const void *bytes, size_t length) {
-  return (hcen_raw_file){.memory = bytes, .size = length, .end_seen = true};
-}
-
 void hcen_raw_file_close(hcen_raw_file *file) {
-  if (file->owns_descriptor) close(file->descriptor);
-  hcen_scratch_free(&file->spool);
+  close(file->descriptor);
+  if (file->pipe >= 0) close(file->pipe);
 }
 
-static size_t at_most(size_t capacity, uint64_t available) {
-  return available < capacity ? (size_t)available : capacity;
-}
-
-static size_t read_descriptor(hcen_raw_file *file, void *bytes, size_t capacity,
-                              hcen_error *error) {
-  for (;;) {
-    ssize_t got = file->is_pipe ? read(file->descriptor, bytes, capacity)
-                                : pread(file->descriptor, bytes, capacity,
-                                        (off_t)(file->start + file->offset));
-    if (got >= 0) return (size_t)got;
-    if (errno == EAGAIN) {
-      poll(&(struct pollfd){.fd = file->descriptor, .events = POLLIN}, 1, -1);
-    } else if (errno != EINTR) {
-      hcen_fail_errno(error, errno, "cannot read");
-      return 0;
-    }
+hcen_status hcen_raw_file_drain(hcen_raw_file *file, hcen_error *error) {
+  if (file->pipe < 0) return HCEN_OK;
+  int on_disk = hcen_open_temporary(error);
+  if (on_disk < 0) return HCEN_ERROR_IO;
+  hcen_raw_file start = *file;
+  file->descriptor = on_disk;
+  file->pipe = -1;
+  file->size = 0;
+  lseek(start.descriptor, 0, SEEK_SET);
+  hcen_status status = append_from(file, start.descriptor, UINT64_MAX, error);
+  if (status == HCEN_OK) {
+    status = append_from(file, start.pipe, UINT64_MAX, error);
   }
-}
-
-static size_t read_pipe(hcen_raw_file *file, void *bytes, size_t capacity,
-                        hcen_error *error) {
-  uint64_t spooled = hcen_scratch_length(&file->spool) - file->offset;
-  size_t length = spooled ? at_most(capacity, spooled)
-                          : read_descriptor(file, bytes, capacity, error);
-  hcen_status status =
-      spooled
-          ? hcen_scratch_read(&file->spool, file->offset, bytes, length, error)
-          : hcen_scratch_append(&file->spool, bytes, length, error);
-  return status == HCEN_OK ? length : 0;
-}
-
-size_t hcen_raw_file_read(hcen_raw_file *file, void *bytes, size_t capacity,
-                          hcen_error *error) {
-  size_t length =
-      file->end_seen ? at_most(capacity, file->size - file->offset) : capacity;
-  if (length == 0) return 0;
-  if (file->memory) {
-    memcpy(bytes, file->memory + file->offset, length);
-  } else if (file->is_pipe) {
-    length = read_pipe(file, bytes, length, error);
-  } else {
-    length = read_descriptor(file, bytes, length, error);
-  }
-  file->offset += length;
-  if (length == 0) {
-    file->end_seen = true;
-    file->size = file->offset;
-  }
-  return length;
+  hcen_raw_file_close(&start);
+  return status;
 }

@@ -24,29 +24,38 @@ static hcen_status fail_file(hcen_error *error) {
                    folder(), strerror(errno));
 }
 
-static int open_nameless_file(void) {
+int hcen_open_temporary(hcen_error *error) {
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/heapcensus.XXXXXX", folder());
   int file = mkostemp(path, O_CLOEXEC);
-  if (file >= 0) unlink(path);
+  if (file < 0) {
+    fail_file(error);
+  } else {
+    unlink(path);
+  }
   return file;
+}
+
+hcen_status hcen_write_temporary(int file, uint64_t offset, const void *bytes,
+                                 size_t length, hcen_error *error) {
+  for (size_t done = 0; done < length;) {
+    ssize_t wrote = pwrite(file, (const char *)bytes + done, length - done,
+                           (off_t)(offset + done));
+    if (wrote <= 0) return fail_file(error);
+    done += (size_t)wrote;
+  }
+  return HCEN_OK;
 }
 
 static hcen_status spill(hcen_scratch *scratch, hcen_error *error) {
   hcen_buffer *recent = &scratch->recent;
-  if (scratch->on_disk == 0) scratch->file = open_nameless_file();
-  if (scratch->file < 0) return fail_file(error);
-  for (size_t done = 0; done < recent->length;) {
-    ssize_t wrote =
-        pwrite(scratch->file, recent->bytes + done, recent->length - done,
-               (off_t)(scratch->on_disk + done));
-    if (wrote < 0 && errno == EINTR) continue;
-    if (wrote <= 0) {
-      hcen_status status = fail_file(error);
-      if (scratch->on_disk == 0) close(scratch->file);
-      return status;
-    }
-    done += (size_t)wrote;
+  if (scratch->on_disk == 0) scratch->file = hcen_open_temporary(error);
+  if (scratch->file < 0) return HCEN_ERROR_IO;
+  hcen_status status = hcen_write_temporary(
+      scratch->file, scratch->on_disk, recent->bytes, recent->length, error);
+  if (status != HCEN_OK) {
+    if (scratch->on_disk == 0) close(scratch->file);
+    return status;
   }
   scratch->on_disk += recent->length;
   hcen_buffer_truncate(recent, 0);

@@ -5,6 +5,11 @@
 
 #include "lib/base/buffer.h"
 
+/* Gives a nameless file in $TMPDIR, or -1. */
+int hcen_open_temporary(hcen_error *error);
+hcen_status hcen_write_temporary(int file, uint64_t offset, const void *bytes,
+                                 size_t length, hcen_error *error);
+
 typedef struct hcen_scratch {
   int file;         /* Open if `on_disk` is not 0. */
   uint64_t on_disk; /* These bytes come before `recent`. */

@@ -4,6 +4,7 @@
 #define HCEN_IMPORT_SORTER_H
 
 #include "lib/import/importer.h"
+#include "lib/import/scratch.h"
 
 typedef struct hcen_reading {
   uint64_t time_ns;

@@ -2,8 +2,20 @@
 #ifndef HCEN_IMPORT_STREAM_H
 #define HCEN_IMPORT_STREAM_H
 
-#include "lib/import/gunzip.h"
-#include "lib/import/utf16.h"
+#include <zlib.h>
+
+#include "lib/import/encoding.h"
+#include "lib/import/raw_file.h"
+
+/* Past its first 64 MiB, the output may be this many times the input. Very
+ * steady profiles reach about 200; one byte repeated reaches 1,000. */
+enum { HCEN_GZIP_MAX_RATIO = 400, HCEN_GZIP_FREE_BYTES = 64 << 20 };
+
+typedef enum hcen_gzip_state {
+  HCEN_GZIP_SOUND,
+  HCEN_GZIP_CUT,
+  HCEN_GZIP_DAMAGED
+} hcen_gzip_state;
 
 typedef struct hcen_stream {
   const uint8_t *at; /* The unread part of the window. */
@@ -12,17 +24,27 @@ typedef struct hcen_stream {
   bool ended;         /* Nothing follows the window. */
   hcen_error failure; /* Why it ended, if that was not the end of the file. */
   hcen_raw_file file;
-  hcen_gunzip *gunzip; /* NULL for a plain file. */
-  bool is_utf16;
-  hcen_utf16 utf16;
+  gzFile gzip; /* It reads a plain file too. */
+  bool is_compressed;
+  hcen_gzip_state gzip_state;
+  uint64_t unpacked;
+  /* Once the end is seen, `total` holds, so that every pass over the file of a
+   * running program reads the same bytes. */
+  bool end_seen;
+  uint64_t total;
+  hcen_encoding *encoding; /* NULL if the bytes need no converting. */
   hcen_buffer window;
-  void (*progress)(void *context, uint64_t done, uint64_t total);
-  void *context;
 } hcen_stream;
 
 /* Goes to the start of `stream->file`; needed before the first read too. */
 void hcen_stream_restart(hcen_stream *stream);
 void hcen_stream_close(hcen_stream *stream);
+
+/* Until this is called, a long pipe gives only its start. It restarts. */
+void hcen_stream_take_all(hcen_stream *stream);
+
+/* How far into the file itself, compressed or not, the reading has come. */
+uint64_t hcen_stream_file_offset(const hcen_stream *stream);
 
 void hcen_stream_refill(hcen_stream *stream, size_t wanted);
 

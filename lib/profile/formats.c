@@ -38,10 +38,7 @@ static const char *advice_for(hcen_slice text) {
 }
 
 static void refuse(hcen_import *import, const char *advice) {
-  const hcen_stream *stream = &import->stream;
-  uint64_t offset = 0;
-  if (stream->gunzip &&
-      hcen_gunzip_outcome(stream->gunzip, &offset) != HCEN_GUNZIP_SOUND) {
+  if (import->stream.gzip_state != HCEN_GZIP_SOUND) {
     advice = "gzip data that is damaged or cut short near its start";
   }
   hcen_import_fail(import, HCEN_ERROR_FORMAT, "the file is %s",

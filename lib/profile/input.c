@@ -14,7 +14,7 @@
 struct hcen_input {
   hcen_import import;
   char *name;
-  hcen_symbols *symbols;
+  hcen_program *program;
   const hcen_importer *importer; /* NULL for a census. */
   void *state;
   hcen_reader *reader;
@@ -22,6 +22,8 @@ struct hcen_input {
   bool is_summed_up;
   hcen_event end;
 };
+
+static const hcen_input_options NO_OPTIONS;
 
 static ptrdiff_t read_stream(void *context, void *bytes, size_t capacity) {
   hcen_stream *stream = context;
@@ -93,19 +95,17 @@ static hcen_input *open_file(const char *name, hcen_raw_file file,
                           .executable = options->executable,
                           .wanted_id = options->wanted_id,
                           .catalog = hcen_catalog_new(NULL),
-                          .stream = {.file = file,
-                                     .progress = options->progress,
-                                     .context = options->context}};
+                          .stream = {.file = file}};
   if (!import->name || !import->catalog) {
     hcen_fail_memory(&import->failure);
   } else if (options->executable) {
-    input->symbols =
-        hcen_open_executable(options->executable, &import->failure);
+    input->program = hcen_program_open(options->executable, &import->failure);
   }
   if (!hcen_import_failed(import)) {
     hcen_stream_restart(&import->stream);
     input->importer = hcen_choose_importer(import);
   }
+  if (!hcen_import_failed(import)) hcen_stream_take_all(&import->stream);
   begin_pass(input);
   if (outcome(import, error) == HCEN_OK) return input;
   hcen_input_close(input);
@@ -115,20 +115,22 @@ static hcen_input *open_file(const char *name, hcen_raw_file file,
 hcen_input *hcen_input_open(const char *path, const hcen_input_options *options,
                             hcen_error *error) {
   const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
-  hcen_raw_file file;
+  if (!options) options = &NO_OPTIONS;
+  hcen_raw_file file = {.progress = options->progress,
+                        .context = options->context};
   hcen_error cause;
   if (hcen_raw_file_open(&file, path, &cause) != HCEN_OK) {
     hcen_fail(error, cause.status, "%.300s: %s", name, cause.message);
     return NULL;
   }
-  return open_file(name, file, options ? options : &(hcen_input_options){0},
-                   error);
+  return open_file(name, file, options, error);
 }
 
 hcen_input *hcen_input_open_memory(const char *name, const void *bytes,
                                    size_t length, hcen_error *error) {
-  return open_file(name, hcen_raw_file_over(bytes, length),
-                   &(hcen_input_options){0}, error);
+  hcen_raw_file file = {0};
+  if (hcen_raw_file_copy(&file, bytes, length, error) != HCEN_OK) return NULL;
+  return open_file(name, file, &NO_OPTIONS, error);
 }
 
 void hcen_input_close(hcen_input *input) {
@@ -140,7 +142,7 @@ void hcen_input_close(hcen_input *input) {
   hcen_catalog_free(import->catalog);
   hcen_stream_close(&import->stream);
   hcen_buffer_free(&import->texts);
-  hcen_symbols_close(input->symbols);
+  hcen_program_close(input->program);
   free(import->queue);
   free(input->name);
   free(input);
@@ -148,16 +150,15 @@ void hcen_input_close(hcen_input *input) {
 
 static void report_gzip_fault(hcen_import *import) {
   hcen_stream *stream = &import->stream;
-  if (!stream->gunzip) return;
+  if (!stream->is_compressed) return;
   /* The checksum comes last. */
   while (hcen_stream_need(stream, 1)) hcen_stream_skip(stream, stream->left);
-  uint64_t offset = 0;
-  hcen_gunzip_state state = hcen_gunzip_outcome(stream->gunzip, &offset);
-  if (state == HCEN_GUNZIP_CUT) {
+  uint64_t offset = hcen_stream_file_offset(stream);
+  if (stream->gzip_state == HCEN_GZIP_CUT) {
     import->finished = false;
     hcen_import_warn(import, "the gzip data stops early, at byte %" PRIu64,
                      offset);
-  } else if (state == HCEN_GUNZIP_DAMAGED) {
+  } else if (stream->gzip_state == HCEN_GZIP_DAMAGED) {
     hcen_import_damage(import,
                        "the gzip data is damaged at or before byte %" PRIu64
                        ", so what was read may be wrong too",
@@ -175,9 +176,9 @@ static void sum_up(hcen_input *input) {
                        damage_count - HCEN_IMPORT_MAX_REPORTS);
   }
   report_gzip_fault(import);
-  if (input->symbols && input->importer) {
-    hcen_name_from_executable(import, input->symbols);
-  } else if (input->symbols) {
+  if (input->program && input->importer) {
+    hcen_name_from_executable(import, input->program);
+  } else if (input->program) {
     hcen_import_warn(import, "--exe is of no use here: a census has its names");
   }
   input->end =

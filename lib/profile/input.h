@@ -25,7 +25,7 @@ typedef struct hcen_input_options {
 /* "-" is standard input. `options` may be NULL. Returns NULL on failure. */
 hcen_input *hcen_input_open(const char *path, const hcen_input_options *options,
                             hcen_error *error);
-/* Reads bytes that outlive the input. `name` is for messages. */
+/* Reads a copy of the bytes. `name` is for messages. */
 hcen_input *hcen_input_open_memory(const char *name, const void *bytes,
                                    size_t length, hcen_error *error);
 void hcen_input_close(hcen_input *input);

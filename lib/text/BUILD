@@ -4,7 +4,10 @@ c_library(
     name = "text",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
-    linkopts = ["-lm"],
+    linkopts = [
+        "-licuuc",
+        "-lm",
+    ],
     visibility = ["//bazel:above_text"],
     deps = [
         "//lib/base",

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "lib/base/decimal.h"
+
 #define SECOND UINT64_C(1000000000)
 #define KIB UINT64_C(1024)
 
@@ -113,46 +115,16 @@ void hcen_append_seconds(hcen_buffer *out, uint64_t nanoseconds) {
   append_digits(out, fraction, digits);
 }
 
-static bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-
-/* Fails only if the digits do not fit. */
-static bool take_digits(const char **text, uint64_t *value) {
-  for (*value = 0; is_digit(**text); ++*text) {
-    uint64_t digit = (uint64_t)(**text - '0');
-    if (*value > (UINT64_MAX - digit) / 10) return false;
-    *value = *value * 10 + digit;
-  }
-  return true;
-}
-
-static double take_fraction(const char **text) {
-  double fraction = 0;
-  double place = 1;
-  if (**text != '.') return 0;
-  for (++*text; is_digit(**text); ++*text) {
-    place /= 10;
-    fraction += place * (**text - '0');
-  }
-  return fraction;
-}
-
 static bool parse_scaled(const char *text, const scale *unit, uint64_t *value) {
-  uint64_t whole;
-  if (!is_digit(text[text[0] == '.']) || !take_digits(&text, &whole)) {
-    return false;
-  }
-  double fraction = take_fraction(&text);
-  if (*text == ' ') text++;
-  while (unit->name && strcasecmp(text, unit->name) != 0) unit++;
-  if (!unit->name) return false;
-  uint64_t rest = (uint64_t)llround(fraction * (double)unit->size);
-  if (whole > (UINT64_MAX - rest) / unit->size) return false;
-  *value = whole * unit->size + rest;
-  return true;
+  size_t length = strspn(text, "0123456789.");
+  const char *suffix = text + length + (text[length] == ' ');
+  while (unit->name && strcasecmp(suffix, unit->name) != 0) unit++;
+  return unit->name && hcen_scale_decimal(text, length, unit->size, value);
 }
 
 bool hcen_parse_count(const char *text, uint64_t *count) {
-  return is_digit(*text) && take_digits(&text, count) && !*text;
+  size_t length = strspn(text, "0123456789");
+  return !text[length] && hcen_scale_decimal(text, length, 1, count);
 }
 
 bool hcen_parse_bytes(const char *text, uint64_t *bytes) {

@@ -1,26 +1,14 @@
 #include "lib/text/utf8.h"
 
-#include <locale.h>
-#include <wchar.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
 
 size_t hcen_utf8_decode(const char *text, uint32_t *character) {
-  static const uint32_t smallest_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
-  const unsigned char *bytes = (const unsigned char *)text;
-  *character = bytes[0];
-  if (bytes[0] < 0x80) return 1;
-  if (bytes[0] < 0xc0 || bytes[0] > 0xf4) return 0;
-  size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-  uint32_t value = bytes[0] & (0x7fU >> length);
-  for (size_t i = 1; i < length; i++) {
-    if ((bytes[i] & 0xc0) != 0x80) return 0;
-    value = value << 6 | (bytes[i] & 0x3f);
-  }
-  bool surrogate = value >= 0xd800 && value <= 0xdfff;
-  if (value < smallest_of_length[length] || value > 0x10ffff || surrogate) {
-    return 0;
-  }
-  *character = value;
-  return length;
+  int32_t length = 0;
+  UChar32 code;
+  U8_NEXT((const uint8_t *)text, length, -1, code);
+  *character = code < 0 ? (uint8_t)*text : (uint32_t)code;
+  return code < 0 ? 0 : (size_t)length;
 }
 
 bool hcen_is_control(uint32_t character) {
@@ -29,17 +17,14 @@ bool hcen_is_control(uint32_t character) {
          (character >= 0x2066 && character <= 0x2069);
 }
 
-/* Asks the C library in a UTF-8 locale of our own, since the user's may be
- * "C". Without one, every character counts as one cell. */
 static size_t character_width(uint32_t character) {
-  static _Thread_local locale_t utf8;
-  if (character < 0x80) return 1;
-  if (!utf8) utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-  if (!utf8) return 1;
-  locale_t previous = uselocale(utf8);
-  int width = wcwidth((wchar_t)character);
-  uselocale(previous);
-  return width < 0 ? 1 : (size_t)width;
+  UChar32 code = (UChar32)character;
+  if (code < 0x80) return 1;
+  if (U_GET_GC_MASK(code) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) {
+    return 0;
+  }
+  int32_t width = u_getIntPropertyValue(code, UCHAR_EAST_ASIAN_WIDTH);
+  return width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
 }
 
 /* Advances over as many characters as fit in `limit` cells. */

@@ -5,6 +5,7 @@ import struct
 
 import eventlogs as ev
 import pytest
+from harness import HEAPCENSUS
 from import_harness import AB, ask, read
 
 AB_SAMPLES = [ev.sample(time, bands) for time, bands in AB]
@@ -27,6 +28,20 @@ def test_provenance_may_follow_its_samples_and_unused_entries_can_be_asked_for()
         ["0x40", "0x40", None, None, None],
     ]
     assert ask("where", log, "0x50")["line"] == 8
+
+
+def test_bands_may_be_identifiers_and_not_addresses():
+    first, second = 1 << 32, 2 << 32 | 5
+    log = ev.log(
+        ev.heap_profile(8),
+        ev.provenance(first, "a_info", "M.hs:3:1"),
+        ev.provenance(second, "b_info", "N.hs:7:1"),
+        ev.sample(1, {hex(first): 1, hex(second): 2, "0x0": 3}),
+    )
+    reading = read(log, "--exe", HEAPCENSUS)
+    assert [row.get("line") for row in reading.rows] == [3, 7, None]
+    assert reading.rows[2]["name"] == "(not in the map)"
+    assert "identifiers, not addresses" in reading.warnings
 
 
 def test_lookup_has_three_answers():

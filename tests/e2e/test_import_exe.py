@@ -1,7 +1,7 @@
 """--exe names -hi bands from the symbols of the program that GHC profiled."""
 
 import pytest
-from ghc_harness import PROGRAMS, build, has_info_table_map, run_beside_ghc
+from ghc_harness import PROGRAMS, build, run_beside_ghc
 from harness import HEAPCENSUS, need_program, run
 from import_harness import AB, hp_file, read
 
@@ -56,13 +56,16 @@ def test_useless_or_unreadable_program_is_reported(program, tmp_path):
     )
 
 
-if has_info_table_map():
-
-    @pytest.mark.parametrize("way", [[], ["-prof"]], ids=["plain", "prof"])
-    def test_real_profile_is_named(way, tmp_path):
-        program = build(PROGRAMS / "Rows.hs", *FLAGS, *way, adapter=False).path
-        run_beside_ghc(program, "+RTS", "-hi", "-i0", "-l", cwd=tmp_path)
-        for profile in ("Rows.hp", "Rows.eventlog"):
-            rows = read(tmp_path / profile, "--exe", program).series("heap")
-            peak = max(r["bytes"] for r in rows if r["name"] == "main:Main.Row")
-            assert peak == 100000 * 24
+@pytest.mark.ghc_lines
+@pytest.mark.parametrize(
+    "way",
+    [[], pytest.param(["-prof"], marks=pytest.mark.ghc_prof)],
+    ids=["plain", "prof"],
+)
+def test_real_profile_is_named(way, tmp_path):
+    program = build(PROGRAMS / "Rows.hs", *FLAGS, *way, adapter=False).path
+    run_beside_ghc(program, "+RTS", "-hi", "-i0", "-l", cwd=tmp_path)
+    for profile in ("Rows.hp", "Rows.eventlog"):
+        rows = read(tmp_path / profile, "--exe", program).series("heap")
+        peak = max(r["bytes"] for r in rows if r["name"] == "main:Main.Row")
+        assert peak == 100000 * 24

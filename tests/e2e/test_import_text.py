@@ -9,7 +9,7 @@ import time
 
 import eventlogs as ev
 import pytest
-from harness import HEAPCENSUS, heapcensus
+from harness import HEAPCENSUS, data, heapcensus
 from import_harness import AB, ask, hp_file, read
 
 HP = hp_file(AB)
@@ -21,6 +21,7 @@ DISGUISES = {
     "bom": lambda text: b"\xef\xbb\xbf" + text,
     "utf-16": lambda text: text.decode().encode("utf-16"),
     "utf-16-be": lambda text: b"\xfe\xff" + text.decode().encode("utf-16-be"),
+    "utf-32": lambda text: text.decode().encode("utf-32"),
     "blank-lines": lambda text: b"\n" + text.replace(b"\n", b"\n \n\n"),
     "spaces": lambda text: text.replace(b"\t", b"    "),
     "trailing-blanks": lambda text: text.replace(b"\n", b" \t\n"),
@@ -130,9 +131,41 @@ def test_endless_damage_is_counted():
 
 
 def test_folded_comments_and_fractions():
-    reading = read(b"# made by hand 2\n#<procedure f>;g 2.0\nh 2.6\n")
-    assert stacks(reading) == {"#<procedure f>;g": 2, "h": 3}
+    text = b"# made by hand 2\n#<procedure f>;g 2.0\nh 2.60\n"
+    reading = read(text)
+    assert ask("info", text)["notes"]["scale"] == "10"
+    assert stacks(reading) == {"#<procedure f>;g": 20, "h": 26}
+    assert reading.warnings == ""
+
+
+def test_whole_counts_have_no_scale():
+    assert "scale" not in ask("info", b"a 2.00\nb 3\n")["notes"]
+
+
+def test_counts_too_fine_to_add_up_are_rounded_with_a_warning():
+    reading = read(b"a 0.1234567896\n")
+    assert stacks(reading) == {"a": 123456790}
     assert "rounded" in reading.warnings
+    assert stacks(read(b"a 9000000000000000.25\n")) == {"a": 9000000000000000}
+
+
+def test_two_counts_are_before_and_after():
+    rows = read(data("cases/two-counts.folded")).rows
+    assert [(r["name"], r["samples_before"], r["samples"]) for r in rows] == [
+        ("price", 120, 30),
+        ("price", 80, 20),
+        ("render", 50, 400),
+    ]
+
+
+def test_number_is_part_of_a_name_unless_every_line_has_two_counts():
+    reading = read(b"pool;thread 7 30\npool;thread 8 1.5\nmain 4\n")
+    assert stacks(reading) == {"pool;thread 7": 300, "pool;thread 8": 15, "main": 40}
+
+
+def test_endless_pipe_of_something_else_is_refused_at_once():
+    with open("/dev/zero", "rb") as zeros:
+        assert "not a census" in heapcensus("info", "-", stdin=zeros, status=2).stderr
 
 
 def test_cut_gzip_keeps_its_whole_frames():
@@ -147,7 +180,8 @@ def test_cut_gzip_keeps_its_whole_frames():
 def test_wrong_gzip_checksum_is_damage():
     packed = bytearray(gzip.compress(HP))
     packed[-6] ^= 1
-    assert "gzip" in read(bytes(packed), status=3).warnings
+    reading = read(bytes(packed), status=3)
+    assert (reading.bands(), "gzip" in reading.warnings) == (AB, True)
 
 
 @pytest.mark.parametrize(
@@ -183,6 +217,12 @@ PAST_LIMITS = {
     "65535": lambda: b"f;" * 65536 + b"g 1\n",
     "400 times": lambda: gzip.compress(ev.header())
     + gzip.compress(bytes(10 << 20)) * 1000,
+    "2000000 frames": lambda: gzip.compress(
+        b"".join(b"%d;" % n + b"f;" * 60000 + b"g 1\n" for n in range(500))
+    ),
+    "10000000 frames": lambda: b"".join(
+        b"%d;" % n + b"f;" * 60000 + b"g 1\n" for n in range(200)
+    ),
     "1200000 distinct names": lambda: b"BEGIN_SAMPLE 1\n"
     + b"".join(b"0x%x\t1\n" % n for n in range(1200001)),
 }

@@ -4,9 +4,9 @@ c_library(
     name = "import",
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
+    linkopts = ["-lelf"],
     visibility = ["//bazel:above_ghc_reading"],
     deps = [
-        "//adapters/ghc:elf_symbols",
         "//lib/base",
         "//lib/ghc/names",
         "//lib/import",

@@ -118,6 +118,9 @@ static void add_band(hcen_import *import, hcen_bands *bands, hcen_named *band) {
   if (!band->identity) {
     hcen_import_identify(import, band, domain);
     describe(import, bands->breakdown, band);
+  } else if (is_address && address == 0) {
+    /* After GHC 9.14, every table that the map lacks has this identifier. */
+    hcen_import_text_field(import, band->identity, "name", "(not in the map)");
   }
   band->bucket = hcen_import_bucket(import, bands->series,
                                     &(hcen_key){.identity = band->identity});

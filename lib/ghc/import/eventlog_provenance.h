@@ -4,6 +4,7 @@
 #define HCEN_GHC_IMPORT_EVENTLOG_PROVENANCE_H
 
 #include "lib/ghc/import/eventlog_scanner.h"
+#include "lib/import/scratch.h"
 
 /* Takes event 169. */
 void hcen_log_provenance_read(hcen_import *import, hcen_scratch *entries,

@@ -1,10 +1,6 @@
 #include "lib/ghc/import/executable.h"
 
-#include <errno.h>
-#include <string.h>
-
 #include "heapcensus/ghc_names.h"
-#include "lib/base/error.h"
 #include "lib/ghc/import/bands.h"
 
 /* A band is the address of an info table, and the table's symbol is at its end.
@@ -13,7 +9,7 @@
 enum { PLAIN_WORDS = 2, PROFILED_WORDS = 4 };
 
 typedef struct table_reader {
-  const hcen_symbols *symbols;
+  const hcen_program *program;
   size_t table_size;
 } table_reader;
 
@@ -23,33 +19,18 @@ typedef struct match_count {
   size_t named;
 } match_count;
 
-hcen_symbols *hcen_open_executable(const char *path, hcen_error *error) {
-  hcen_symbols *symbols = hcen_symbols_open(path, 0);
-  if (!symbols && errno == ENOEXEC) {
-    hcen_fail(error, HCEN_ERROR_FORMAT,
-              "%s: not an ELF program; give --exe the program that was "
-              "profiled",
-              path);
-  } else if (!symbols) {
-    hcen_fail_errno(error, errno, "%s: cannot read", path);
-  }
-  return symbols;
-}
-
 static const char *closure_type(table_reader reader, uint64_t address) {
-  size_t word = hcen_symbols_word_size(reader.symbols);
-  uint64_t number = 0;
-  hcen_symbols_read_code(reader.symbols, address + reader.table_size - word,
-                         word / 2, &number);
-  return hcen_ghc_closure_type_name(number);
+  size_t word = hcen_program_word_size(reader.program);
+  return hcen_ghc_closure_type_name(hcen_program_half_word(
+      reader.program, address + reader.table_size - word));
 }
 
-static bool find_symbol(table_reader reader, uint64_t address,
-                        char symbol[HCEN_GHC_NAME_SIZE],
-                        hcen_ghc_symbol *parts) {
-  return hcen_symbols_find(reader.symbols, address + reader.table_size, "_info",
-                           symbol, HCEN_GHC_NAME_SIZE) &&
-         hcen_ghc_parse_symbol(symbol, parts);
+/* NULL unless the table has a symbol of GHC's. */
+static const char *find_symbol(table_reader reader, uint64_t address,
+                               hcen_ghc_symbol *parts) {
+  const char *symbol =
+      hcen_program_table_symbol(reader.program, address + reader.table_size);
+  return symbol && hcen_ghc_parse_symbol(symbol, parts) ? symbol : NULL;
 }
 
 static match_count count_matches(const hcen_catalog *catalog,
@@ -58,22 +39,35 @@ static match_count count_matches(const hcen_catalog *catalog,
   for (size_t i = 0; i < hcen_catalog_identity_count(catalog); i++) {
     const hcen_identity *band = hcen_catalog_identity_at(catalog, i);
     if (!hcen_is_info_table(band)) continue;
-    char symbol[HCEN_GHC_NAME_SIZE];
     hcen_ghc_symbol parts;
     count.bands++;
     count.typed += closure_type(reader, band->value) != NULL;
-    count.named += find_symbol(reader, band->value, symbol, &parts);
+    count.named += find_symbol(reader, band->value, &parts) != NULL;
   }
   return count;
+}
+
+/* After GHC 9.14 a band is a module's number, from 1, and then in 32 bits its
+ * place in that module's map; or 0. Addresses are aligned, and these are not.
+ */
+static bool bands_are_identifiers(const hcen_catalog *catalog) {
+  bool any_is_no_address = false;
+  for (size_t i = 0; i < hcen_catalog_identity_count(catalog); i++) {
+    const hcen_identity *band = hcen_catalog_identity_at(catalog, i);
+    if (!hcen_is_info_table(band)) continue;
+    if (band->value > 0 && band->value <= UINT32_MAX) return false;
+    any_is_no_address |= band->value == 0 || band->value % 4 != 0;
+  }
+  return any_is_no_address;
 }
 
 static void describe(hcen_import *import, table_reader reader,
                      const hcen_identity *band) {
   hcen_import_text_field(import, band, "kind",
                          closure_type(reader, band->value));
-  char symbol[HCEN_GHC_NAME_SIZE];
   hcen_ghc_symbol parts;
-  if (!find_symbol(reader, band->value, symbol, &parts)) return;
+  const char *symbol = find_symbol(reader, band->value, &parts);
+  if (!symbol) return;
   hcen_import_text_field(import, band, "name", parts.name);
   hcen_import_text_field(import, band, "table", symbol);
   hcen_import_text_field(import, band, "unit", parts.unit);
@@ -84,11 +78,11 @@ static void describe(hcen_import *import, table_reader reader,
 }
 
 void hcen_name_from_executable(hcen_import *import,
-                               const hcen_symbols *symbols) {
+                               const hcen_program *program) {
   const hcen_catalog *catalog = import->catalog;
-  size_t word = hcen_symbols_word_size(symbols);
-  table_reader reader = {symbols, PLAIN_WORDS * word};
-  table_reader profiled = {symbols, PROFILED_WORDS * word};
+  size_t word = hcen_program_word_size(program);
+  table_reader reader = {program, PLAIN_WORDS * word};
+  table_reader profiled = {program, PROFILED_WORDS * word};
   match_count count = count_matches(catalog, reader);
   match_count if_profiled = count_matches(catalog, profiled);
   if (if_profiled.named + if_profiled.typed > count.named + count.typed) {
@@ -98,6 +92,12 @@ void hcen_name_from_executable(hcen_import *import,
 
   if (count.bands == 0) {
     hcen_import_warn(import, "--exe is of no use here: there are no -hi bands");
+  } else if (bands_are_identifiers(catalog)) {
+    hcen_import_warn(import,
+                     "--exe is of no use here: this GHC's -hi bands are "
+                     "identifiers, not addresses; run with +RTS -hi -l and "
+                     "give the eventlog");
+    return;
   } else if (count.typed * 2 < count.bands && count.named * 2 < count.bands) {
     /* The few matches would be chance, and their names wrong. */
     hcen_import_warn(import,

@@ -2,14 +2,11 @@
 #ifndef HCEN_GHC_IMPORT_EXECUTABLE_H
 #define HCEN_GHC_IMPORT_EXECUTABLE_H
 
-#include "adapters/ghc/provenance/elf_symbols.h"
+#include "lib/ghc/import/program.h"
 #include "lib/import/importer.h"
-
-/* NULL on failure. */
-hcen_symbols *hcen_open_executable(const char *path, hcen_error *error);
 
 /* Warns if the program does not seem to be the one that was profiled. */
 void hcen_name_from_executable(hcen_import *import,
-                               const hcen_symbols *symbols);
+                               const hcen_program *program);
 
 #endif

@@ -2,11 +2,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/base/decimal.h"
 #include "lib/ghc/import/bands.h"
 #include "lib/import/lines.h"
 
 enum {
-  NANOSECOND_PLACES = 9,
+  NANOSECONDS = 1000000000,
   SAFE_DIGITS = 19, /* So many cannot overflow 64 bits. */
   USUAL_NAME = 1024,
   SNIFFED_LINES = 8
@@ -52,8 +53,7 @@ static hcen_slice unquoted(hcen_slice text) {
 }
 
 static bool parse_seconds(hcen_slice text, uint64_t *time_ns) {
-  bool exact = false;
-  return hcen_parse_decimal(text, NANOSECOND_PLACES, time_ns, &exact);
+  return hcen_scale_decimal(text.at, text.length, NANOSECONDS, time_ns);
 }
 
 static void drop_sample(hcen_import *import, hp_state *hp) {
@@ -136,10 +136,9 @@ static void add_band(hcen_import *import, hp_state *hp, hcen_slice name,
 /* A band is everything before the last tab, or else the last spaces. */
 static bool split_band(hcen_slice line, hcen_slice *name, uint64_t *bytes) {
   hcen_slice size;
-  bool exact = false;
   if (!hcen_split_last_word(line, name, &size) ||
       memchr(size.at, ',', size.length) || memchr(size.at, '.', size.length) ||
-      !hcen_parse_decimal(size, 0, bytes, &exact)) {
+      !hcen_scale_decimal(size.at, size.length, 1, bytes)) {
     return false;
   }
   const char *gap = name->at + name->length;
