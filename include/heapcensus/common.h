@@ -85,6 +85,13 @@ enum {
   HCEN_FRAME_OVERCOUNTED = 8 /* more was counted than the host says is live */
 };
 
+/* Where a chain of holders is shorter than the way to some of its objects. */
+enum {
+  HCEN_GAP_BEFORE = 1, /* links were cut out before this one */
+  HCEN_GAP_AFTER = 2,  /* links after this one were cut out or folded into it */
+  HCEN_GAP_REPEATS = 4 /* it stands for several of itself in a row */
+};
+
 #ifdef __cplusplus
 }
 #endif

@@ -61,7 +61,8 @@ typedef struct hcen_path_node {
   size_t index;
   const struct hcen_path_node *parent;
   const hcen_identity *identity;
-  size_t depth; /* 1 for an outermost node. */
+  size_t depth;  /* 1 for an outermost node. */
+  unsigned gaps; /* HCEN_GAP_, as far as the file has been read. */
 } hcen_path_node;
 
 typedef struct hcen_key_info {
@@ -166,6 +167,12 @@ HCEN_API void hcen_reader_close(hcen_reader *reader);
 /* The value of a provenance field, or NULL. `identity` may be NULL. */
 HCEN_API const char *hcen_identity_field(const hcen_identity *identity,
                                          const char *key);
+
+/* Whether a printed path needs a mark, such as "...", between `outer` and its
+ * child `inner` in order to be true. `inner` is NULL at the path's end. A run
+ * of like objects needs none; a run of like edges does. */
+HCEN_API bool hcen_path_has_gap(const hcen_path_node *outer,
+                                const hcen_path_node *inner);
 
 #ifdef __cplusplus
 }

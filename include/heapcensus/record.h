@@ -281,73 +281,6 @@ typedef struct hcen_path {
 HCEN_API hcen_path hcen_path_extend(hcen_domain *domain, hcen_path parent,
                                     const uint64_t *identities, size_t count);
 
-/* ---- Holders: who keeps each object alive ---- */
-
-/* A trace walks the heap from its roots, without recursion, and records bytes
- * and objects by identity and by chain: the root, then the distinct holders
- * between it and the object. The first chain to reach an object claims it. */
-typedef struct hcen_trace hcen_trace;
-
-typedef struct hcen_trace_config {
-  size_t size;
-  hcen_domain *domain; /* Of objects and roots alike. */
-  /* Called once for each object, with `position` zero. It calls
-   * hcen_trace_count and then names the children. An object made of parts,
-   * such as a stack of frames, may repeat that for each part. */
-  void (*visit)(void *context, hcen_trace *trace, const void *object,
-                uint32_t position);
-  /* Whether an identity deserves a place in chains; say no for library
-   * internals. Asked once for each identity in a trace. NULL: all do. */
-  bool (*is_holder)(void *context, uint64_t identity);
-  void *context;
-  /* No two objects start closer together than this power of two (default 8).
-   * The trace keeps one bit for each such stretch of the heap. */
-  size_t granule;
-  /* The longest chain, root included (default 6). A longer one keeps its start
-   * and its nearest holder. */
-  unsigned chain_limit;
-  /* Caps the trace's own memory, in bytes: half for its bits and its queue,
-   * half for chains. What does not fit is left out and the frame is flagged. */
-  size_t memory_limit;
-} hcen_trace_config;
-
-/* Begins a trace for a census whose series has an identity key, then a path
- * key, and the default values. NULL on failure. */
-HCEN_API hcen_trace *hcen_trace_begin(hcen_census *census,
-                                      const hcen_trace_config *config);
-
-/* Queues `object`, if it is new, with a chain that starts at the identity
- * `root`. `visit` may call this too. */
-HCEN_API void hcen_trace_root(hcen_trace *trace, uint64_t root,
-                              const void *object);
-
-/* Visits all that is queued and all that it reaches. Call it between groups of
- * roots to give the earlier ones first claim. */
-HCEN_API void hcen_trace_run(hcen_trace *trace);
-
-/* Runs the trace, adds its rows to the census and frees it. The census stays
- * open. To give a trace up, cancel its census instead. */
-HCEN_API hcen_status hcen_trace_end(hcen_trace *trace);
-
-/* Inside `visit`: counts the object, or a part of it, under `identity`, which
- * becomes the holder of the children named next. */
-HCEN_API void hcen_trace_count(hcen_trace *trace, uint64_t identity,
-                               uint64_t bytes, uint64_t objects);
-
-/* Inside `visit`: queues the children not seen before. NULLs are skipped. */
-HCEN_API void hcen_trace_children(hcen_trace *trace,
-                                  const void *const *children, size_t count);
-
-/* Inside `visit`, before naming children: asks for another visit of this
- * object with a non-zero `position`. Giving a huge array in slices keeps the
- * queue small; count each later slice as zero bytes and zero objects. */
-HCEN_API void hcen_trace_resume(hcen_trace *trace, uint32_t position);
-
-/* For a host that walks its heap itself and has no spare mark bit: true the
- * first time that this census is shown an address, to within 8 bytes. It keeps
- * one bit for every 8 bytes of heap, outside the memory cap, until hcen_end. */
-HCEN_API bool hcen_first_visit(hcen_census *census, const void *object);
-
 /* ---- Options ---- */
 
 /* The options that every adapter accepts. Set `size`; parsing fills the rest,
@@ -397,5 +330,7 @@ HCEN_API bool hcen_options_from_env(hcen_options *options,
 #ifdef __cplusplus
 }
 #endif
+
+#include "heapcensus/trace.h"
 
 #endif

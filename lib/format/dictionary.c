@@ -124,3 +124,11 @@ bool hcen_define_path(hcen_dictionary *dictionary, uint32_t parent,
       (hcen_path_definition){.parent = parent, .identity = identity};
   return true;
 }
+
+void hcen_define_gaps(hcen_dictionary *dictionary, uint32_t path,
+                      unsigned gaps) {
+  hcen_path_definition *definition = &dictionary->paths[path - HCEN_REF_FIRST];
+  uint16_t all = (uint16_t)(definition->gaps | gaps);
+  if (all != definition->gaps) dictionary->has_new_gaps = true;
+  definition->gaps = all;
+}

@@ -37,6 +37,8 @@ typedef struct hcen_path_definition {
   uint32_t parent;
   uint32_t identity;
   uint32_t segment;
+  uint16_t gaps;
+  uint16_t stated_gaps; /* In `segment`. */
 } hcen_path_definition;
 
 typedef struct hcen_identity_facts {
@@ -59,6 +61,7 @@ typedef struct hcen_dictionary {
   size_t identity_count, identity_capacity;
   hcen_path_definition *paths;
   size_t path_count, path_capacity;
+  bool has_new_gaps;
 } hcen_dictionary;
 
 void hcen_dictionary_free(hcen_dictionary *dictionary);
@@ -72,6 +75,10 @@ bool hcen_define_identity(hcen_dictionary *dictionary,
                           const hcen_identity_facts *facts);
 bool hcen_define_path(hcen_dictionary *dictionary, uint32_t parent,
                       uint32_t identity);
+
+/* Adds HCEN_GAP_ flags to a path that is defined. */
+void hcen_define_gaps(hcen_dictionary *dictionary, uint32_t path,
+                      unsigned gaps);
 
 /* Appends text and a NUL. Text past HCEN_MAX_TEXT is cut between characters,
  * and the result is then false. */

@@ -27,7 +27,8 @@ typedef enum hcen_record_type {
   HCEN_RECORD_MARKER = 7,
   HCEN_RECORD_MESSAGE = 8,
   HCEN_RECORD_NOTE = 9,
-  HCEN_RECORD_END = 10
+  HCEN_RECORD_END = 10,
+  HCEN_RECORD_GAPS = 11
 } hcen_record_type;
 
 enum { HCEN_RECORD_REQUIRED = 1 };

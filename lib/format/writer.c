@@ -26,7 +26,7 @@ static void emit_record(hcen_writer *writer, hcen_record_type type,
                              .length = (uint32_t)length,
                              .checksum = hcen_checksum(payload, length)});
   hcen_buffer_append(&writer->out, payload, length);
-  if (type <= HCEN_RECORD_PATHS) {
+  if (type <= HCEN_RECORD_PATHS || type == HCEN_RECORD_GAPS) {
     writer->definition_bytes += HCEN_HEADER_SIZE + length;
   }
 }
@@ -64,6 +64,7 @@ void hcen_writer_init(hcen_writer *writer, const hcen_allocator *allocator) {
                           .payload = empty,
                           .rows = empty,
                           .paths = empty,
+                          .gaps = empty,
                           .ancestry = empty};
   start_segment(writer);
 }
@@ -74,6 +75,7 @@ void hcen_writer_free(hcen_writer *writer) {
   hcen_buffer_free(&writer->payload);
   hcen_buffer_free(&writer->rows);
   hcen_buffer_free(&writer->paths);
+  hcen_buffer_free(&writer->gaps);
   hcen_buffer_free(&writer->ancestry);
 }
 
@@ -113,6 +115,35 @@ static hcen_path_definition *path_numbered(hcen_writer *writer,
   return &writer->dictionary.paths[number - HCEN_REF_FIRST];
 }
 
+static void emit_paths(hcen_writer *writer) {
+  emit_buffer(writer, HCEN_RECORD_PATHS, &writer->paths);
+  emit_buffer(writer, HCEN_RECORD_GAPS, &writer->gaps);
+}
+
+static void state_gaps(hcen_writer *writer, uint32_t number) {
+  hcen_path_definition *path = path_numbered(writer, number);
+  if (path->gaps != path->stated_gaps) {
+    path->stated_gaps = path->gaps;
+    hcen_buffer_append_varint(&writer->gaps, number);
+    hcen_buffer_append_varint(&writer->gaps, path->gaps);
+  }
+  if (writer->paths.length + writer->gaps.length >= FULL_CHUNK) {
+    emit_paths(writer);
+  }
+}
+
+/* A path that this segment has stated may have gained a gap since. */
+static void state_new_gaps(hcen_writer *writer) {
+  hcen_dictionary *dictionary = &writer->dictionary;
+  if (!dictionary->has_new_gaps) return;
+  dictionary->has_new_gaps = false;
+  for (uint32_t i = 0; i < dictionary->path_count; i++) {
+    if (dictionary->paths[i].segment == writer->segment) {
+      state_gaps(writer, HCEN_REF_FIRST + i);
+    }
+  }
+}
+
 /* States the path and its unstated ancestors, outermost first. */
 static void state_path(hcen_writer *writer, uint32_t number) {
   hcen_buffer *ancestry = &writer->ancestry;
@@ -131,9 +162,8 @@ static void state_path(hcen_writer *writer, uint32_t number) {
     hcen_buffer_append_varint(&writer->paths, number);
     hcen_buffer_append_varint(&writer->paths, path->parent);
     hcen_buffer_append_varint(&writer->paths, path->identity);
-    if (writer->paths.length >= FULL_CHUNK) {
-      emit_buffer(writer, HCEN_RECORD_PATHS, &writer->paths);
-    }
+    path->stated_gaps = 0;
+    state_gaps(writer, number);
   }
 }
 
@@ -145,12 +175,13 @@ void hcen_writer_begin_frame(hcen_writer *writer, uint32_t series) {
     if (domain != HCEN_PATH_COLUMN) state_domain(writer, domain);
   }
   state_definition(writer, HCEN_RECORD_SERIES, &definition->record);
+  state_new_gaps(writer);
   writer->series = series;
   writer->row_count = 0;
 }
 
 static void emit_rows(hcen_writer *writer) {
-  emit_buffer(writer, HCEN_RECORD_PATHS, &writer->paths);
+  emit_paths(writer);
   emit_buffer(writer, HCEN_RECORD_ROWS, &writer->rows);
 }
 

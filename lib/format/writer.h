@@ -14,6 +14,7 @@ typedef struct hcen_writer {
   hcen_buffer payload;  /* Of a small record. */
   hcen_buffer rows;     /* The next ROWS record. */
   hcen_buffer paths;    /* The next PATHS record. */
+  hcen_buffer gaps;     /* The next GAPS record. */
   hcen_buffer ancestry; /* The path numbers that wait for their parents. */
   uint32_t segment;
   uint64_t segment_bytes;

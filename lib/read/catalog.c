@@ -225,6 +225,22 @@ const char *hcen_identity_field(const hcen_identity *identity,
   return NULL;
 }
 
+static bool is_edge(const hcen_identity *identity) {
+  const char *kind = hcen_identity_field(identity, "kind");
+  const char *role = hcen_identity_field(identity, "role");
+  return (kind && strcmp(kind, "path") == 0) ||
+         (role && (strcmp(role, "field") == 0 || strcmp(role, "key") == 0 ||
+                   strcmp(role, "variable") == 0));
+}
+
+bool hcen_path_has_gap(const hcen_path_node *outer,
+                       const hcen_path_node *inner) {
+  if (inner && (inner->gaps & HCEN_GAP_BEFORE)) return true;
+  if (!outer) return false;
+  return (outer->gaps & HCEN_GAP_AFTER) ||
+         ((outer->gaps & HCEN_GAP_REPEATS) && is_edge(outer->identity));
+}
+
 const hcen_path_node *hcen_catalog_path(hcen_catalog *catalog,
                                         const hcen_path_node *parent,
                                         const hcen_identity *identity) {

@@ -36,6 +36,17 @@ hcen_census *hcen_begin(hcen_series *series) {
   return census;
 }
 
+hcen_census *hcen_census_begin_companion(hcen_census *census,
+                                         hcen_series *series) {
+  hcen_census **last = &census->companion;
+  for (; *last; last = &(*last)->companion) {
+    if ((*last)->series == series) return *last;
+  }
+  *last = series ? new_census(series) : NULL;
+  hcen_set_cost(*last, 0);
+  return *last;
+}
+
 hcen_census *hcen_split(hcen_census *census) {
   hcen_census *split = census ? new_census(census->series) : NULL;
   if (!split) return NULL;
@@ -52,9 +63,11 @@ void hcen_cancel(hcen_census *census) {
     hcen_recorder_refuse(recorder, "a split ends with the census it came from");
     return;
   }
+  hcen_trace_free(census->trace);
+  hcen_cancel(census->companion);
   hcen_census **link = &recorder->open_censuses;
-  while (*link != census) link = &(*link)->next_open;
-  *link = census->next_open;
+  while (*link && *link != census) link = &(*link)->next_open;
+  if (*link) *link = census->next_open;
   while (census) {
     hcen_census *next = census->next_split;
     hcen_trace_free(census->trace);

@@ -13,6 +13,8 @@ struct hcen_census {
   uint64_t unkeyed[HCEN_MAX_VALUE_COLUMNS];
   hcen_marks *visited; /* Made by the first hcen_first_visit. */
   hcen_trace *trace;
+  /* A frame of another series that ends with this one, and takes its time. */
+  hcen_census *companion;
   hcen_series *series;
   hcen_frame_facts facts;
   uint64_t began_ns;
@@ -26,6 +28,10 @@ struct hcen_census {
 
 /* Takes one value for each value column. */
 void hcen_census_add_unkeyed(hcen_census *census, const uint64_t *values);
+
+/* Begins a companion, or finds the one of that series. NULL on failure. */
+hcen_census *hcen_census_begin_companion(hcen_census *census,
+                                         hcen_series *series);
 
 /* Frees a trace without running it. NULL is allowed. */
 void hcen_trace_free(hcen_trace *trace);

@@ -155,12 +155,44 @@ hcen_series *hcen_declare_series(hcen_recorder *recorder,
   return series;
 }
 
+hcen_domain *hcen_heap_domain(hcen_recorder *recorder) {
+  if (!recorder) return NULL;
+  if (!recorder->heap_domain) {
+    hcen_domain_config domain = {.size = sizeof domain,
+                                 .name = "object",
+                                 .describe = recorder->config.describe,
+                                 .context = recorder->config.context};
+    recorder->heap_domain = hcen_declare_domain(recorder, &domain);
+  }
+  return recorder->heap_domain;
+}
+
+hcen_series *hcen_find_or_declare_series(hcen_recorder *recorder,
+                                         const hcen_series_config *config) {
+  for (hcen_series *series = recorder->last_series; series;
+       series = series->previous) {
+    if (strcmp(series->name, config->name) == 0 &&
+        series->key_count == config->key_count &&
+        series->value_count == (config->value_count
+                                    ? config->value_count
+                                    : HCEN_COUNT_OF(default_values))) {
+      return series;
+    }
+  }
+  return hcen_declare_series(recorder, config);
+}
+
+hcen_census *hcen_begin_holders(hcen_recorder *recorder) {
+  hcen_key_column keys[] = {{"object", hcen_heap_domain(recorder)},
+                            {"chain", NULL}};
+  if (!keys[0].domain) return NULL;
+  hcen_series_config series = {
+      .size = sizeof series, .name = "holders", .keys = keys, .key_count = 2};
+  return hcen_begin(hcen_find_or_declare_series(recorder, &series));
+}
+
 static hcen_series *declare_heap(hcen_recorder *recorder) {
-  hcen_domain_config domain = {.size = sizeof domain,
-                               .name = "object",
-                               .describe = recorder->config.describe,
-                               .context = recorder->config.context};
-  hcen_key_column key = {"object", hcen_declare_domain(recorder, &domain)};
+  hcen_key_column key = {"object", hcen_heap_domain(recorder)};
   hcen_series_config series = {
       .size = sizeof series, .name = "heap", .keys = &key, .key_count = 1};
   return key.domain ? hcen_declare_series(recorder, &series) : NULL;

@@ -10,6 +10,10 @@ static inline bool hcen_series_is_plain(const hcen_series *series) {
          series->key_domains[0];
 }
 
+/* The series of that name and shape, declared if it is new. */
+hcen_series *hcen_find_or_declare_series(hcen_recorder *recorder,
+                                         const hcen_series_config *config);
+
 void hcen_declarations_free(hcen_recorder *recorder);
 
 #endif

@@ -165,6 +165,11 @@ hcen_status hcen_end(hcen_census *census) {
     hcen_recorder_check_budgets(recorder);
     status = hcen_is_recording(recorder) ? queue_frame(census)
                                          : hcen_rejection(recorder);
+    for (hcen_census *other = census->companion; other && status == HCEN_OK;
+         other = other->companion) {
+      other->facts.time_ns = census->facts.time_ns;
+      status = queue_frame(other);
+    }
   }
   hcen_cancel(census); /* This frees it, or refuses a split. */
   return status;

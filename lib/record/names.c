@@ -15,11 +15,13 @@ enum { MOST_NAMES = HCEN_MAX_IDENTITIES - HCEN_REF_FIRST };
 enum { DEFINITION_BYTES = 64 };
 
 void hcen_names_init(hcen_recorder *recorder) {
+  hcen_interned_init(&recorder->interned, &recorder->naming_budget);
   recorder->identities = hcen_map_make(&recorder->naming_budget, 2, 2);
   recorder->paths = hcen_map_make(&recorder->naming_budget, 2, 1);
 }
 
 void hcen_names_free(hcen_recorder *recorder) {
+  hcen_interned_free(&recorder->interned);
   hcen_map_free(&recorder->identities);
   hcen_map_free(&recorder->paths);
   HCEN_RELEASE_ARRAY(&recorder->config.allocator, recorder->newcomers,
@@ -27,6 +29,7 @@ void hcen_names_free(hcen_recorder *recorder) {
 }
 
 uint32_t hcen_identity_number(hcen_domain *domain, uint64_t value) {
+  if (value == HCEN_NO_NAME) return HCEN_REF_OVERFLOW;
   hcen_recorder *recorder = domain->recorder;
   uint64_t *entry = hcen_map_intern(&recorder->identities,
                                     (uint64_t[]){domain->number, value});
@@ -122,4 +125,13 @@ hcen_path hcen_path_extend(hcen_domain *domain, hcen_path parent,
         child_path(recorder, path, hcen_identity_number(domain, identities[i]));
   }
   return (hcen_path){path};
+}
+
+void hcen_path_mark(hcen_recorder *recorder, hcen_path path, unsigned gaps) {
+  if (!hcen_is_recording(recorder)) return;
+  if (!hcen_is_path_key(recorder, path.key)) {
+    hcen_recorder_refuse(recorder, "hcen_path_mark: not a path of ours");
+  } else if (path.key >= HCEN_REF_FIRST) {
+    hcen_define_gaps(&recorder->writer.dictionary, (uint32_t)path.key, gaps);
+  }
 }

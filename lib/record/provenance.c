@@ -53,13 +53,15 @@ static bool describe_newcomer(const hcen_newcomer *newcomer,
   const hcen_domain *domain = newcomer->domain;
   hcen_buffer_truncate(&provenance->fields, 0);
   provenance->field_count = 0;
-  hcen_lookup lookup =
-      domain->describe
-          ? domain->describe(domain->context, newcomer->value, provenance)
-          : HCEN_NO_MAP;
+  bool interned = hcen_interned_describe(&domain->recorder->interned,
+                                         newcomer->value, provenance);
+  hcen_lookup lookup = interned ? HCEN_FOUND : HCEN_NO_MAP;
+  if (!interned && domain->describe) {
+    lookup = domain->describe(domain->context, newcomer->value, provenance);
+  }
   hcen_identity_facts facts = {
       .domain = domain->number,
-      .value = newcomer->value - domain->address_offset,
+      .value = newcomer->value - (interned ? 0 : domain->address_offset),
       .generation = newcomer->generation,
       .lookup = (unsigned)lookup <= HCEN_NO_MAP ? lookup : HCEN_MISSING,
       .field_count = provenance->field_count,

@@ -6,6 +6,7 @@
 #include "lib/count/map.h"
 #include "lib/format/writer.h"
 #include "lib/record/file.h"
+#include "lib/record/interned.h"
 
 struct hcen_domain {
   hcen_recorder *recorder;
@@ -53,9 +54,11 @@ struct hcen_recorder {
 
   hcen_domain *last_domain;
   hcen_series *last_series;
+  hcen_domain *heap_domain;
   hcen_series *heap_series;
   hcen_census *open_censuses;
 
+  hcen_interned interned;
   hcen_map identities;
   hcen_map paths;
   hcen_newcomer *newcomers;
