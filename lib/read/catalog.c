@@ -257,10 +257,16 @@ const hcen_path_node *hcen_catalog_path(hcen_catalog *catalog,
                                             key, sizeof key, sizeof *entry);
   if (!entry) return NULL;
   entry->node =
-      (hcen_path_node){catalog->paths.count - 1, parent, identity, depth};
+      (hcen_path_node){catalog->paths.count - 1, parent, identity, depth, 0};
   entry->hash =
       hcen_hash(identity->id, strlen(identity->id), hcen_path_hash(parent));
   return &entry->node;
+}
+
+void hcen_catalog_add_gaps(hcen_catalog *catalog, const hcen_path_node *path,
+                           unsigned gaps) {
+  hcen_path_entry *entry = catalog->paths.items[path->index];
+  entry->node.gaps |= gaps;
 }
 
 size_t hcen_catalog_domain_count(const hcen_catalog *catalog) {

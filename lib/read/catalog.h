@@ -43,6 +43,8 @@ bool hcen_catalog_set_field(hcen_catalog *catalog,
                             const char *value, size_t length);
 void hcen_catalog_set_lookup(hcen_catalog *catalog,
                              const hcen_identity *identity, hcen_lookup lookup);
+void hcen_catalog_add_gaps(hcen_catalog *catalog, const hcen_path_node *path,
+                           unsigned gaps);
 
 /* Everything, by its `index`. */
 size_t hcen_catalog_domain_count(const hcen_catalog *catalog);

@@ -156,6 +156,24 @@ static hcen_decoded read_paths(hcen_definitions *definitions,
   return worst;
 }
 
+static hcen_decoded read_gaps(hcen_definitions *definitions,
+                              hcen_cursor *payload) {
+  enum { KNOWN = HCEN_GAP_BEFORE | HCEN_GAP_AFTER | HCEN_GAP_REPEATS };
+  hcen_decoded worst = HCEN_DECODED;
+  while (payload->left > 0) {
+    const hcen_path_node *path =
+        look_up(&definitions->paths, hcen_cursor_varint(payload));
+    unsigned gaps = hcen_cursor_varint(payload) & KNOWN;
+    if (payload->failed) return HCEN_MALFORMED;
+    if (path) {
+      hcen_catalog_add_gaps(definitions->catalog, path, gaps);
+    } else {
+      worst = HCEN_UNDEFINED;
+    }
+  }
+  return worst;
+}
+
 hcen_decoded hcen_definitions_read(hcen_definitions *definitions, unsigned type,
                                    hcen_cursor *payload) {
   switch (type) {
@@ -165,6 +183,8 @@ hcen_decoded hcen_definitions_read(hcen_definitions *definitions, unsigned type,
       return read_series(definitions, payload);
     case HCEN_RECORD_IDENTITY:
       return read_identity(definitions, payload);
+    case HCEN_RECORD_GAPS:
+      return read_gaps(definitions, payload);
     default:
       return read_paths(definitions, payload);
   }

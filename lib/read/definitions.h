@@ -32,7 +32,7 @@ typedef struct hcen_definitions {
 
 void hcen_definitions_free(hcen_definitions *definitions);
 
-/* `type` is one of the four kinds of definition. */
+/* `type` is one of the four kinds of definition, or GAPS. */
 hcen_decoded hcen_definitions_read(hcen_definitions *definitions, unsigned type,
                                    hcen_cursor *payload);
 

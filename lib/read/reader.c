@@ -237,6 +237,7 @@ static bool read_record(hcen_reader *reader, const hcen_header *header,
     case HCEN_RECORD_SERIES:
     case HCEN_RECORD_IDENTITY:
     case HCEN_RECORD_PATHS:
+    case HCEN_RECORD_GAPS:
       return handle_problem(
           reader,
           hcen_definitions_read(&reader->definitions, header->type, payload));
