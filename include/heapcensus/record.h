@@ -104,6 +104,11 @@ HCEN_API hcen_status hcen_flush(hcen_recorder *recorder);
  * HCEN_OK. Never NULL; owned by the recorder. */
 HCEN_API const hcen_error *hcen_last_error(const hcen_recorder *recorder);
 
+/* Threads that share a recorder hold its lock around each use. A thread may
+ * take it again. A monitor and a sampler take it themselves. */
+HCEN_API void hcen_lock(hcen_recorder *recorder);
+HCEN_API void hcen_unlock(hcen_recorder *recorder);
+
 /* A hcen_report_fn that prints "heapcensus: MESSAGE" on standard error. */
 HCEN_API void hcen_report_to_stderr(void *context, const char *message);
 
@@ -260,6 +265,11 @@ HCEN_API hcen_series *hcen_declare_series(hcen_recorder *recorder,
  * more than a megabyte of frames wait for a flush. */
 HCEN_API hcen_census *hcen_begin(hcen_series *series);
 
+/* Whether the file has room for another frame of the series now. Asking before
+ * each frame spaces them out as the run lengthens, so that a month takes under
+ * 100 MB. Always true if the user gave `interval`. */
+HCEN_API bool hcen_has_room(const hcen_series *series);
+
 /* Adds to a row of any series: one key for each key column, which is an
  * identity or a path's `key`, and one value for each value column. */
 HCEN_API void hcen_add_row(hcen_census *census, const uint64_t *keys,
@@ -295,7 +305,18 @@ struct hcen_options {
   uint64_t depth;        /* depth=500: where a sampled stack is cut. */
   uint64_t holders;      /* holders=on gives 1. */
   uint64_t wall_clock;   /* clock=wall gives 1, clock=cpu 0. */
+  /* A monitor honours the rest; see monitor.h. */
+  uint64_t periodic_off; /* periodic=off gives 1. */
+  uint64_t signal;       /* signal=USR1 gives SIGUSR1. */
+  uint64_t allocations;  /* allocations=on gives 1. */
+  uint64_t data;         /* data=on gives 1: record arguments and keys. */
+  uint64_t disk_limit;   /* disk=100M; hcen_open honours this too. */
+  uint64_t force_off;    /* force=off gives 1. */
+  uint64_t snapshots;    /* One of HCEN_SNAPSHOTS_. */
+  uint64_t huge_pages;   /* hugepages=on gives 1. */
 };
+
+enum { HCEN_SNAPSHOTS_AUTO = 0, HCEN_SNAPSHOTS_ON = 1, HCEN_SNAPSHOTS_OFF = 2 };
 
 typedef enum hcen_option_kind {
   HCEN_OPTION_SWITCH = 0,   /* on or off: 1 or 0 */

@@ -1,4 +1,5 @@
 /* The one parser of HEAPCENSUS. It allocates nothing and ignores the locale. */
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -38,6 +39,9 @@ static const option_unit option_units[] = {
     {HCEN_OPTION_BYTES, "gb", 1 << 30},
     {HCEN_OPTION_BYTES, "gib", 1 << 30},
     {HCEN_OPTION_PERCENT, "%", 10000}};
+
+#define SIGNAL_NAMES "USR1|USR2|HUP|SIGUSR1|SIGUSR2|SIGHUP"
+static const uint64_t option_signals[] = {SIGUSR1, SIGUSR2, SIGHUP};
 
 enum { WHOLE_IN_PPM = 1000000, LONGEST_QUOTE = 100 };
 
@@ -203,6 +207,7 @@ hcen_status hcen_options_parse(const char *text, hcen_options *options,
     return hcen_fail(error, HCEN_ERROR_ARGUMENT, "options.size is not set");
   }
   hcen_options parsed = {.size = options->size};
+  uint64_t periodic = 1, force = 1, signal = UINT64_MAX;
   const hcen_option common[] = {
       {"interval", HCEN_OPTION_DURATION, NULL, &parsed.interval_ns},
       {"budget", HCEN_OPTION_PERCENT, NULL, &parsed.budget_ppm},
@@ -210,7 +215,15 @@ hcen_status hcen_options_parse(const char *text, hcen_options *options,
       {"holders", HCEN_OPTION_SWITCH, NULL, &parsed.holders},
       {"sample", HCEN_OPTION_DURATION, NULL, &parsed.sample_ns},
       {"depth", HCEN_OPTION_COUNT, NULL, &parsed.depth},
-      {"clock", HCEN_OPTION_CHOICE, "cpu|wall", &parsed.wall_clock}};
+      {"clock", HCEN_OPTION_CHOICE, "cpu|wall", &parsed.wall_clock},
+      {"allocations", HCEN_OPTION_SWITCH, NULL, &parsed.allocations},
+      {"periodic", HCEN_OPTION_SWITCH, NULL, &periodic},
+      {"signal", HCEN_OPTION_CHOICE, SIGNAL_NAMES, &signal},
+      {"data", HCEN_OPTION_SWITCH, NULL, &parsed.data},
+      {"disk", HCEN_OPTION_BYTES, NULL, &parsed.disk_limit},
+      {"force", HCEN_OPTION_SWITCH, NULL, &force},
+      {"snapshots", HCEN_OPTION_CHOICE, "auto|on|off", &parsed.snapshots},
+      {"hugepages", HCEN_OPTION_SWITCH, NULL, &parsed.huge_pages}};
   option_set set = {{own, common},
                     {own ? own_count : 0, HCEN_COUNT_OF(common)}};
 
@@ -220,6 +233,11 @@ hcen_status hcen_options_parse(const char *text, hcen_options *options,
     option_text item = trimmed(text, end);
     if (item.length > 0) status = parse_item(item, &parsed, &set, error);
     text = *end ? end + 1 : end;
+  }
+  parsed.periodic_off = !periodic;
+  parsed.force_off = !force;
+  if (signal != UINT64_MAX) {
+    parsed.signal = option_signals[signal % HCEN_COUNT_OF(option_signals)];
   }
   memset(options, 0, parsed.size);
   memcpy(options, &parsed,

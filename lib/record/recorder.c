@@ -81,6 +81,26 @@ uint64_t hcen_now(const hcen_recorder *recorder) {
                        : monotonic_ns() - recorder->start_ns;
 }
 
+static void create_recorder_lock(hcen_recorder *recorder) {
+  pthread_mutexattr_t recursive;
+  pthread_mutexattr_init(&recursive);
+  pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+  pthread_mutex_init(&recorder->lock, &recursive);
+  pthread_mutexattr_destroy(&recursive);
+}
+
+void hcen_lock(hcen_recorder *recorder) {
+  if (recorder) pthread_mutex_lock(&recorder->lock);
+}
+
+void hcen_unlock(hcen_recorder *recorder) {
+  if (recorder) pthread_mutex_unlock(&recorder->lock);
+}
+
+bool hcen_has_room(const hcen_series *series) {
+  return series && hcen_now(series->recorder) >= series->next_room_ns;
+}
+
 static void fill_defaults(hcen_config *config, hcen_options *options) {
   hcen_copy_sized(options, sizeof *options, config->options);
   options->out[sizeof options->out - 1] = 0;
@@ -99,6 +119,7 @@ static hcen_recorder *new_recorder(const hcen_config *config) {
   if (!recorder) return NULL;
   recorder->config = *config;
   recorder->config.report = NULL; /* Until hcen_open has succeeded. */
+  create_recorder_lock(recorder);
   recorder->process = getpid();
   recorder->start_ns = monotonic_ns();
   const hcen_allocator *allocator = &recorder->config.allocator;

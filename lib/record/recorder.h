@@ -2,6 +2,8 @@
 #ifndef HCEN_RECORD_RECORDER_H
 #define HCEN_RECORD_RECORDER_H
 
+#include <pthread.h>
+
 #include "heapcensus/record.h"
 #include "lib/count/map.h"
 #include "lib/format/writer.h"
@@ -26,6 +28,7 @@ struct hcen_series {
   hcen_domain *key_domains[HCEN_MAX_KEY_COLUMNS]; /* NULL for paths. */
   size_t value_count;
   bool has_default_values;
+  uint64_t next_room_ns;      /* When the file has room for its next frame. */
   size_t last_identity_count; /* Sizes the next frame's table. */
   char name[];
 };
@@ -39,6 +42,7 @@ typedef struct hcen_newcomer {
 
 struct hcen_recorder {
   hcen_config config; /* Its strings and options are not kept. */
+  pthread_mutex_t lock;
   pid_t process;
   uint64_t start_ns;
   hcen_error error;
