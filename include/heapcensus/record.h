@@ -352,6 +352,7 @@ HCEN_API bool hcen_options_from_env(hcen_options *options,
 }
 #endif
 
+#include "heapcensus/survivors.h"
 #include "heapcensus/trace.h"
 
 #endif

@@ -43,7 +43,10 @@ typedef struct hcen_call_site {
   const char *file;
   uint64_t line;
   uint64_t column;
-  bool hidden; /* The runtime's own glue: leave it out of stacks. */
+  bool hidden;        /* The runtime's own glue: leave it out of stacks. */
+  const char *role;   /* "thread" for a frame that is a thread's label. */
+  const char *origin; /* "user", "library" or "runtime". */
+  const char *source_hash;
 } hcen_call_site;
 
 typedef struct hcen_sampler_config {
@@ -63,15 +66,36 @@ typedef struct hcen_sampler_config {
   /* A deeper stack keeps this many innermost frames, under "[truncated]".
    * The default is 1000. */
   size_t depth;
-  /* Caps each histogram, in bytes (default 64 MiB). Past the cap, new stacks
-   * are counted under "[overflow]". */
+  /* Caps the sampler's tables, all together, in bytes: by default the
+   * recorder's cap, or else 64 MiB. Past it, new stacks are counted under
+   * "[overflow]". */
   size_t memory_limit;
+  /* If not NULL, addresses are recorded as identities of this domain, which
+   * describes them. `describe` is then needed only to hide some. */
+  hcen_domain *domain;
+  /* If not NULL, follows sampled allocations. Their site is the innermost frame
+   * of the origin "user", or else the innermost that has a file. */
+  hcen_survivors *survivors;
 } hcen_sampler_config;
 
 /* Makes a sampler for one thread of a runtime. Returns NULL on failure, with
  * the cause in `error` unless that is NULL. */
 HCEN_API hcen_sampler *hcen_sampler_open(const hcen_sampler_config *config,
                                          hcen_error *error);
+
+/* Makes a sampler for a further thread, which feeds the same series. It has its
+ * own spans and `context` for `request`, and shares all else with `first`, the
+ * timer's thread too. The host lets one thread at a time call any of them.
+ * Close it before `first`. NULL if memory runs out. */
+HCEN_API hcen_sampler *hcen_sampler_join(hcen_sampler *first, void *context);
+
+/* Makes `label` the outermost frame of the stacks that this sampler records
+ * from now on, with the role "thread". NULL takes it away. */
+HCEN_API void hcen_sampler_label(hcen_sampler *sampler, const char *label);
+
+/* Records the samples that wait, as the sampler does by itself five times a
+ * second at first, and more rarely as the run lengthens. Writes. */
+HCEN_API void hcen_sampler_flush(hcen_sampler *sampler);
 
 /* Ends the spans still open and frees the sampler. `request` is not called
  * after this. Writes. */
@@ -126,12 +150,18 @@ HCEN_API void hcen_sample_reach(hcen_span *span, size_t count);
 
 /* Counts the stack, once for each tick that waited for it and at least once.
  * The timer then rests for as long as recent samples took, so the program
- * always gets on. A few times a second this also flushes a frame. Writes. */
+ * always gets on. It also flushes a frame, when one is due. Writes. */
 HCEN_API void hcen_sample_end(hcen_sampler *sampler, size_t count);
 
 /* Drops the ticks that wait for a sample. Call it after work that is not the
  * program's, such as a heap census, so that no stack is charged for it. */
 HCEN_API void hcen_sampler_drop_ticks(hcen_sampler *sampler);
+
+/* For a host that keeps time and collects stacks itself: records one, innermost
+ * first, for `ticks` samples. It needs no span and reaches none. The host then
+ * gives the note "sample_period_ns". Writes. */
+HCEN_API void hcen_sample_add(hcen_sampler *sampler, const uint64_t *addresses,
+                              size_t count, uint64_t ticks);
 
 /* For a collector that moves or frees code; call it outside a sample. `update`
  * is given each known address, and either stores where it now is and returns
@@ -141,6 +171,48 @@ HCEN_API void hcen_sampler_relocate(hcen_sampler *sampler,
                                     bool (*update)(void *context,
                                                    uint64_t *address),
                                     void *context);
+
+/* ---- Sampling by bytes ----
+ *
+ *   if (hcen_countdown_take(&countdown, bytes)) {
+ *     hcen_allocation made = {hcen_countdown_restart(&countdown), bytes,
+ * block}; hcen_sample_allocation(sampler, addresses, count, &made);
+ *   }
+ *
+ * One byte is drawn at random from each stretch of `period` bytes. So every
+ * byte has the same chance, whatever the program's rhythm, and the weights add
+ * up to all that was allocated, to within one period. A countdown belongs to
+ * one thread and needs no sampler. Its calls are async-signal-safe. */
+typedef struct hcen_countdown {
+  int64_t left; /* Bytes before the next that is drawn. The rest is private. */
+  uint64_t period, beyond, random;
+} hcen_countdown;
+
+enum { HCEN_DEFAULT_ALLOCATION_PERIOD = 64 << 10 };
+
+/* A `period` of zero never comes due. Equal seeds draw equal bytes. */
+HCEN_API void hcen_countdown_start(hcen_countdown *countdown, uint64_t period,
+                                   uint64_t seed);
+
+/* Counts an allocation, and says whether it is to be sampled. */
+static inline bool hcen_countdown_take(hcen_countdown *countdown,
+                                       size_t bytes) {
+  return (countdown->left -= (int64_t)bytes) < 0;
+}
+
+/* Returns the weight of the sample that is due, in bytes, and draws the next.
+ */
+HCEN_API uint64_t hcen_countdown_restart(hcen_countdown *countdown);
+
+/* Room for a stack, as hcen_sample_begin gives, but with no effect on the
+ * timer. The two share it. */
+HCEN_API uint64_t *hcen_sampler_room(hcen_sampler *sampler, size_t *capacity);
+
+/* Records a stack, innermost first, in the series "allocations". It needs no
+ * span. Writes. */
+HCEN_API void hcen_sample_allocation(hcen_sampler *sampler,
+                                     const uint64_t *addresses, size_t count,
+                                     const hcen_allocation *allocation);
 
 #ifdef __cplusplus
 }

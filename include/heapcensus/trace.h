@@ -114,6 +114,9 @@ typedef struct hcen_trace_config {
   /* If not NULL, a census of the same domain that gets each identity's totals,
    * so that one walk feeds both. */
   hcen_census *heap;
+  /* If not NULL, it also records a frame of "origins": the survivors that the
+   * trace reaches, by site and chain. */
+  struct hcen_survivors *survivors;
 } hcen_trace_config;
 
 /* Begins a trace for a census whose series has an identity key, then a path
@@ -183,6 +186,12 @@ HCEN_API void hcen_trace_count_node(hcen_trace *trace, hcen_node node,
 /* The chain of a node, or with zero, of the object in `visit`, as a key for a
  * row of another series. A node's is final once the next level has begun. */
 HCEN_API hcen_path hcen_trace_path(hcen_trace *trace, hcen_node node);
+
+/* Says that a block of the allocator's belongs to a node's object, or with
+ * zero, to the object in `visit`. Only `survivors` needs it, and only for a
+ * block that does not start at the object's own address. */
+HCEN_API void hcen_trace_block(hcen_trace *trace, hcen_node node,
+                               const void *block);
 
 /* Whether the trace has reached an object. */
 HCEN_API bool hcen_trace_has_reached(hcen_trace *trace, const void *object);
