@@ -36,9 +36,12 @@ def ghc_search_path():
     return folder + os.pathsep + os.environ["PATH"]
 
 
+def ghc_environment():
+    return {"XDG_CACHE_HOME": BUILDS / "cache", "PATH": ghc_search_path()}
+
+
 def _line_for(command, cwd, env):
-    variables = {"XDG_CACHE_HOME": BUILDS / "cache", "PATH": ghc_search_path()}
-    assignments = [f"{k}={v}" for k, v in {**variables, **(env or {})}.items()]
+    assignments = [f"{k}={v}" for k, v in {**ghc_environment(), **(env or {})}.items()]
     return ["env", f"--chdir={cwd}", *assignments, *map(str, command)]
 
 
@@ -106,8 +109,9 @@ class Program:
         return profile, run_beside_ghc(*line, *arguments, cwd=cwd, **run_options)
 
 
-def build(source, *flags, adapter=True):
-    """Builds one source file with -O -rtsopts, at most once in a test run.
+def build(source, *flags, adapter=True, beside=()):
+    """Builds a program with -O -rtsopts, at most once in a test run. `beside` are
+    its other sources, in Haskell or C.
 
     Builds that differ only in -threaded share their object files.
     """
@@ -121,9 +125,9 @@ def build(source, *flags, adapter=True):
         fcntl.flock(lock, fcntl.LOCK_EX)
         _empty_if_from_another_run(folder, lock)
         if not (folder / name).exists():
-            shutil.copy2(source, folder)
+            files = [Path(shutil.copy2(f, folder)).name for f in [source, *beside]]
             compiler = [HEAPCENSUS, "ghc"] if adapter else ["ghc"]
-            arguments = ["-O", "-rtsopts", *flags, source.name, "-o", name]
+            arguments = ["-O", "-rtsopts", *flags, *files, "-o", name]
             run_beside_ghc(*compiler, *arguments, cwd=folder)
     return Program(folder / name)
 

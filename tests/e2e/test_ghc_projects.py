@@ -84,6 +84,7 @@ def as_hc_spells(row):
     return "/".join(reversed(row["stack"][1:])) or "MAIN"
 
 
+@pytest.mark.ghc_prof
 def test_profiled_build_agrees_with_hc_and_the_prof_file(tmp_path):
     program = build(PROGRAMS / "CostCentres.hs", "-prof", "-fprof-auto")
     flags = ["+RTS", "-hc", "-i0", "-L500", "-pj"]

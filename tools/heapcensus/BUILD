@@ -7,6 +7,7 @@ c_binary(
         "**/*.c",
         "**/*.h",
     ]),
+    linkopts = ["-lelf"],
     visibility = ["//visibility:public"],
     deps = [
         "//adapters/ghc:linking",

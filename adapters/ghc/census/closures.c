@@ -33,20 +33,27 @@ static bool is_wanted(const hcen_ghc_counter *counter, uint64_t identity) {
   return !counter->thunks_only || is_thunk(hcen_ghc_info_table(identity)->type);
 }
 
-/* Waking a thread overwrites its queue entry with a shorter indirection. The
- * fields that are left over point into the heap, or end a queue. */
-static size_t count_stray_words(hcen_ghc_counter *counter, StgPtr indirection,
-                                size_t words) {
+static bool is_stray(const hcen_ghc_counter *counter, StgWord word) {
   StgWord start = (StgWord)counter->heap_extent.start;
   StgWord length = (StgWord)counter->heap_extent.end - start;
-  StgPtr first = indirection + words;
-  StgPtr at = first;
-  while (at < Bdescr(indirection)->free &&
-         (*at == 0 || *at - start < length || *at == (StgWord)END_TSO_QUEUE)) {
-    counter->met_stray_words = true;
-    at++;
+  return word == 0 || word - start < length || word == (StgWord)END_TSO_QUEUE;
+}
+
+/* Waking a thread overwrites its queue entry or its message with a shorter
+ * indirection or null message (rts/RaiseAsync.c). The fields that are left over
+ * point into the heap or end a queue, as no header does. Only the exception of
+ * a throwTo message, after its two threads, may point anywhere. */
+static size_t count_stray_words(hcen_ghc_counter *counter, StgPtr closure,
+                                size_t words) {
+  size_t room = (size_t)(Bdescr(closure)->free - closure);
+  size_t end = words;
+  while (end < room && is_stray(counter, closure[end])) end++;
+  if (*closure == (StgWord)&stg_MSG_NULL_info && end < room &&
+      end == offsetof(MessageThrowTo, exception) / sizeof(StgWord)) {
+    end++;
   }
-  return (size_t)(at - first);
+  if (end > words) counter->met_stray_words = true;
+  return end - words;
 }
 
 static size_t closure_size(void *context, const void *object, uint64_t identity,
@@ -57,7 +64,9 @@ static size_t closure_size(void *context, const void *object, uint64_t identity,
   if (!is_wanted(counter, identity)) *traits |= HCEN_NOT_COUNTED;
   /* The inline closure_sizeW would depend on THREADED_RTS. */
   size_t words = heap_view_closureSize((StgClosure *)object);
-  if (type == IND && counter->heap_extent.start) {
+  if (counter->heap_extent.start &&
+      (type == IND || identity == (uintptr_t)&stg_MSG_NULL_info)) {
+    *traits |= HCEN_SIZE_VARIES;
     words += count_stray_words(counter, (StgPtr)object, words);
   }
   return words * sizeof(StgWord);

@@ -1,8 +1,10 @@
+{-# LANGUAGE CPP #-}
+
 -- | Steer a heapcensus recording from inside the program.
 --
 -- Depending on this package is all that recording needs: run the program with
 -- @HEAPCENSUS=out=run.census@. Without that variable, and in GHCi or a splice,
--- 'census' and 'marker' do nothing.
+-- 'census' and 'marker' do nothing. Elsewhere than on Linux, nothing is recorded.
 module Heapcensus
   ( census,
     marker,
@@ -21,7 +23,8 @@ import GHC.IO.Encoding.Failure (CodingFailureMode (RoundtripFailure, Translitera
 import GHC.IO.Encoding.UTF8 (mkUTF8)
 
 -- | Collects garbage and records a census now, whatever the budget.
-foreign import ccall safe "hcen_ghc_census" census :: IO ()
+census :: IO ()
+census = recordCensus
 
 -- | Names the present moment in the profile, for example for @heapcensus diff@.
 marker :: String -> IO ()
@@ -70,7 +73,20 @@ toC, fromC :: TextEncoding
 toC = mkUTF8 TransliterateCodingFailure
 fromC = mkUTF8 RoundtripFailure
 
+#if defined(WITH_ADAPTER)
+foreign import ccall safe "hcen_ghc_census" recordCensus :: IO ()
+
 foreign import ccall unsafe "hcen_ghc_marker" recordMarker :: CString -> IO ()
 
 foreign import ccall unsafe "hcen_ghc_where_from"
   lookUp :: StablePtr a -> Ptr CString -> IO CInt
+#else
+recordCensus :: IO ()
+recordCensus = pure ()
+
+recordMarker :: CString -> IO ()
+recordMarker _ = pure ()
+
+lookUp :: StablePtr a -> Ptr CString -> IO CInt
+lookUp _ _ = pure 2
+#endif

@@ -36,8 +36,7 @@ static bool needs_preload(const char *program, runtime_library *runtime) {
   const char *library = find_needed_library(&file, "libHSrts");
   bool needs = library && parse_runtime_name(library, runtime) &&
                !find_needed_library(&file, "libHSheapcensus-") &&
-               !memmem(file.bytes, file.size, HCEN_GHC_ADAPTER_MARK,
-                       strlen(HCEN_GHC_ADAPTER_MARK));
+               !contains_text(&file, HCEN_GHC_ADAPTER_MARK);
   close_executable(&file);
   return needs;
 }

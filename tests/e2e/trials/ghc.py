@@ -1,0 +1,112 @@
+"""Hard Haskell programs, across link modes, collectors and options."""
+
+import random
+from dataclasses import dataclass
+
+import ghc_generator
+from comparison import MIB, Commands, Trial
+from ghc_harness import BUILDS, PROGRAMS, build, ghc_environment
+from harness import data
+
+MARKS = ["ghc"]
+
+EAGER = "interval=1ms,budget=100%,holders=on"
+OPTIONS = [
+    "",
+    EAGER,
+    "interval=2ms,budget=100%,threads=3",
+    "holders=on,force=off",
+    "holders=on,closures=thunks,memory=64K",
+]
+
+HARD_MODES = """threads async stm weak compact ffi callback caps fork process sums array
+    shrink par deadlock cont overflow overflow2 stackoverflow throw immediate cexit
+    cexitu exitbusy exec""".split()
+LIMITS = {"overflow": ["-M32m"], "overflow2": ["-M32m"], "stackoverflow": ["-K4m"]}
+WITH_CHILDREN = {"fork", "process", "exec"}
+
+
+@dataclass(frozen=True)
+class Way:
+    link: str  # static, dynamic or preloaded
+    capabilities: int = 0  # Zero stands for the runtime without -threaded.
+    collector: str = ""
+
+    def __str__(self):
+        threads = f"-N{self.capabilities}" if self.capabilities else ""
+        return self.link + threads + self.collector
+
+    def commands(self, sources, arguments, runtime_flags):
+        flags = ["-dynamic"] if self.link != "static" else []
+        flags += ["-threaded"] if self.capabilities else []
+        preloaded = self.link == "preloaded"
+        program = build(sources[0], *flags, adapter=not preloaded, beside=sources[1:])
+        line = [program.path, *arguments, "+RTS", *runtime_flags]
+        line += [f"-N{self.capabilities}"] if self.capabilities else []
+        line += [self.collector] if self.collector else []
+        return Commands(line, env=ghc_environment(), through_run=preloaded)
+
+
+def _trial(name, way, options, sources, arguments=(), limits=(), **more):
+    return Trial(
+        f"{name}-{way}",
+        lambda _: way.commands(sources(), arguments, limits),
+        options,
+        # A forced collection copies the heap, which may never have been copied
+        # at that size, and the runtime keeps both copies.
+        memory_ratio=3,
+        memory_allowance=48 * MIB,
+        **more,
+    )
+
+
+def case(name, way, options):
+    return _trial(name, way, options, lambda: [data(f"cases/{name}.hs")], timeout=60)
+
+
+def hard(mode, way, options, **more):
+    sources = [data("cases/Hard.hs"), data("cases/hard.c")]
+    limits = LIMITS.get(mode, [])
+    return _trial(mode, way, options, lambda: sources, [mode], limits, **more)
+
+
+def _generated_sources(seed):
+    path = BUILDS / f"generated/Generated{seed}.hs"
+    text = ghc_generator.module(seed)
+    if not path.exists() or path.read_text() != text:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{random.SystemRandom().random()}")
+        draft.write_text(text)
+        draft.rename(path)
+    return [path, PROGRAMS / "Pieces.hs"]
+
+
+def generated(seed, number, way, options, **more):
+    name = f"generated-{seed}-{number}"
+    return _trial(
+        name, way, options, lambda: _generated_sources(seed), [number], **more
+    )
+
+
+def quick():
+    ways = [Way("static"), Way("static", 2), Way("static", 0, "-c"), Way("static", 1)]
+    return [
+        case("Workers", Way("preloaded"), "interval=1ms,budget=100%"),
+        case("Pipe", Way("static", 2), ""),
+        case("Pipe", Way("preloaded", 2), ""),
+        *(hard(mode, ways[i % 4], EAGER) for i, mode in enumerate(HARD_MODES)),
+        *(generated(0, i, Way("dynamic", i % 3), EAGER) for i in range(6)),
+    ]
+
+
+def draw(chance):
+    way = Way(
+        chance.choice(["static", "static", "dynamic", "preloaded"]),
+        chance.choice([0, 0, 1, 2, 4]),
+        chance.choice(["", "", "-c", "-G1", "-G3", "-A64k"]),
+    )
+    options = chance.choice(OPTIONS)
+    if chance.random() < 0.15:
+        return hard(chance.choice(HARD_MODES), way, options)
+    number = chance.randrange(ghc_generator.PROGRAMS_IN_A_MODULE)
+    return generated(chance.randrange(2), number, way, options)
