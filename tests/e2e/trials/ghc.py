@@ -55,7 +55,8 @@ def _trial(name, way, options, sources, arguments=(), limits=(), **more):
         # A forced collection copies the heap, which may never have been copied
         # at that size, and the runtime keeps both copies.
         memory_ratio=3,
-        memory_allowance=48 * MIB,
+        # To preload, `heapcensus run` starts GHC, whose peak counts too.
+        memory_allowance=(192 if way.link == "preloaded" else 48) * MIB,
         **more,
     )
 
