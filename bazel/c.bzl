@@ -1,5 +1,7 @@
 """The project's C and C++ targets, with its compiler flags."""
 
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+
 _WARNINGS = ["-Wall", "-Wextra", "-Wshadow"]
 
 C_FLAGS = _WARNINGS + [
@@ -16,20 +18,20 @@ C_FLAGS = _WARNINGS + [
 CXX_FLAGS = _WARNINGS + ["-std=c++17", "-Wno-missing-field-initializers"]
 
 def c_library(name, copts = [], **kwargs):
-    native.cc_library(name = name, copts = C_FLAGS + copts, linkstatic = True, **kwargs)
+    cc_library(name = name, copts = C_FLAGS + copts, linkstatic = True, **kwargs)
 
 def c_binary(name, copts = [], **kwargs):
-    native.cc_binary(name = name, copts = C_FLAGS + copts, **kwargs)
+    cc_binary(name = name, copts = C_FLAGS + copts, **kwargs)
 
 def cxx_library(name, copts = [], **kwargs):
-    native.cc_library(name = name, copts = CXX_FLAGS + copts, linkstatic = True, testonly = True, **kwargs)
+    cc_library(name = name, copts = CXX_FLAGS + copts, linkstatic = True, testonly = True, **kwargs)
 
 def cxx_binary(name, copts = [], **kwargs):
-    native.cc_binary(name = name, copts = CXX_FLAGS + copts, testonly = True, **kwargs)
+    cc_binary(name = name, copts = CXX_FLAGS + copts, testonly = True, **kwargs)
 
 def gtest(name, copts = [], linkopts = [], size = "medium", **kwargs):
     """A googletest program. Its own code is unoptimised, to compile quickly."""
-    native.cc_test(
+    cc_test(
         name = name,
         copts = CXX_FLAGS + ["-O0", "-U_FORTIFY_SOURCE"] + copts,
         linkopts = ["-lgtest_main", "-lgtest", "-pthread"] + linkopts,

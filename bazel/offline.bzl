@@ -23,6 +23,10 @@ def offline_stand_ins():
     """Declares the stand-ins."""
     _stand_in(name = "rules_cc", files = {
         "cc/BUILD": "",
+        "cc/common/BUILD": "",
+        "cc/common/cc_common.bzl": 'load(":native.bzl", "common")\ncc_common = common\n',
+        "cc/common/cc_info.bzl": 'load(":native.bzl", "Info")\nCcInfo = Info\n',
+        "cc/common/native.bzl": "common = cc_common\nInfo = CcInfo\n",
         "cc/defs.bzl": _forwarding(["cc_binary", "cc_library", "cc_test", "cc_toolchain", "cc_toolchain_suite"]),
     })
     _stand_in(name = "rules_java", files = {

@@ -1,6 +1,8 @@
 """Libraries that the system provides, found through pkg-config."""
 
 _BUILD = """
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
 cc_library(
     name = "headers",
     hdrs = glob(["include*/**/*.h", "include*/**/*.hpp"], allow_empty = True),

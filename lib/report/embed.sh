@@ -20,28 +20,14 @@ END
   echo '</style><body><noscript>This report needs JavaScript.</noscript>'
 }
 
-# Each module after those that it imports.
-module_order() {
-  (cd "$page" && grep -o 'from "\./.*\.js";$' -- *.js) |
-    sed 's|\(.*\):from "\./\(.*\)";|\2 \1|' | tsort
-}
-
-# A page opened from a file cannot import modules, so they are joined into one.
-# Their top-level names must therefore differ.
-joined_modules() {
-  module_order | (cd "$page" && xargs cat) |
-    awk '/^import / { importing = 1 }
-      !importing { sub(/^export /, ""); print }
-      /;$/ { importing = 0 }'
-}
-
 page_end() {
   echo '<script>/*'
   cat "$page/chart-js-licence.txt"
   echo '*/'
   grep -v '^//# sourceMappingURL=' "$chart_js"
   echo '</script><script type="module">'
-  joined_modules
+  # A page that is opened from a file cannot import modules.
+  esbuild --bundle --format=esm --preserve-symlinks --log-level=warning "$page/main.js"
   echo '</script></html>'
 }
 

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034 # The scripts that source this file use the lists.
 {
   library_packages=(bazel-bootstrap gcc g++ libc6-dev libxxhash-dev uthash-dev)
-  build_packages=("${library_packages[@]}" pkgconf zlib1g-dev libicu-dev libelf-dev libjs-chart.js)
+  build_packages=("${library_packages[@]}" pkgconf zlib1g-dev libicu-dev libelf-dev libjs-chart.js esbuild)
   ghc_packages=(ghc libgmp-dev)
   browser_packages=(chromium chromium-driver python3-selenium fonts-dejavu-core)
   runtime_packages=(ghc ghc-prof libghc-ghc-events-dev guile-3.0 guile-3.0-dev lua5.4 liblua5.4-dev)
