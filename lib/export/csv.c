@@ -8,6 +8,7 @@
 #include "lib/export/row_export.h"
 #include "lib/profile/naming.h"
 #include "lib/profile/provenance_json.h"
+#include "lib/profile/scaled.h"
 #include "lib/text/units.h"
 
 static const char *const text_fields[] = {"kind", "type", "label", "module",
@@ -16,6 +17,7 @@ static const char *const text_fields[] = {"kind", "type", "label", "module",
 typedef struct sheet {
   const hcen_profile *profile;
   const char *only_series;
+  uint64_t scale;
   const char **value_names;
   size_t value_count, value_capacity;
   hcen_buffer scratch;
@@ -50,6 +52,7 @@ static void add_value_column(sheet *state, hcen_buffer *out, const char *name) {
 static void append_header(void *context, hcen_buffer *out) {
   sheet *state = context;
   const hcen_catalog *catalog = hcen_profile_catalog(state->profile);
+  state->scale = hcen_profile_scale(state->profile);
   hcen_buffer_append_text(
       out, "series,frame,time,id,name,kind,type,label,module,file,line,stack");
   for (size_t i = 0; i < hcen_catalog_series_count(catalog); i++) {
@@ -111,7 +114,13 @@ static void append_rest(void *context, hcen_buffer *out,
     size_t column = hcen_find_value(series, state->value_names[i]);
     append_next_cell(out, NULL);
     if (column == series->value_count) continue;
-    hcen_append_decimal(out, frame->values[row * series->value_count + column]);
+    uint64_t value = frame->values[row * series->value_count + column];
+    if (state->scale > 1) {
+      hcen_buffer_append_text(out,
+                              hcen_format_scaled(value, state->scale).text);
+    } else {
+      hcen_append_decimal(out, value);
+    }
   }
   append_flags(out, frame->flags);
   hcen_buffer_append_text(out, "\n");

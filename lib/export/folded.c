@@ -1,11 +1,11 @@
 /* Folded stacks, as flame graph tools read them: "outer;inner 42". */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/error.h"
 #include "lib/export/export.h"
 #include "lib/export/stack_table.h"
+#include "lib/profile/scaled.h"
 #include "lib/read/hash_table.h"
 #include "lib/text/escape.h"
 
@@ -84,7 +84,9 @@ static bool print_lines(folder *self, FILE *out) {
        line = line->hh.next) {
     if (!spell_stack(self, line->bucket)) return false;
     (void)fwrite(self->text.bytes, 1, self->text.length, out);
-    (void)fprintf(out, " %" PRIu64 "\n", line->value);
+    (void)fprintf(
+        out, " %s\n",
+        hcen_format_scaled(line->value, self->table.snapshot.scale).text);
   }
   return true;
 }

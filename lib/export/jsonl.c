@@ -57,13 +57,14 @@ static void append_bucket(hcen_buffer *out, const hcen_series_info *series,
 
 static void append_rest(void *context, hcen_buffer *out,
                         const hcen_frame *frame, size_t row) {
-  (void)context;
+  uint64_t scale = hcen_profile_scale(context);
   const hcen_series_info *series = frame->series;
   hcen_json json = continue_row(out);
   if (hcen_series_has_paths(series)) {
     hcen_json_stack(&json, frame->buckets[row]->path);
   }
   hcen_json_values(&json, series, &frame->values[row * series->value_count]);
+  if (scale > 1) hcen_json_uint(&json, "scale", scale);
   hcen_json_end_object(&json);
   hcen_json_end_line(&json);
   *out = json.text;
@@ -72,8 +73,10 @@ static void append_rest(void *context, hcen_buffer *out,
 static hcen_status write_jsonl(hcen_profile *profile,
                                const hcen_selection *selection, FILE *out,
                                hcen_error *error) {
-  hcen_row_format format = {
-      .frame = append_frame, .bucket = append_bucket, .rest = append_rest};
+  hcen_row_format format = {.frame = append_frame,
+                            .bucket = append_bucket,
+                            .rest = append_rest,
+                            .context = profile};
   return hcen_export_rows(profile, selection, &format, out, error);
 }
 

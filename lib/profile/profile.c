@@ -1,15 +1,19 @@
 #include "lib/profile/profile.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/error.h"
 #include "lib/base/memory.h"
+#include "lib/profile/naming.h"
+#include "lib/text/units.h"
 
 struct hcen_profile {
   hcen_input *input;
   hcen_profile_options options;
   const char *name;
+  hcen_profile *owner; /* Of `input`: itself, but for an earlier run. */
   bool started, scanned, damaged, stops_early;
   /* Problems repeat in each pass, in the same order. */
   uint64_t problems_in_pass, problems_reported;
@@ -17,7 +21,14 @@ struct hcen_profile {
   size_t note_count, note_capacity;
   bool wants_markers, has_all_markers;
   hcen_marker_list markers;
+  /* Stand in for the input's own. */
+  hcen_event event;
+  hcen_frame frame;
+  uint64_t *values;
+  size_t value_capacity;
 };
+
+static const char EARLIER_SAMPLES[] = "samples_before";
 
 static void free_text(const char *text) { free((void *)text); }
 
@@ -32,6 +43,7 @@ hcen_profile *hcen_profile_open(const char *path,
     return NULL;
   }
   if (options) profile->options = *options;
+  profile->owner = profile;
   profile->input = hcen_input_open(path, &profile->options.input, error);
   if (profile->input) return profile;
   hcen_profile_close(profile);
@@ -40,7 +52,8 @@ hcen_profile *hcen_profile_open(const char *path,
 
 void hcen_profile_close(hcen_profile *profile) {
   if (!profile) return;
-  if (profile->input) hcen_input_close(profile->input);
+  if (profile->owner == profile) hcen_input_close(profile->input);
+  free(profile->values);
   for (size_t i = 0; i < profile->note_count; i++) {
     free_text(profile->notes[i].key);
     free_text(profile->notes[i].value);
@@ -49,6 +62,32 @@ void hcen_profile_close(hcen_profile *profile) {
   free(profile->notes);
   free_text(profile->name);
   free(profile);
+}
+
+hcen_status hcen_profile_open_earlier(hcen_profile *profile,
+                                      hcen_profile **earlier,
+                                      hcen_error *error) {
+  *earlier = NULL;
+  hcen_status status = hcen_profile_scan(profile, error);
+  const hcen_series_info *stacks =
+      hcen_catalog_find_series(hcen_profile_catalog(profile), "stacks");
+  if (status != HCEN_OK || !stacks ||
+      hcen_find_value(stacks, EARLIER_SAMPLES) == stacks->value_count) {
+    return status;
+  }
+  hcen_profile *made = calloc(1, sizeof *made);
+  char *name;
+  if (!made || asprintf(&name, "%s (first counts)", profile->name) < 0) {
+    free(made);
+    return hcen_fail_memory(error);
+  }
+  *made = (hcen_profile){
+      .input = profile->input,
+      .options = {.hides_arguments = profile->options.hides_arguments},
+      .name = name,
+      .owner = profile};
+  *earlier = made;
+  return HCEN_OK;
 }
 
 static hcen_field *find_note(const hcen_profile *profile, const char *key) {
@@ -101,8 +140,16 @@ static void report_problem(hcen_profile *profile, const hcen_event *event) {
   hcen_profile_warn(profile, event->text);
 }
 
+/* Recorders that leave the arguments out of "job" also note "pid". */
+static void hide_arguments(hcen_profile *profile) {
+  const hcen_field *job = find_note(profile, "job");
+  if (!job || find_note(profile, "pid")) return;
+  ((char *)job->value)[strcspn(job->value, " \t\r\n")] = '\0';
+}
+
 static void end_pass(hcen_profile *profile, const hcen_event *event) {
   profile->scanned = true;
+  if (profile->options.hides_arguments) hide_arguments(profile);
   profile->stops_early = !event->finished;
   if (!profile->has_all_markers) hcen_marker_list_sort(&profile->markers);
   profile->has_all_markers = profile->wants_markers;
@@ -129,17 +176,56 @@ static bool observe(hcen_profile *profile, const hcen_event *event) {
   }
 }
 
+/* False if memory ran out. */
+static bool show_earlier_counts(hcen_profile *profile,
+                                const hcen_event **event) {
+  const hcen_frame *frame = (*event)->frame;
+  size_t stride = frame->series->value_count;
+  size_t earlier = hcen_find_value(frame->series, EARLIER_SAMPLES);
+  size_t count = frame->row_count * stride;
+  if (earlier == stride) return true;
+  if (!HCEN_RESERVE(NULL, profile->values, profile->value_capacity, count)) {
+    return false;
+  }
+  for (size_t i = 0; i < count; i++) {
+    profile->values[i] = frame->values[i - i % stride + earlier];
+  }
+  profile->frame = *frame;
+  profile->frame.values = profile->values;
+  profile->event =
+      (hcen_event){.kind = HCEN_EVENT_FRAME, .frame = &profile->frame};
+  *event = &profile->event;
+  return true;
+}
+
+/* False if memory ran out. */
+static bool amend(hcen_profile *profile, const hcen_event **event) {
+  if ((*event)->kind == HCEN_EVENT_FRAME && profile->owner != profile) {
+    return show_earlier_counts(profile, event);
+  }
+  if ((*event)->kind == HCEN_EVENT_NOTE && profile->scanned &&
+      profile->options.hides_arguments && strcmp((*event)->key, "job") == 0) {
+    const char *job = hcen_profile_note(profile, "job");
+    profile->event = **event;
+    profile->event.text = job ? job : "";
+    *event = &profile->event;
+  }
+  return true;
+}
+
 hcen_status hcen_profile_next(hcen_profile *profile, const hcen_event **event,
                               hcen_error *error) {
-  profile->started = true;
+  profile->owner->started = true;
   hcen_status status = hcen_input_next(profile->input, event, error);
   if (status != HCEN_OK) return status;
-  return observe(profile, *event) ? HCEN_OK : hcen_fail_memory(error);
+  return observe(profile, *event) && amend(profile, event)
+             ? HCEN_OK
+             : hcen_fail_memory(error);
 }
 
 hcen_status hcen_profile_rewind(hcen_profile *profile, hcen_error *error) {
-  if (!profile->started) return HCEN_OK;
-  profile->started = false;
+  if (!profile->owner->started) return HCEN_OK;
+  profile->owner->started = false;
   profile->problems_in_pass = 0;
   if (!profile->has_all_markers) hcen_marker_list_free(&profile->markers);
   return hcen_input_rewind(profile->input, error);
@@ -193,6 +279,15 @@ const hcen_field *hcen_profile_notes(const hcen_profile *profile,
                                      size_t *count) {
   *count = profile->note_count;
   return profile->notes;
+}
+
+uint64_t hcen_profile_scale(const hcen_profile *profile) {
+  const char *note = hcen_profile_note(profile, "scale");
+  uint64_t scale;
+  bool is_power_of_ten = note && note[0] == '1' &&
+                         !note[1 + strspn(note + 1, "0")] &&
+                         hcen_parse_count(note, &scale);
+  return is_power_of_ten ? scale : 1;
 }
 
 void hcen_profile_keep_markers(hcen_profile *profile) {

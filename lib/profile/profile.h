@@ -15,6 +15,9 @@ typedef struct hcen_profile_options {
   void (*warn)(void *context, const char *message);
   /* Called with `input.context` at the end of each pass. */
   void (*pass_ended)(void *context);
+  /* For what will be shared: once a pass has ended, the note "job" is only the
+   * program, unless its recorder knew to leave the arguments out. */
+  bool hides_arguments;
 } hcen_profile_options;
 
 /* "-" is standard input. `options` may be NULL. Returns NULL on failure. */
@@ -22,6 +25,13 @@ hcen_profile *hcen_profile_open(const char *path,
                                 const hcen_profile_options *options,
                                 hcen_error *error);
 void hcen_profile_close(hcen_profile *profile);
+
+/* Folded stacks with two counts are two runs in one file, of which the profile
+ * is the later. Gives the earlier, to be closed first, or NULL if there is no
+ * such run. Only one of the two may be read at a time. */
+hcen_status hcen_profile_open_earlier(hcen_profile *profile,
+                                      hcen_profile **earlier,
+                                      hcen_error *error);
 
 /* As hcen_input_next and hcen_input_rewind. The caller may ignore warnings and
  * damage. Rewinding a profile that has not been read costs nothing. */
@@ -58,6 +68,9 @@ bool hcen_profile_stops_early(const hcen_profile *profile);
 const char *hcen_profile_note(const hcen_profile *profile, const char *key);
 const hcen_field *hcen_profile_notes(const hcen_profile *profile,
                                      size_t *count);
+
+/* The power of ten by which fractional counts were multiplied; usually 1. */
+uint64_t hcen_profile_scale(const hcen_profile *profile);
 
 /* Markers take memory, so they are kept only by a pass that follows this. */
 void hcen_profile_keep_markers(hcen_profile *profile);

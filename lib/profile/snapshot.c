@@ -78,8 +78,8 @@ static void free_reduction(reduction *state) {
 /* Lower is better. */
 static size_t preference(const hcen_selection *selection,
                          const hcen_series_info *series) {
-  static const char *const names[] = {"heap", "stacks", "cost-centres", "ticky",
-                                      "holders"};
+  static const char *const names[] = {"heap",  "stacks",  "cost-centres",
+                                      "ticky", "holders", "allocations"};
   if (!series || (selection->needs_paths && !hcen_series_has_paths(series))) {
     return NOT_A_CANDIDATE;
   }
@@ -94,7 +94,8 @@ static size_t preference(const hcen_selection *selection,
     if (strcmp(series->name, names[i]) == 0) return i;
   }
   if (series->key_count) return HCEN_COUNT_OF(names);
-  return selection->value ? HCEN_COUNT_OF(names) + 1 : NOT_A_CANDIDATE;
+  bool will_do = selection->value || strcmp(series->name, "process") == 0;
+  return will_do ? HCEN_COUNT_OF(names) + 1 : NOT_A_CANDIDATE;
 }
 
 static void switch_series(reduction *state, const hcen_frame *first) {
@@ -213,6 +214,17 @@ static void append_series(hcen_buffer *out, const hcen_series_info *series,
   hcen_buffer_append_text(out, ")");
 }
 
+static void append_option_for(hcen_buffer *out, const char *series) {
+  static const char *const options[][2] = {{"holders", "holders=on"},
+                                           {"shared", "holders=on"},
+                                           {"allocations", "allocations=on"},
+                                           {"stacks", "sample=1ms"}};
+  for (size_t i = 0; i < HCEN_COUNT_OF(options); i++) {
+    if (strcmp(series, options[i][0]) != 0) continue;
+    hcen_buffer_printf(out, "; record with HEAPCENSUS=%s", options[i][1]);
+  }
+}
+
 hcen_status hcen_refuse_selection(const hcen_profile *profile,
                                   const hcen_selection *selection,
                                   hcen_error *error) {
@@ -234,9 +246,9 @@ hcen_status hcen_refuse_selection(const hcen_profile *profile,
     append_series(&text, series, selection->value != NULL);
   }
   if (!listed) hcen_buffer_append_text(&text, "; it has no samples");
-  if (selection->series && strcmp(selection->series, "holders") == 0 &&
-      !hcen_catalog_find_series(catalog, "holders")) {
-    hcen_buffer_append_text(&text, "; record with HEAPCENSUS=holders=on");
+  if (selection->series &&
+      !hcen_catalog_find_series(catalog, selection->series)) {
+    append_option_for(&text, selection->series);
   }
   hcen_fail(error, HCEN_ERROR_ARGUMENT, "%s: %s", hcen_profile_name(profile),
             hcen_buffer_text(&text));
@@ -265,6 +277,7 @@ static hcen_status conclude(reduction *state, const hcen_profile *profile,
   spread(result, chosen, HCEN_LEVEL, false);
   spread(result, chosen, HCEN_CUMULATIVE, false);
   spread(result, &state->before_window.frame, HCEN_CUMULATIVE, true);
+  result->scale = hcen_profile_scale(profile);
   result->frame_index = chosen->index;
   result->time_ns = chosen->time_ns;
   result->flags |= chosen->flags;
@@ -294,6 +307,22 @@ hcen_status hcen_take_snapshot(hcen_profile *profile,
 void hcen_snapshot_free(hcen_snapshot *snapshot) {
   free(snapshot->values);
   *snapshot = (hcen_snapshot){0};
+}
+
+static void multiply(uint64_t *values, size_t count, uint64_t factor) {
+  for (size_t i = 0; i < count; i++) {
+    values[i] =
+        values[i] > UINT64_MAX / factor ? UINT64_MAX : values[i] * factor;
+  }
+}
+
+void hcen_snapshot_rescale(hcen_snapshot *snapshot, uint64_t scale) {
+  if (scale <= snapshot->scale) return;
+  size_t stride = snapshot->series->value_count;
+  uint64_t factor = scale / snapshot->scale;
+  multiply(snapshot->values, snapshot->bucket_count * stride, factor);
+  multiply(snapshot->totals, stride, factor);
+  snapshot->scale = scale;
 }
 
 const uint64_t *hcen_snapshot_row(const hcen_snapshot *snapshot,

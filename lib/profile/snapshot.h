@@ -20,8 +20,8 @@ typedef enum hcen_moment {
 
 /* All zero selects the main series over the whole run. */
 typedef struct hcen_selection {
-  /* NULL: the first of heap, stacks, cost-centres, ticky, holders and any
-   * other series with keys that has a frame. */
+  /* NULL: the first of heap, stacks, cost-centres, ticky, holders, allocations,
+   * any other series with keys, and process that has a frame. */
   const char *series;
   /* The value that ranks frames and buckets. NULL: the first in bytes, or else
    * the first. */
@@ -58,6 +58,7 @@ typedef struct hcen_snapshot {
   uint64_t *values;
   size_t bucket_count;
   uint64_t totals[HCEN_MAX_VALUE_COLUMNS];
+  uint64_t scale; /* As hcen_profile_scale. */
   /* The frame that was read, or the last that was counted. */
   uint64_t frame_index;
   uint64_t time_ns;
@@ -72,6 +73,9 @@ hcen_status hcen_take_snapshot(hcen_profile *profile,
                                const hcen_selection *selection,
                                hcen_snapshot *snapshot, hcen_error *error);
 void hcen_snapshot_free(hcen_snapshot *snapshot);
+
+/* Multiplies its values to bring them to a larger scale. */
+void hcen_snapshot_rescale(hcen_snapshot *snapshot, uint64_t scale);
 
 /* The values of the bucket with this index, or NULL if all are zero. */
 const uint64_t *hcen_snapshot_row(const hcen_snapshot *snapshot, size_t bucket);

@@ -26,8 +26,12 @@ static hcen_status take_sides(hcen_profile *const profiles[2],
   hcen_selection later = selections[HCEN_AFTER];
   later.series = before->series->name;
   later.value = before->series->values[before->ranking_value].name;
-  return take_side(profiles[HCEN_AFTER], &later, &diff->snapshots[HCEN_AFTER],
-                   error);
+  hcen_snapshot *after = &diff->snapshots[HCEN_AFTER];
+  status = take_side(profiles[HCEN_AFTER], &later, after, error);
+  if (status != HCEN_OK) return status;
+  hcen_snapshot_rescale(before, after->scale);
+  hcen_snapshot_rescale(after, before->scale);
+  return HCEN_OK;
 }
 
 typedef struct moves {

@@ -14,6 +14,7 @@ c_binary(
         "//lib/base",
         "//lib/export",
         "//lib/findings",
+        "//lib/format",
         "//lib/ghc/export",
         "//lib/import",
         "//lib/profile",

@@ -22,6 +22,13 @@ static const given_flag *last_use(const invocation *call, const char *name) {
   return NULL;
 }
 
+bool has_flag(const command *chosen, const char *name) {
+  for (const flag *each = chosen->flags; each && each->name; each++) {
+    if (strcmp(each->name, name) == 0) return true;
+  }
+  return false;
+}
+
 bool flag_given(const invocation *call, const char *name) {
   return last_use(call, name) != NULL;
 }

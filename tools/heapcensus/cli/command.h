@@ -33,6 +33,11 @@ typedef struct flag {
 /* clang-format off */
 #define JSON_FLAG {"json", FLAG_SWITCH, NULL, "print JSON", 0}
 
+/* For a command whose output gets shared. */
+#define DATA_FLAG \
+  {"data", FLAG_SWITCH, NULL, \
+   "keep the arguments that an imported or older profile holds", 0}
+
 /* For every command that reads a profile: see open_profile. */
 #define PROFILE_FLAGS \
   {"exe", FLAG_TEXT, "PROGRAM", \
@@ -79,6 +84,8 @@ extern const command ghc_command, run_command, info_command, top_command,
 
 /* Runs a command on `words`, which begin with its name and end with NULL. */
 int invoke(const command *chosen, char *const *words);
+
+bool has_flag(const command *chosen, const char *name);
 
 /* The last use of a flag counts. */
 bool flag_given(const invocation *call, const char *name);

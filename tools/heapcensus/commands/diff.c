@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/profile/naming.h"
-#include "lib/text/units.h"
+#include "lib/profile/scaled.h"
 #include "tools/heapcensus/cli/messages.h"
 #include "tools/heapcensus/cli/selection.h"
 #include "tools/heapcensus/io/output.h"
@@ -17,6 +17,22 @@ static const char *const side_names[] = {"before", "after"};
 static const hcen_value_column *ranking_column(const hcen_diff *diff) {
   const hcen_snapshot *after = &diff->snapshots[HCEN_AFTER];
   return &after->series->values[after->ranking_value];
+}
+
+static uint64_t scale_of(const hcen_diff *diff) {
+  return diff->snapshots[HCEN_AFTER].scale;
+}
+
+static hcen_figure format_change(const hcen_diff *diff, uint64_t before,
+                                 uint64_t after) {
+  if (scale_of(diff) == 1 || before == after) {
+    return hcen_format_change(before, after, ranking_column(diff)->unit);
+  }
+  hcen_figure change;
+  snprintf(
+      change.text, sizeof change.text, "%c%.30s", after > before ? '+' : '-',
+      hcen_format_scaled(hcen_distance(before, after), scale_of(diff)).text);
+  return change;
 }
 
 static uint64_t total_of(const hcen_diff *diff, hcen_side side) {
@@ -86,7 +102,7 @@ static void print_heading(hcen_profile *const profiles[2],
   for (size_t side = HCEN_BEFORE; side <= HCEN_AFTER; side++) {
     const hcen_snapshot *snapshot = &diff->snapshots[side];
     hcen_print(stdout, HCEN_BOLD, "%-8s", side_names[side]);
-    print_amount(column, total_of(diff, (hcen_side)side));
+    print_amount(column, total_of(diff, (hcen_side)side), scale_of(diff));
     hcen_print(stdout, HCEN_PLAIN, " in %s of %s %s %s\n",
                snapshot->series->name, hcen_profile_name(profiles[side]),
                hcen_snapshot_is_level(snapshot) ? "at" : "up to",
@@ -96,7 +112,7 @@ static void print_heading(hcen_profile *const profiles[2],
   uint64_t after = total_of(diff, HCEN_AFTER);
   hcen_print(stdout, HCEN_BOLD, "%-8s", "change");
   hcen_print(stdout, style_of_change(before, after), "%s",
-             hcen_format_change(before, after, column->unit).text);
+             format_change(diff, before, after).text);
   if (before && before != after) {
     printf(" (%s %s)",
            hcen_format_share(hcen_distance(before, after), before).text,
@@ -107,13 +123,15 @@ static void print_heading(hcen_profile *const profiles[2],
 
 static void add_figures(hcen_table *table, const hcen_diff *diff,
                         const uint64_t values[2]) {
-  const char *unit = ranking_column(diff)->unit;
+  const hcen_value_column *column = ranking_column(diff);
   uint64_t before = values[HCEN_BEFORE];
   uint64_t after = values[HCEN_AFTER];
   hcen_table_add_cell(table, style_of_change(before, after),
-                      hcen_format_change(before, after, unit).text);
-  hcen_table_add_cell(table, HCEN_PLAIN, hcen_format_value(before, unit).text);
-  hcen_table_add_cell(table, HCEN_PLAIN, hcen_format_value(after, unit).text);
+                      format_change(diff, before, after).text);
+  hcen_table_add_cell(table, HCEN_PLAIN,
+                      format_figure(column, before, scale_of(diff)).text);
+  hcen_table_add_cell(table, HCEN_PLAIN,
+                      format_figure(column, after, scale_of(diff)).text);
 }
 
 static void add_change(hcen_table *table, const hcen_diff *diff,
@@ -231,8 +249,15 @@ static int compare(const invocation *call, hcen_profile *before,
   return status;
 }
 
+static int compare_within(const invocation *call, hcen_profile *profile) {
+  hcen_profile *pair[2] = {profile};
+  if (split_two_counts(pair) != STATUS_DONE) return STATUS_ERROR;
+  if (!pair[1]) return compare(call, profile, profile);
+  return close_profile(call, pair[0], compare(call, pair[0], pair[1]));
+}
+
 static int compare_with_second(const invocation *call, hcen_profile *before) {
-  if (call->operand_count == 1) return compare(call, before, before);
+  if (call->operand_count == 1) return compare_within(call, before);
   hcen_profile *after = open_profile(call, call->operands[1]);
   if (!after) return STATUS_ERROR;
   return close_profile(call, after, compare(call, before, after));

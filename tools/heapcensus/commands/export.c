@@ -73,7 +73,10 @@ static int write_export(const invocation *call, hcen_profile *profile,
 
 static int export_profile(const invocation *call, hcen_profile *profile) {
   output out;
-  if (!open_output(&out, call, flag_text(call, "output"))) return STATUS_ERROR;
+  if (!open_output(&out, call, flag_text(call, "output"),
+                   chosen_exporter(call)->name)) {
+    return STATUS_ERROR;
+  }
   return close_output(&out, write_export(call, profile, out.file));
 }
 
@@ -97,6 +100,7 @@ static const flag flags[] = {
     SERIES_FLAGS,
     TIME_FLAGS,
     {"json", FLAG_SWITCH, NULL, "the same as --format jsonl", 0},
+    DATA_FLAG,
     PROFILE_FLAGS,
     {0}};
 

@@ -161,7 +161,7 @@ static int print_facts(const hcen_profile *profile,
   return finish_table(&table);
 }
 
-static void print_series(const hcen_series_overview *entry) {
+static void print_series(const hcen_series_overview *entry, uint64_t scale) {
   const hcen_series_info *series = entry->series;
   size_t buckets = hcen_catalog_bucket_count(series);
   putchar('\n');
@@ -180,7 +180,7 @@ static void print_series(const hcen_series_overview *entry) {
   for (size_t i = 0; i < series->value_count; i++) {
     bool is_level = series->values[i].kind == HCEN_LEVEL;
     fputs(is_level ? "  peak   " : "  total  ", stdout);
-    print_amount(&series->values[i], entry->figures[i]);
+    print_amount(&series->values[i], entry->figures[i], scale);
     if (is_level) printf(" at %s", hcen_format_time(entry->peak_ns[i]).text);
     putchar('\n');
   }
@@ -212,7 +212,9 @@ static int print_text(const hcen_profile *profile,
   int status = print_facts(profile, overview);
   unsigned flags = 0;
   for (size_t i = 0; i < overview->series_count; i++) {
-    if (overview->series[i].series) print_series(&overview->series[i]);
+    if (overview->series[i].series) {
+      print_series(&overview->series[i], hcen_profile_scale(profile));
+    }
     flags |= overview->series[i].flags;
   }
   if (!overview->series_count) puts("\nNo frames.");

@@ -11,7 +11,9 @@
 static int write_page(const invocation *call,
                       const hcen_report_request *request) {
   output out;
-  if (!open_output(&out, call, flag_text(call, "output"))) return STATUS_ERROR;
+  if (!open_output(&out, call, flag_text(call, "output"), "report")) {
+    return STATUS_ERROR;
+  }
   hcen_error error;
   bool written = hcen_write_report(out.file, request, &error) == HCEN_OK;
   return close_output(&out, written ? STATUS_DONE : fail_with(&error));
@@ -31,6 +33,12 @@ static int run_report(const invocation *call) {
     request.profiles[i] = open_profile(call, call->operands[i]);
     if (!request.profiles[i]) status = STATUS_ERROR;
   }
+  for (size_t i = 0; status == STATUS_DONE && i < call->operand_count; i++) {
+    status = scan_profile(request.profiles[i]);
+  }
+  if (status == STATUS_DONE && call->operand_count == 1) {
+    status = split_two_counts(request.profiles);
+  }
   if (status == STATUS_DONE) status = write_page(call, &request);
   status = close_profile(call, request.profiles[0], status);
   return close_profile(call, request.profiles[1], status);
@@ -40,6 +48,7 @@ static const flag report_flags[] = {
     {"output", FLAG_TEXT, "OUT.html",
      "where to write the page (default: standard output)", 'o'},
     {"source", FLAG_TEXT, "FOLDER", "look for source files here first", 0},
+    DATA_FLAG,
     PROFILE_FLAGS,
     {0}};
 

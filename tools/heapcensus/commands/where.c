@@ -128,8 +128,7 @@ static int print_text(const hcen_profile *profile, const answer *result) {
 
 static int show_answer(const invocation *call, hcen_profile *profile,
                        answer *result) {
-  hcen_error error;
-  if (hcen_profile_scan(profile, &error) != HCEN_OK) return fail_with(&error);
+  if (scan_profile(profile) != STATUS_DONE) return STATUS_ERROR;
   look_up(profile, result);
   return flag_given(call, "json") ? print_json(result)
                                   : print_text(profile, result);

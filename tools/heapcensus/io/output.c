@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "tools/heapcensus/cli/messages.h"
+#include "tools/heapcensus/io/file_kinds.h"
 
 static const char *volatile unfinished_file;
 
@@ -97,7 +98,8 @@ static void release(output *out) {
   *out = (output){0};
 }
 
-bool open_output(output *out, const invocation *call, const char *path) {
+bool open_output(output *out, const invocation *call, const char *path,
+                 const char *kind) {
   if (!path || strcmp(path, "/dev/stdout") == 0) path = "-";
   bool standard = strcmp(path, "-") == 0;
   *out = (output){.name = standard ? "standard output" : path};
@@ -105,6 +107,14 @@ bool open_output(output *out, const invocation *call, const char *path) {
   bool exists = stat_operand(path, STDOUT_FILENO, &old);
   if (exists && S_ISREG(old.st_mode) && is_an_input(call, &old)) {
     fail("%s: this is also the input; write to another file", out->name);
+    return false;
+  }
+  if (!standard && exists && S_ISREG(old.st_mode) && old.st_size > 0 &&
+      !is_file_of_kind(path, kind)) {
+    fail(
+        "%s: holds something other than %s output; remove it, or choose "
+        "another name",
+        path, kind);
     return false;
   }
   /* A file-size limit must be a failed write, not a sudden death. */

@@ -16,9 +16,11 @@ typedef struct output {
   char *destination;
 } output;
 
-/* NULL or "-" is standard output. Refuses a file that the command reads. On
+/* NULL or "-" is standard output. Refuses a file that the command reads, and
+ * one that holds anything but output of this `kind` (see file_kinds.h). On
  * failure prints why and returns false. One output may be open at a time. */
-bool open_output(output *out, const invocation *call, const char *path);
+bool open_output(output *out, const invocation *call, const char *path,
+                 const char *kind);
 
 /* Puts the file in its place if `status` is STATUS_DONE and every write
  * succeeded, and otherwise removes it. Returns the exit status. */

@@ -46,7 +46,9 @@ hcen_profile *open_profile_for_id(const invocation *call, const char *path,
                 .wanted_id = id,
                 .progress = on_progress},
       .warn = on_warning,
-      .pass_ended = on_pass_ended};
+      .pass_ended = on_pass_ended,
+      .hides_arguments =
+          has_flag(call->command, "data") && !flag_given(call, "data")};
   hcen_error error;
   hcen_profile *profile = hcen_profile_open(path, &options, &error);
   if (!profile) fail_with(&error);
@@ -61,6 +63,24 @@ int close_profile(const invocation *call, hcen_profile *profile, int status) {
   clear_progress();
   hcen_profile_close(profile);
   return status == STATUS_DONE && flawed ? STATUS_DAMAGED : status;
+}
+
+int scan_profile(hcen_profile *profile) {
+  hcen_error error;
+  return hcen_profile_scan(profile, &error) == HCEN_OK ? STATUS_DONE
+                                                       : fail_with(&error);
+}
+
+int split_two_counts(hcen_profile *pair[2]) {
+  hcen_profile *earlier;
+  hcen_error error;
+  if (hcen_profile_open_earlier(pair[0], &earlier, &error) != HCEN_OK) {
+    return fail_with(&error);
+  }
+  if (!earlier) return STATUS_DONE;
+  pair[1] = pair[0];
+  pair[0] = earlier;
+  return STATUS_DONE;
 }
 
 int with_profile(const invocation *call,

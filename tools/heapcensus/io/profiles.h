@@ -17,6 +17,13 @@ hcen_profile *open_profile_for_id(const invocation *call, const char *path,
  * if that is a failure, or else what the state of the file calls for. */
 int close_profile(const invocation *call, hcen_profile *profile, int status);
 
+/* As hcen_profile_scan, and returns the exit status. */
+int scan_profile(hcen_profile *profile);
+
+/* If `pair[0]` is folded stacks with two counts, makes `pair` the earlier and
+ * the later run, to be closed in that order. Returns the exit status. */
+int split_two_counts(hcen_profile *pair[2]);
+
 /* Opens the first operand, calls `use` and closes it. */
 int with_profile(const invocation *call,
                  int (*use)(const invocation *call, hcen_profile *profile));

@@ -5,7 +5,7 @@
 
 #include "lib/profile/naming.h"
 #include "lib/profile/provenance_json.h"
-#include "lib/text/units.h"
+#include "lib/profile/scaled.h"
 
 enum { DEFAULT_ROWS = 20, LONGEST_TITLE = 64 };
 
@@ -27,23 +27,29 @@ static void spell_out(const char *name, char words[LONGEST_TITLE]) {
 }
 
 static const char *singular_of(const char *words) {
-  static const char *const nouns[][2] = {{"objects", "object"},
-                                         {"samples", "sample"},
-                                         {"entries", "entry"},
-                                         {"ticks", "tick"}};
+  static const char *const nouns[][2] = {
+      {"objects", "object"}, {"samples", "sample"}, {"entries", "entry"},
+      {"threads", "thread"}, {"writes", "write"},   {"ticks", "tick"}};
   for (size_t i = 0; i < HCEN_COUNT_OF(nouns); i++) {
     if (strcmp(nouns[i][0], words) == 0) return nouns[i][1];
   }
   return words;
 }
 
-void print_amount(const hcen_value_column *kind, uint64_t value) {
+hcen_figure format_figure(const hcen_value_column *kind, uint64_t value,
+                          uint64_t scale) {
+  return scale > 1 ? hcen_format_scaled(value, scale)
+                   : hcen_format_value(value, kind->unit);
+}
+
+void print_amount(const hcen_value_column *kind, uint64_t value,
+                  uint64_t scale) {
   char words[LONGEST_TITLE];
   spell_out(kind->name, words);
-  fputs(hcen_format_value(value, kind->unit).text, stdout);
+  fputs(format_figure(kind, value, scale).text, stdout);
   if (strcmp(kind->name, "bytes") != 0) {
     hcen_print(stdout, HCEN_PLAIN, " %s",
-               value == 1 ? singular_of(words) : words);
+               value == scale ? singular_of(words) : words);
   }
 }
 
@@ -154,6 +160,7 @@ void write_snapshot(hcen_json *json, const hcen_snapshot *snapshot) {
   hcen_json_seconds(json, "time", snapshot->time_ns);
   hcen_json_uint(json, "frames", snapshot->frames_in_series);
   hcen_json_flags(json, snapshot->flags);
+  if (snapshot->scale > 1) hcen_json_uint(json, "scale", snapshot->scale);
   hcen_json_begin_object(json, "total");
   hcen_json_values(json, snapshot->series, snapshot->totals);
   hcen_json_end_object(json);

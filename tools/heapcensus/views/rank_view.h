@@ -5,6 +5,7 @@
 #include "lib/query/ranking.h"
 #include "lib/text/json.h"
 #include "lib/text/table.h"
+#include "lib/text/units.h"
 #include "tools/heapcensus/cli/command.h"
 
 /* clang-format off */
@@ -16,8 +17,13 @@
 /* How many of `count` rows --limit lets through. */
 size_t rows_to_show(const invocation *call, size_t count);
 
+/* As hcen_format_value, for a snapshot of this `scale`. */
+hcen_figure format_figure(const hcen_value_column *kind, uint64_t value,
+                          uint64_t scale);
+
 /* Prints "12.0 KiB", "1,200 objects" or "3.00 MiB allocated". */
-void print_amount(const hcen_value_column *kind, uint64_t value);
+void print_amount(const hcen_value_column *kind, uint64_t value,
+                  uint64_t scale);
 
 /* A column titled with a value's name. */
 void add_value_column(hcen_table *table, const char *name);

@@ -43,7 +43,7 @@ static void print_heading(const top_view *view) {
   }
   for (size_t i = 0; i < series->value_count; i++) {
     fputs(i ? ", " : ": ", stdout);
-    print_amount(&series->values[i], snapshot->totals[i]);
+    print_amount(&series->values[i], snapshot->totals[i], snapshot->scale);
   }
   print_sample_period(view);
   putchar('\n');
@@ -80,8 +80,9 @@ static void add_value_and_share(hcen_table *table, hcen_style style,
     hcen_table_add_cell(table, style, NULL);
     return;
   }
-  add_figure(table, style,
-             hcen_format_value(values[i], snapshot->series->values[i].unit));
+  add_figure(
+      table, style,
+      format_figure(&snapshot->series->values[i], values[i], snapshot->scale));
   add_figure(table, style, hcen_format_share(values[i], snapshot->totals[i]));
 }
 
@@ -97,7 +98,7 @@ static void add_figures(hcen_table *table, hcen_style style,
   for (size_t i = 0; i < series->value_count; i++) {
     if (i == snapshot->ranking_value) continue;
     add_figure(table, style,
-               hcen_format_value(values[i], series->values[i].unit));
+               format_figure(&series->values[i], values[i], snapshot->scale));
   }
 }
 
@@ -142,7 +143,7 @@ static int print_one_stack(const top_view *view, const hcen_rank *rank) {
       hcen_format_share(rank->values[value], snapshot->totals[value]).text);
   for (size_t i = 0; i < series->value_count; i++) {
     fputs(i ? ", " : ": ", stdout);
-    print_amount(&series->values[i], rank->values[i]);
+    print_amount(&series->values[i], rank->values[i], snapshot->scale);
   }
   putchar('\n');
   /* In a -hc profile the identity is the stack's own innermost frame. */
