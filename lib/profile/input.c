@@ -19,7 +19,7 @@ struct hcen_input {
   void *state;
   hcen_reader *reader;
   size_t delivered; /* Of the queued events. */
-  bool is_summed_up;
+  bool is_summed_up, borrows_catalog;
   hcen_event end;
 };
 
@@ -90,12 +90,16 @@ static hcen_input *open_file(const char *name, hcen_raw_file file,
     hcen_fail_memory(error);
     return NULL;
   }
+  input->borrows_catalog = options->same_recording != NULL;
   hcen_import *import = &input->import;
-  *import = (hcen_import){.name = input->name = strdup(name),
-                          .executable = options->executable,
-                          .wanted_id = options->wanted_id,
-                          .catalog = hcen_catalog_new(NULL),
-                          .stream = {.file = file}};
+  *import =
+      (hcen_import){.name = input->name = strdup(name),
+                    .executable = options->executable,
+                    .wanted_id = options->wanted_id,
+                    .catalog = input->borrows_catalog
+                                   ? options->same_recording->import.catalog
+                                   : hcen_catalog_new(NULL),
+                    .stream = {.file = file}};
   if (!import->name || !import->catalog) {
     hcen_fail_memory(&import->failure);
   } else if (options->executable) {
@@ -139,7 +143,7 @@ void hcen_input_close(hcen_input *input) {
   end_pass(input);
   hcen_free_names(import->names);
   hcen_free_names(import->stacks);
-  hcen_catalog_free(import->catalog);
+  if (!input->borrows_catalog) hcen_catalog_free(import->catalog);
   hcen_stream_close(&import->stream);
   hcen_buffer_free(&import->texts);
   hcen_program_close(input->program);

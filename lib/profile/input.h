@@ -20,6 +20,9 @@ typedef struct hcen_input_options {
   /* Called now and then with the bytes read; `total` is 0 if unknown. */
   void (*progress)(void *context, uint64_t done, uint64_t total);
   void *context;
+  /* Of a census of the same recording, which outlives this one and whose
+   * catalog this one fills. */
+  hcen_input *same_recording;
 } hcen_input_options;
 
 /* "-" is standard input. `options` may be NULL. Returns NULL on failure. */

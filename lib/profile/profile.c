@@ -7,13 +7,14 @@
 #include "lib/base/error.h"
 #include "lib/base/memory.h"
 #include "lib/profile/naming.h"
+#include "lib/profile/parts.h"
 #include "lib/text/units.h"
 
 struct hcen_profile {
-  hcen_input *input;
+  hcen_parts parts;
   hcen_profile_options options;
   const char *name;
-  hcen_profile *owner; /* Of `input`: itself, but for an earlier run. */
+  hcen_profile *owner; /* Of the parts: itself, but for an earlier run. */
   bool started, scanned, damaged, stops_early;
   /* Problems repeat in each pass, in the same order. */
   uint64_t problems_in_pass, problems_reported;
@@ -44,15 +45,17 @@ hcen_profile *hcen_profile_open(const char *path,
   }
   if (options) profile->options = *options;
   profile->owner = profile;
-  profile->input = hcen_input_open(path, &profile->options.input, error);
-  if (profile->input) return profile;
+  if (hcen_parts_open(&profile->parts, path, &profile->options.input, error) ==
+      HCEN_OK) {
+    return profile;
+  }
   hcen_profile_close(profile);
   return NULL;
 }
 
 void hcen_profile_close(hcen_profile *profile) {
   if (!profile) return;
-  if (profile->owner == profile) hcen_input_close(profile->input);
+  hcen_parts_close(&profile->parts);
   free(profile->values);
   for (size_t i = 0; i < profile->note_count; i++) {
     free_text(profile->notes[i].key);
@@ -82,7 +85,6 @@ hcen_status hcen_profile_open_earlier(hcen_profile *profile,
     return hcen_fail_memory(error);
   }
   *made = (hcen_profile){
-      .input = profile->input,
       .options = {.hides_arguments = profile->options.hides_arguments},
       .name = name,
       .owner = profile};
@@ -150,7 +152,7 @@ static void hide_arguments(hcen_profile *profile) {
 static void end_pass(hcen_profile *profile, const hcen_event *event) {
   profile->scanned = true;
   if (profile->options.hides_arguments) hide_arguments(profile);
-  profile->stops_early = !event->finished;
+  profile->stops_early = !event->finished || find_note(profile, "continued");
   if (!profile->has_all_markers) hcen_marker_list_sort(&profile->markers);
   profile->has_all_markers = profile->wants_markers;
   const hcen_profile_options *options = &profile->options;
@@ -216,7 +218,7 @@ static bool amend(hcen_profile *profile, const hcen_event **event) {
 hcen_status hcen_profile_next(hcen_profile *profile, const hcen_event **event,
                               hcen_error *error) {
   profile->owner->started = true;
-  hcen_status status = hcen_input_next(profile->input, event, error);
+  hcen_status status = hcen_parts_next(&profile->owner->parts, event, error);
   if (status != HCEN_OK) return status;
   return observe(profile, *event) && amend(profile, event)
              ? HCEN_OK
@@ -228,7 +230,7 @@ hcen_status hcen_profile_rewind(hcen_profile *profile, hcen_error *error) {
   profile->owner->started = false;
   profile->problems_in_pass = 0;
   if (!profile->has_all_markers) hcen_marker_list_free(&profile->markers);
-  return hcen_input_rewind(profile->input, error);
+  return hcen_parts_rewind(&profile->owner->parts, error);
 }
 
 hcen_status hcen_profile_read(hcen_profile *profile, hcen_visit_fn *visit,
@@ -255,11 +257,11 @@ const char *hcen_profile_name(const hcen_profile *profile) {
 }
 
 const char *hcen_profile_format(const hcen_profile *profile) {
-  return hcen_input_format(profile->input);
+  return hcen_input_format(profile->owner->parts.inputs[0]);
 }
 
 const hcen_catalog *hcen_profile_catalog(const hcen_profile *profile) {
-  return hcen_input_catalog(profile->input);
+  return hcen_input_catalog(profile->owner->parts.inputs[0]);
 }
 
 bool hcen_profile_damaged(const hcen_profile *profile) {
@@ -268,6 +270,10 @@ bool hcen_profile_damaged(const hcen_profile *profile) {
 
 bool hcen_profile_stops_early(const hcen_profile *profile) {
   return profile->stops_early;
+}
+
+bool hcen_profile_starts_late(const hcen_profile *profile) {
+  return profile->parts.starts_late;
 }
 
 const char *hcen_profile_note(const hcen_profile *profile, const char *key) {
@@ -279,6 +285,13 @@ const hcen_field *hcen_profile_notes(const hcen_profile *profile,
                                      size_t *count) {
   *count = profile->note_count;
   return profile->notes;
+}
+
+const char *hcen_profile_runtime(const hcen_profile *profile) {
+  const char *runtime = hcen_profile_note(profile, "runtime");
+  const char *format = hcen_profile_format(profile);
+  bool is_ghcs = strcmp(format, "hp") == 0 || strcmp(format, "eventlog") == 0;
+  return runtime || !is_ghcs ? runtime : "GHC";
 }
 
 uint64_t hcen_profile_scale(const hcen_profile *profile) {

@@ -63,11 +63,16 @@ const hcen_catalog *hcen_profile_catalog(const hcen_profile *profile);
 
 bool hcen_profile_damaged(const hcen_profile *profile);
 bool hcen_profile_stops_early(const hcen_profile *profile);
+/* Whether it is a rotated set whose first files are gone. */
+bool hcen_profile_starts_late(const hcen_profile *profile);
 
 /* The last value of a note, or NULL. */
 const char *hcen_profile_note(const hcen_profile *profile, const char *key);
 const hcen_field *hcen_profile_notes(const hcen_profile *profile,
                                      size_t *count);
+
+/* The note "runtime", or else the runtime whose format this is; or NULL. */
+const char *hcen_profile_runtime(const hcen_profile *profile);
 
 /* The power of ten by which fractional counts were multiplied; usually 1. */
 uint64_t hcen_profile_scale(const hcen_profile *profile);

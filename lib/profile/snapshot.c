@@ -214,15 +214,16 @@ static void append_series(hcen_buffer *out, const hcen_series_info *series,
   hcen_buffer_append_text(out, ")");
 }
 
-static void append_option_for(hcen_buffer *out, const char *series) {
+const char *hcen_option_for_series(const char *series) {
   static const char *const options[][2] = {{"holders", "holders=on"},
                                            {"shared", "holders=on"},
+                                           {"waste", "holders=on"},
                                            {"allocations", "allocations=on"},
                                            {"stacks", "sample=1ms"}};
   for (size_t i = 0; i < HCEN_COUNT_OF(options); i++) {
-    if (strcmp(series, options[i][0]) != 0) continue;
-    hcen_buffer_printf(out, "; record with HEAPCENSUS=%s", options[i][1]);
+    if (strcmp(series, options[i][0]) == 0) return options[i][1];
   }
+  return NULL;
 }
 
 hcen_status hcen_refuse_selection(const hcen_profile *profile,
@@ -246,9 +247,10 @@ hcen_status hcen_refuse_selection(const hcen_profile *profile,
     append_series(&text, series, selection->value != NULL);
   }
   if (!listed) hcen_buffer_append_text(&text, "; it has no samples");
-  if (selection->series &&
-      !hcen_catalog_find_series(catalog, selection->series)) {
-    append_option_for(&text, selection->series);
+  const char *option =
+      selection->series ? hcen_option_for_series(selection->series) : NULL;
+  if (option && !hcen_catalog_find_series(catalog, selection->series)) {
+    hcen_buffer_printf(&text, "; record with HEAPCENSUS=%s", option);
   }
   hcen_fail(error, HCEN_ERROR_ARGUMENT, "%s: %s", hcen_profile_name(profile),
             hcen_buffer_text(&text));

@@ -45,6 +45,9 @@ static inline bool hcen_in_window(const hcen_selection *selection,
          (!selection->has_end || time_ns <= selection->to_ns);
 }
 
+/* The option that has a series recorded, such as "holders=on"; or NULL. */
+const char *hcen_option_for_series(const char *series);
+
 /* Fails, saying what the profile has instead of the series or the value. */
 hcen_status hcen_refuse_selection(const hcen_profile *profile,
                                   const hcen_selection *selection,

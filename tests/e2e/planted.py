@@ -5,6 +5,7 @@ from harness import ROOT, run
 FOUND, MISSING, NO_MAP = range(3)
 LEVEL, DELTA, CUMULATIVE = range(3)
 ESTIMATED, INCOMPLETE = 1, 2
+MIB = 1 << 20
 
 HEAP_VALUES = ["bytes", "bytes", LEVEL, "objects", "count", LEVEL]
 SERIES = {
@@ -17,6 +18,12 @@ SERIES = {
         *["ticks", "count", CUMULATIVE],
     ],
     "gc": ["", "live_bytes", "bytes", LEVEL],
+    "allocations": ["p", "allocated_bytes", "bytes", DELTA, "objects", "count", DELTA],
+    "process": [
+        *["", "resident_bytes", "bytes", LEVEL],
+        *["live_bytes", "bytes", LEVEL, "other_bytes", "bytes", LEVEL],
+    ],
+    "waste": ["ip", "bytes", "bytes", LEVEL, "used_bytes", "bytes", LEVEL],
 }
 
 
@@ -87,6 +94,31 @@ def shop(path):
     census.marker(2.9, "sale")
     census.frame("heap", 3, (thunk, 2000, 100), (array, 200, 1))
     return census.save(path)
+
+
+def growing(path, *holders, seconds=range(1, 31), **notes):
+    """A level heap of 8 MiB, in which each holder gains 1 MiB a second."""
+    census = Census()
+    for key, text in notes.items():
+        census.note(key, text)
+    root = census.identity("_G", kind="path")
+    table = census.identity("Table")
+    links = [census.identity(f".{name}", kind="path") for name in ("fixed", *holders)]
+    items = [table] + [census.identity(f"Item of {name}") for name in holders]
+    for second in seconds:
+        sizes = [8 * MIB] + [second * MIB] * len(holders)
+        census.frame("heap", second, *zip(items, sizes, [n // 64 for n in sizes]))
+        rows = zip(items, links, sizes)
+        census.frame(
+            "holders", second, *((i, [root, link], n, n // 64) for i, link, n in rows)
+        )
+    return census.save(path)
+
+
+def without_its_end(path):
+    """As a killed run leaves it."""
+    path.write_bytes(path.read_bytes()[:-1])
+    return path
 
 
 def figures(result, *keys):

@@ -115,6 +115,8 @@ def test_what_is_not_a_profile_is_named_in_one_line(tmp_path, reader):
 def test_a_killed_run_warns_once_and_fails_only_if_strict(profile, tmp_path, reader):
     cut = tmp_path / "cut.census"
     cut.write_bytes(profile.read_bytes()[:-1])
+    if reader.startswith("check"):
+        reader += " --to last"
     assert read(reader, cut).stderr.count("warning") == 1
     read(reader, cut, "--strict", status=3)
     assert read(reader, profile, "--strict").stderr == ""

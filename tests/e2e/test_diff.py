@@ -1,5 +1,7 @@
 """heapcensus diff, between runs and within one."""
 
+import re
+
 import pytest
 from harness import data, heapcensus, heapcensus_json
 from planted import NO_MAP, Census, figures, shop
@@ -122,3 +124,25 @@ def test_refuses_runs_with_nothing_in_common(tmp_path):
         "diff", shop(tmp_path / "a.census"), tmp_path / "b.folded", status=2
     )
     assert "b.folded: no series 'heap'" in result.stderr
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_one_folded_file_with_two_counts_is_before_and_after(piped):
+    path = data("cases/two-counts.folded")
+    source, options = ("-", {"input": path.read_text()}) if piped else (path, {})
+    result = heapcensus_json("diff", source, **options)
+    assert figures(result, "name", "before", "after") == [
+        ("render", 50, 400),
+        ("price", 200, 50),
+    ]
+    assert 'id="difference-data"' in heapcensus("report", source, **options).stdout
+
+
+def test_fractions_are_shown_as_written_whatever_the_other_files_scale(tmp_path):
+    path = data("cases/seconds.folded")
+    assert re.search(r"\n *1\.35 +57\.4% .* parse\n", heapcensus("top", path).stdout)
+    exported = heapcensus("export", path, "--format", "folded").stdout
+    assert sorted(exported.splitlines()) == sorted(path.read_text().splitlines())
+    (tmp_path / "whole").write_text("app;load;parse 2\n")
+    text = heapcensus("diff", path, tmp_path / "whole").stdout
+    assert re.search(r"\+0\.65 +1\.35 +2 +parse\n", text)

@@ -1,6 +1,7 @@
 """heapcensus export as JSON lines and CSV, and what is safe in every format."""
 
 import csv
+import gzip
 import io
 import os
 import resource
@@ -8,7 +9,7 @@ import subprocess
 
 import pytest
 from harness import HEAPCENSUS, heapcensus, rows
-from planted import INCOMPLETE, LEVEL, Census, shop
+from planted import INCOMPLETE, LEVEL, Census, growing, shop
 
 FORMATS = ["jsonl", "csv", "census", "hp", "eventlog", "pprof", "folded"]
 
@@ -114,15 +115,53 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(
     profile, tmp_path, format_name
 ):
     out = tmp_path / "out"
-    out.write_text("old")
+    heapcensus("export", profile, "-f", format_name, "-o", out)
+    old = out.read_bytes()
     result = heapcensus(
         *["export", profile, "-f", format_name, "-o", out],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (16, 16)),
         status=2,
     )
     assert "out: cannot write: File too large" in result.stderr
-    assert out.read_text() == "old"
+    assert out.read_bytes() == old
     assert set(tmp_path.iterdir()) == {profile, out}
+
+
+def write(kind, profile, *flags, **options):
+    command = ["report"] if kind == "report" else ["export", "-f", kind]
+    return heapcensus(*command, profile, *flags, **options)
+
+
+@pytest.mark.parametrize("kind", [*FORMATS, "report"])
+def test_replaces_only_a_file_of_the_kind_that_it_writes(profile, tmp_path, kind):
+    others = {
+        "main.lua": b"limit = 10\n",
+        "index.html": b"<!doctype html><title>Mine</title>",
+        "data.csv": b"name,size\n",
+        "old.census.gz": gzip.compress(profile.read_bytes()),
+    }
+    for other in {"census", "pprof", "folded", "report"} - {kind}:
+        others[other] = write(other, profile, text=False).stdout
+    for name, contents in others.items():
+        (tmp_path / name).write_bytes(contents)
+        result = write(kind, profile, "-o", tmp_path / name, status=2)
+        assert "holds something other than" in result.stderr
+        assert (tmp_path / name).read_bytes() == contents
+    for _ in range(2):
+        write(kind, profile, "-o", tmp_path / "ours")
+
+
+@pytest.mark.parametrize("kind", ["census", "hp", "eventlog", "pprof", "report"])
+def test_the_arguments_of_an_older_profile_stay_out_unless_asked_for(tmp_path, kind):
+    def written(notes, *flags):
+        path = growing(tmp_path / f"{len(notes)}{len(flags)}.census", **notes)
+        output = write(kind, path, *flags, text=False).stdout
+        return gzip.decompress(output) if kind == "pprof" else output
+
+    older = {"job": "./server --password=hunter2"}
+    assert b"./server" in written(older) and b"hunter2" not in written(older)
+    assert b"hunter2" in written(older, "--data")
+    assert b"server.lua" in written({"job": "lua server.lua", "pid": 7})
 
 
 def test_a_refused_export_leaves_no_file(profile, tmp_path):

@@ -61,8 +61,7 @@ void print_command_help(const command *chosen) {
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
-/* Counts insertions, deletions, changes and swaps of neighbours. */
-static size_t edit_distance(const char *a, const char *b) {
+size_t edit_distance(const char *a, const char *b) {
   size_t rows = strnlen(a, LONGEST_WORD);
   size_t columns = strnlen(b, LONGEST_WORD);
   size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1];

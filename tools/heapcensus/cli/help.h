@@ -16,4 +16,7 @@ typedef struct guess {
 
 void offer_word(guess *meant, const char *word);
 
+/* Counts insertions, deletions, changes and swaps of neighbours. */
+size_t edit_distance(const char *a, const char *b);
+
 #endif

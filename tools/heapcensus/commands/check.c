@@ -1,177 +1,113 @@
 /* heapcensus check: budgets for CI. */
-#include "tools/heapcensus/commands/check.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/profile/snapshot.h"
-#include "lib/text/units.h"
+#include "tools/heapcensus/check/outcomes.h"
 #include "tools/heapcensus/cli/messages.h"
-#include "tools/heapcensus/io/profiles.h"
+#include "tools/heapcensus/commands/leaks.h"
+#include "tools/heapcensus/io/run_files.h"
 
-enum { MILLION = 1000000 };
-
-static int read_size(const invocation *call, const given_flag *given,
-                     const char *text, uint64_t *bytes) {
-  if (text && hcen_parse_bytes(text, bytes)) return STATUS_DONE;
-  return fail_usage(
-      call->command,
-      "--%s takes %s, not '%s'; a size is like 4096, 512K or 1.5G",
-      given->flag->name, given->flag->value, given->text);
-}
-
-/* A name may hold an equals sign, and a size cannot. */
-static int read_part(const invocation *call, const given_flag *given,
-                     budget *limit, hcen_peak *peak) {
-  const char *sign = strrchr(given->text, '=');
-  if (read_size(call, given, sign ? sign + 1 : NULL, &limit->limit) !=
-      STATUS_DONE) {
-    return STATUS_ERROR;
+/* Returns the worst exit status. */
+static int read_processes(const invocation *call, const limit_list *limits,
+                          const char *const *paths, process_list *processes) {
+  word_list files = {0};
+  add_words(&files, paths);
+  if (!flag_given(call, "alone")) add_other_processes(&files);
+  processes->items = calloc(files.count + 1, sizeof *processes->items);
+  int worst = processes->items && !files.failed ? STATUS_DONE : fail_memory();
+  for (size_t i = 0; worst != STATUS_ERROR && i < files.count; i++) {
+    int status = take_readings(call, files.words[i], limits,
+                               &processes->items[processes->count++]);
+    if (status != STATUS_DONE) worst = status;
   }
-  peak->key =
-      strcmp(limit->flag, "max-module") == 0 ? HCEN_BY_MODULE : HCEN_BY_NAME;
-  peak->label = strndup(given->text, (size_t)(sign - given->text));
-  return peak->label ? STATUS_DONE : fail_memory();
+  free_words(&files);
+  return worst;
 }
 
-static int read_budget(const invocation *call, const given_flag *given,
-                       budget *limit, hcen_peak *peak) {
-  limit->flag = given->flag->name;
-  if (strcmp(limit->flag, "max-peak") == 0) {
-    return read_size(call, given, given->text, &limit->limit);
+static void free_processes(process_list *processes) {
+  for (size_t i = 0; i < processes->count; i++) {
+    free_readings(&processes->items[i]);
   }
-  if (strcmp(limit->flag, "max-growth") != 0) {
-    return read_part(call, given, limit, peak);
-  }
-  limit->is_growth = true;
-  limit->is_relative = hcen_parse_percent(given->text, &limit->allowance);
-  return limit->is_relative
-             ? STATUS_DONE
-             : read_size(call, given, given->text, &limit->allowance);
+  free(processes->items);
 }
 
-static int read_budgets(const invocation *call, checklist *checks) {
-  checks->budgets = calloc(call->flag_count + 1, sizeof *checks->budgets);
-  checks->peaks = calloc(call->flag_count + 1, sizeof *checks->peaks);
-  if (!checks->budgets || !checks->peaks) return fail_memory();
-  int status = STATUS_DONE;
-  for (size_t i = 0; status == STATUS_DONE && i < call->flag_count; i++) {
-    const given_flag *given = &call->flags[i];
-    if (strncmp(given->flag->name, "max-", strlen("max-")) != 0) continue;
-    size_t place = checks->count++;
-    status = read_budget(call, given, &checks->budgets[place],
-                         &checks->peaks[place]);
-  }
-  return status;
-}
-
-static uint64_t allowed_growth(const budget *limit) {
-  if (!limit->is_relative) return limit->allowance;
-  long double bytes =
-      (long double)limit->baseline * (long double)limit->allowance / MILLION;
-  return bytes < (long double)UINT64_MAX ? (uint64_t)bytes : UINT64_MAX;
-}
-
-static hcen_status apply_baseline(hcen_profile *baseline, checklist *checks,
-                                  hcen_error *error) {
-  hcen_peak peak = {0};
-  hcen_status status =
-      hcen_measure_peaks(baseline, &peak, 1, &checks->frame_flags, error);
+/* Limits that share a reason give it once. */
+static void explain_doubts(const checklist *checks) {
+  const char *said = "";
   for (size_t i = 0; i < checks->count; i++) {
-    budget *limit = &checks->budgets[i];
-    if (!limit->is_growth) continue;
-    limit->baseline = peak.bytes;
-    limit->limit = hcen_sum(peak.bytes, allowed_growth(limit));
-  }
-  return status;
-}
-
-static hcen_status measure(const invocation *call, hcen_profile *profile,
-                           hcen_profile *baseline, checklist *checks,
-                           hcen_error *error) {
-  hcen_status status =
-      baseline ? apply_baseline(baseline, checks, error) : HCEN_OK;
-  if (status == HCEN_OK && checks->count) {
-    status = hcen_measure_peaks(profile, checks->peaks, checks->count,
-                                &checks->frame_flags, error);
-  }
-  if (status == HCEN_OK && flag_given(call, "no-leak")) {
-    status = hcen_find(profile, NULL, &checks->findings, error);
-  }
-  return status;
-}
-
-static void warn_of_absent_parts(const checklist *checks) {
-  for (size_t i = 0; i < checks->count; i++) {
-    const hcen_peak *peak = &checks->peaks[i];
-    const char *key = hcen_group_key_name(peak->key);
-    if (peak->occurs) continue;
-    print_warning(
-        "nothing in the heap has the %s '%s'; 'heapcensus top --by %s' lists "
-        "them",
-        key, peak->label, key);
+    outcome *judged = &checks->outcomes[i];
+    if (i > 0 && judged->process != judged[-1].process) said = "";
+    const char *reason = hcen_buffer_text(&judged->reason);
+    if (!*reason || strcmp(reason, said) == 0) continue;
+    fail("%s: cannot check --%s: %s", judged->process->file,
+         judged->asked->flag, reason);
+    said = reason;
   }
 }
 
-/* Too short a run must not pass for a healthy one. */
 static int conclude(const invocation *call, const checklist *checks) {
-  warn_of_absent_parts(checks);
+  static const int statuses[] = {[ANSWER_PASSED] = STATUS_DONE,
+                                 [ANSWER_DAMAGED] = STATUS_DAMAGED,
+                                 [ANSWER_UNKNOWN] = STATUS_ERROR,
+                                 [ANSWER_FAILED] = STATUS_CHECK_FAILED};
   int status = flag_given(call, "json") ? print_checks_json(checks)
                                         : print_checks_text(checks);
-  if (status != STATUS_DONE || all_passed(checks)) return status;
-  return any_failed(checks) ? STATUS_CHECK_FAILED
-                            : fail("--no-leak: too few frames to tell");
+  explain_doubts(checks);
+  return status == STATUS_DONE ? statuses[checks->answer] : status;
 }
 
-static int check_profile(const invocation *call, hcen_profile *profile,
-                         checklist *checks) {
-  const char *path = flag_text(call, "baseline");
-  hcen_profile *baseline = path ? open_profile(call, path) : NULL;
-  if (path && !baseline) return STATUS_ERROR;
-  hcen_error error;
-  int status = measure(call, profile, baseline, checks, &error) == HCEN_OK
-                   ? conclude(call, checks)
-                   : fail_with(&error);
-  return close_profile(call, baseline, status);
-}
-
-static int run_checks(const invocation *call, checklist *checks) {
-  if (checks->count == 0 && !flag_given(call, "no-leak")) {
-    return fail_usage(
-        call->command,
-        "nothing to check: give a limit such as --max-peak 512M, or --no-leak");
+static int check_limits(const invocation *call, const limit_list *limits) {
+  const char *const baseline[] = {flag_text(call, "baseline"), NULL};
+  process_list processes = {0}, baselines = {0};
+  int status = read_processes(call, limits, (const char *const *)call->operands,
+                              &processes);
+  if (status != STATUS_ERROR) {
+    int other = read_processes(call, limits, baseline, &baselines);
+    if (other != STATUS_DONE) status = other;
   }
-  hcen_profile *profile = open_profile(call, call->operands[0]);
-  if (!profile) return STATUS_ERROR;
-  return close_profile(call, profile, check_profile(call, profile, checks));
+  if (status != STATUS_ERROR) {
+    checklist checks;
+    int verdict = judge(limits, &processes, &baselines, &checks)
+                      ? conclude(call, &checks)
+                      : fail_memory();
+    if (verdict != STATUS_DONE) status = verdict;
+    free_checklist(&checks);
+  }
+  free_processes(&processes);
+  free_processes(&baselines);
+  return status;
 }
 
 static int run_check(const invocation *call) {
-  if (flag_given(call, "baseline") != flag_given(call, "max-growth")) {
-    return fail_usage(call->command, "--baseline and --max-growth go together");
-  }
-  checklist checks = {0};
-  int status = read_budgets(call, &checks);
-  if (status == STATUS_DONE) status = run_checks(call, &checks);
-  for (size_t i = 0; i < checks.count; i++) free((void *)checks.peaks[i].label);
-  free(checks.peaks);
-  free(checks.budgets);
-  hcen_findings_free(checks.findings);
+  limit_list limits;
+  int status = read_limits(call, &limits);
+  if (status == STATUS_DONE) status = check_limits(call, &limits);
+  free_limits(&limits);
   return status;
 }
 
 static const flag flags[] = {
+    {"no-leak", FLAG_SWITCH, NULL,
+     "fail if 'heapcensus leaks' finds a suspect that the baseline lacks", 0},
     {"max-peak", FLAG_TEXT, "SIZE", "limit the peak of the whole heap", 0},
     {"max-module", FLAG_TEXT, "MODULE=SIZE",
      "limit the peak of one module; may be repeated", 0},
     {"max-name", FLAG_TEXT, "NAME=SIZE",
      "limit the peak of one name; may be repeated", 0},
-    {"baseline", FLAG_TEXT, "FILE",
-     "the profile of an earlier run, for --max-growth", 0},
+    {"max-holder", FLAG_TEXT, "NAME=SIZE",
+     "limit all that one holder keeps; may be repeated", 0},
+    {"max-resident", FLAG_TEXT, "SIZE", "limit the size of the process", 0},
+    {"max-waste", FLAG_TEXT, "SIZE", "limit the peak of wasted bytes", 0},
+    {"max-allocated", FLAG_TEXT, "SIZE", "limit the bytes allocated", 0},
+    {"baseline", FLAG_TEXT, "FILE", "the profile of an earlier run", 0},
     {"max-growth", FLAG_TEXT, "SIZE|N%",
      "limit how far the peak may exceed the baseline's", 0},
-    {"no-leak", FLAG_SWITCH, NULL, "fail if 'heapcensus leaks' finds a leak",
-     0},
+    {"from", FLAG_TEXT, "WHEN", "start at this time or marker, or first", 0},
+    {"to", FLAG_TEXT, "WHEN",
+     "end at this time or marker; last is as far as the profile goes", 0},
+    IGNORE_FLAGS,
+    {"alone", FLAG_SWITCH, NULL,
+     "leave out the other processes of each file's run", 0},
     JSON_FLAG,
     PROFILE_FLAGS,
     {0}};
@@ -179,17 +115,19 @@ static const flag flags[] = {
 const command check_command = {
     .name = "check",
     .summary = "check memory budgets, for CI",
-    .operands = "FILE",
+    .operands = "FILE...",
     .description =
-        "Checks a profile against limits. Exits with 0 if all hold, 1 if\n"
-        "one does not, and 2 if the profile cannot answer. A SIZE is like\n"
-        "4096, 512K or 1.5G.\n",
+        "Checks each profile, and the others of its run, against limits.\n"
+        "Exits with 0 if all hold, 1 if one does not, and 2 if a profile\n"
+        "cannot answer. A SIZE is like 4096, 512K or 1.5G; +1M or +10% is\n"
+        "that much more than the baseline has.\n",
     .examples =
         "heapcensus check run.census --max-peak 512M --no-leak\n"
-        "heapcensus check run.census --max-module Cache=64M\n"
-        "heapcensus check run.census --baseline main.census --max-growth 10%\n",
+        "heapcensus check run.census --max-holder Env.cache=64M\n"
+        "heapcensus check run.census --baseline main.census --max-growth 10%\n"
+        "heapcensus check killed.census --to last --max-resident 2G\n",
     .flags = flags,
     .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = SIZE_MAX,
     .run = run_check,
 };

@@ -21,6 +21,7 @@ static const char LUA_LOADER[] =
     "if not open then "
     "io.stderr:write('heapcensus: ', _VERSION, ' is not recorded: ', why, "
     "'\\n') "
+    "os.remove(os.getenv('HEAPCENSUS_FAILED') or '') "
     "elseif not package.loaded.heapcensus then "
     "package.loaded.heapcensus = open('heapcensus') end ";
 
@@ -122,6 +123,15 @@ static const interpreter *interpreter_of_script(const char *program) {
   return found;
 }
 
+static const interpreter *interpreter_of(const char *program) {
+  const interpreter *known = interpreter_called(program);
+  return known ? known : interpreter_of_script(program);
+}
+
+bool is_interpreted(const char *program) {
+  return interpreter_of(program) != NULL;
+}
+
 static bool ends_mit_options(const char *word) {
   return fnmatch("--?(load|eval|args)", word, FNM_EXTMATCH) == 0;
 }
@@ -142,8 +152,7 @@ bool prepare_interpreters(char *const *words, word_list *line) {
     return !line->failed;
   }
   add_words(line, (const char *const *)words);
-  const interpreter *known = interpreter_called(words[0]);
-  if (!known) known = interpreter_of_script(words[0]);
+  const interpreter *known = interpreter_of(words[0]);
   for (size_t i = 0; i < HCEN_COUNT_OF(INTERPRETERS); i++) {
     const interpreter *each = &INTERPRETERS[i];
     char folder[PATH_MAX];

@@ -10,4 +10,7 @@
  * to run. False if memory ran out. */
 bool prepare_interpreters(char *const *words, word_list *line);
 
+/* Whether the program is such an interpreter or script. */
+bool is_interpreted(const char *program);
+
 #endif

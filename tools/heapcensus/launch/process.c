@@ -81,10 +81,15 @@ int wait_for_program(pid_t program) {
   return shell_status(status);
 }
 
-static int forward_signals_until_exit(pid_t program, const sigset_t *signals) {
+static int forward_signals_until_exit(pid_t program, const sigset_t *signals,
+                                      look_fn *look, void *context) {
+  enum { NS_PER_SECOND = 1000000000 };
   for (;;) {
+    uint64_t wait_ns = look ? look(context, program) : 0;
+    struct timespec wait = {(time_t)(wait_ns / NS_PER_SECOND),
+                            (long)(wait_ns % NS_PER_SECOND)};
     siginfo_t details;
-    int number = sigwaitinfo(signals, &details);
+    int number = sigtimedwait(signals, &details, look ? &wait : NULL);
     int status;
     pid_t ended = waitpid(program, &status, WNOHANG);
     if (ended != 0) return ended < 0 ? STATUS_ERROR : shell_status(status);
@@ -96,6 +101,11 @@ static int forward_signals_until_exit(pid_t program, const sigset_t *signals) {
 }
 
 int supervise_program(const word_list *line, int out) {
+  return watch_program(line, out, NULL, NULL);
+}
+
+int watch_program(const word_list *line, int out, look_fn *look,
+                  void *context) {
   static const int taken[] = {SIGCHLD, SIGHUP,  SIGINT, SIGQUIT,
                               SIGTERM, SIGUSR1, SIGUSR2};
   sigset_t signals, before;
@@ -106,7 +116,9 @@ int supervise_program(const word_list *line, int out) {
   signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &signals, &before);
   pid_t program = spawn(line, out, &before);
-  int status = program < 0 ? -1 : forward_signals_until_exit(program, &signals);
+  int status = program < 0 ? -1
+                           : forward_signals_until_exit(program, &signals, look,
+                                                        context);
   /* A signal that ended the program may still be waiting for us. */
   while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0) continue;
   sigprocmask(SIG_SETMASK, &before, NULL);

@@ -35,6 +35,13 @@ int wait_for_program(pid_t program);
  * Meanwhile the signals that would end us go to the program instead. */
 int supervise_program(const word_list *line, int out);
 
+/* Looks at a running program, and returns the nanoseconds until its next look.
+ */
+typedef uint64_t look_fn(void *context, pid_t program);
+
+/* The same, calling `look` from the program's start to its end. */
+int watch_program(const word_list *line, int out, look_fn *look, void *context);
+
 /* Appends a program's output, less its last newline. False unless it
  * succeeded. */
 bool capture_program(const word_list *line, hcen_buffer *output);

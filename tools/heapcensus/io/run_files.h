@@ -1,0 +1,16 @@
+/* The profiles of a run: one for each process, in one folder. */
+#ifndef HCEN_TOOL_RUN_FILES_H
+#define HCEN_TOOL_RUN_FILES_H
+
+#include "tools/heapcensus/launch/process.h"
+
+/* Adds the profiles of the run with this id that lie beside `path`, and whose
+ * recording is not yet in the list. Of a rotated set it adds the latest part.
+ */
+void add_files_of_run(word_list *files, const char *path, const char *run);
+
+/* Does that for the run of each file, and leaves out the parts that a later
+ * one in the list will be read with. */
+void add_other_processes(word_list *files);
+
+#endif
