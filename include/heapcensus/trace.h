@@ -87,11 +87,12 @@ typedef struct hcen_trace_config {
   size_t granule;
   /* The longest chain, root included (default 6). A longer one keeps its start,
    * its nearest holder, and named edges and cells before other links. A link
-   * that comes again folds the chain back to its first place. Both are marked
-   * beside the chain. */
+   * that comes again folds the chain back to its first place, unless its role
+   * is "key". Both are marked beside the chain. */
   unsigned chain_limit;
   /* Caps the trace's own memory, in bytes: half for its bits and its queue,
-   * half for chains. What does not fit is left out and the frame is flagged. */
+   * half for chains and sharing. What does not fit is left out and the frame is
+   * flagged. */
   size_t memory_limit;
 
   /* Gives each object its shortest chain from the roots of one hcen_trace_run.
@@ -108,8 +109,7 @@ typedef struct hcen_trace_config {
    * that is not breadth first needs hcen_trace_again for it. */
   bool shared;
   /* If not zero, a chain is neither folded nor shortened: it ends in this link,
-   * such as the name "...", for all that lies below. Edges of the role "key"
-   * may then repeat. */
+   * such as the name "...", for all that lies below. */
   uint64_t rest;
   /* If not NULL, a census of the same domain that gets each identity's totals,
    * so that one walk feeds both. */

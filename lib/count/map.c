@@ -19,6 +19,11 @@ void hcen_map_free(hcen_map *map) {
                        map->entry_words - map->key_words);
 }
 
+void hcen_map_clear(hcen_map *map) {
+  if (map->index) memset(map->index, 0, map->index_size * sizeof *map->index);
+  map->count = 0;
+}
+
 static void map_link(hcen_map *map, size_t number) {
   size_t at = hcen_map_hash(hcen_map_entry(map, number), map->key_words);
   while (map->index[at & (map->index_size - 1)]) at++;

@@ -26,6 +26,10 @@ hcen_map hcen_map_make(hcen_budget *budget, size_t key_words,
                        size_t value_words);
 void hcen_map_free(hcen_map *map);
 
+/* Drops the entries but leaves their keys in place, to be read as they are
+ * added again. Only for a map whose entries have no value. */
+void hcen_map_clear(hcen_map *map);
+
 static inline uint64_t *hcen_map_entry(const hcen_map *map, size_t number) {
   return map->entries + number * map->entry_words;
 }

@@ -1,5 +1,7 @@
 #include "lib/count/marks.h"
 
+#include <string.h>
+
 enum { MARKS_PAGE_WORDS = (1 << HCEN_MARKS_PAGE_SHIFT) / 64 };
 
 void hcen_marks_init(hcen_marks *marks, hcen_budget *budget, size_t granule) {
@@ -24,17 +26,31 @@ void hcen_marks_free(hcen_marks *marks) {
   hcen_map_free(&marks->pages);
 }
 
-uint64_t *hcen_marks_load_page(hcen_marks *marks, uintptr_t number) {
-  uint64_t key = number;
-  uint64_t *entry = hcen_map_intern(&marks->pages, &key);
-  if (entry && !marks_bits(entry)) {
+void hcen_marks_clear(hcen_marks *marks) {
+  for (size_t i = 0; i < marks->pages.count; i++) {
+    uint64_t *bits = marks_bits(hcen_map_entry(&marks->pages, i));
+    if (bits) memset(bits, 0, MARKS_PAGE_WORDS * sizeof *bits);
+  }
+}
+
+void hcen_marks_load_page(hcen_marks *marks, const void *object, bool add) {
+  uint64_t number =
+      (uintptr_t)object >> marks->granule_shift >> HCEN_MARKS_PAGE_SHIFT;
+  uint64_t *entry = hcen_map_find(&marks->pages, &number, 1);
+  if (add && !entry) entry = hcen_map_intern(&marks->pages, &number);
+  if (add && entry && !marks_bits(entry)) {
     entry[1] = (uintptr_t)hcen_budget_take(marks->pages.budget,
                                            MARKS_PAGE_WORDS, sizeof(uint64_t));
   }
-  uint64_t *bits = marks_bits(entry);
-  if (bits) {
+  if (marks_bits(entry)) {
     marks->recent[number % HCEN_MARKS_RECENT_PAGES] =
-        (hcen_marks_page){number, bits};
+        (hcen_marks_page){(uintptr_t)number, marks_bits(entry)};
   }
-  return bits;
+}
+
+bool hcen_marks_test(hcen_marks *marks, const void *object) {
+  hcen_marks_load_page(marks, object, false);
+  uint64_t bit = 0;
+  const uint64_t *word = hcen_marks_recent_word(marks, object, &bit);
+  return word && (*word & bit);
 }

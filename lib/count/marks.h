@@ -25,8 +25,11 @@ typedef struct hcen_marks {
 void hcen_marks_init(hcen_marks *marks, hcen_budget *budget, size_t granule);
 void hcen_marks_free(hcen_marks *marks);
 
-/* The bits of a page, added if need be; NULL if there is no room. */
-uint64_t *hcen_marks_load_page(hcen_marks *marks, uintptr_t number);
+/* Unmarks every object, and keeps the room. */
+void hcen_marks_clear(hcen_marks *marks);
+
+/* Puts an object's page at hand, if it is there or can be added. */
+void hcen_marks_load_page(hcen_marks *marks, const void *object, bool add);
 
 typedef enum hcen_mark_result {
   HCEN_MARK_SEEN,
@@ -34,22 +37,33 @@ typedef enum hcen_mark_result {
   HCEN_MARK_NO_ROOM
 } hcen_mark_result;
 
-static HCEN_ALWAYS_INLINE hcen_mark_result hcen_marks_set(hcen_marks *marks,
-                                                          const void *object) {
+/* The word that holds an object's `*bit`, or NULL if its page is not at hand.
+ */
+static HCEN_ALWAYS_INLINE uint64_t *hcen_marks_recent_word(
+    const hcen_marks *marks, const void *object, uint64_t *bit) {
   uintptr_t granule = (uintptr_t)object >> marks->granule_shift;
   uintptr_t number = granule >> HCEN_MARKS_PAGE_SHIFT;
   const hcen_marks_page *page =
       &marks->recent[number % HCEN_MARKS_RECENT_PAGES];
-  uint64_t *bits = page->bits;
-  if (HCEN_UNLIKELY(page->number != number)) {
-    bits = hcen_marks_load_page(marks, number);
-    if (!bits) return HCEN_MARK_NO_ROOM;
+  if (HCEN_UNLIKELY(page->number != number)) return NULL;
+  *bit = UINT64_C(1) << granule % 64;
+  return &page->bits[granule % (1U << HCEN_MARKS_PAGE_SHIFT) / 64];
+}
+
+static HCEN_ALWAYS_INLINE hcen_mark_result hcen_marks_set(hcen_marks *marks,
+                                                          const void *object) {
+  uint64_t bit = 0;
+  uint64_t *word = hcen_marks_recent_word(marks, object, &bit);
+  if (HCEN_UNLIKELY(!word)) {
+    hcen_marks_load_page(marks, object, true);
+    word = hcen_marks_recent_word(marks, object, &bit);
+    if (!word) return HCEN_MARK_NO_ROOM;
   }
-  uint64_t *word = &bits[granule % (1U << HCEN_MARKS_PAGE_SHIFT) / 64];
-  uint64_t bit = UINT64_C(1) << granule % 64;
   if (*word & bit) return HCEN_MARK_SEEN;
   *word |= bit;
   return HCEN_MARK_NEW;
 }
+
+bool hcen_marks_test(hcen_marks *marks, const void *object);
 
 #endif

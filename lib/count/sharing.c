@@ -1,0 +1,136 @@
+#include "lib/count/sharing.h"
+
+/* How a holder stands to the company that it joins. */
+enum {
+  STANDING_UNKNOWN,
+  STANDING_NEW,
+  STANDING_DEEPER, /* It reaches this already, but entered at another chain. */
+  STANDING_SAME
+};
+
+/* A longer search could take quadratic time. Missing a holder there only counts
+ * its bytes twice. */
+enum { LONGEST_SEARCH = 64 };
+
+void hcen_sharing_init(hcen_sharing *sharing, hcen_budget *budget,
+                       hcen_chains *chains) {
+  sharing->chains = chains;
+  hcen_crossings_init(&sharing->crossings, budget);
+  sharing->companies =
+      hcen_map_make(budget, HCEN_COMPANY_STANDING,
+                    HCEN_COMPANY_WORDS - HCEN_COMPANY_STANDING);
+  sharing->rows = hcen_map_make(budget, HCEN_SHARED_BYTES,
+                                HCEN_SHARED_WORDS - HCEN_SHARED_BYTES);
+}
+
+void hcen_sharing_free(hcen_sharing *sharing) {
+  hcen_address_index_free(&sharing->index, sharing->rows.budget);
+  hcen_crossings_free(&sharing->crossings);
+  hcen_map_free(&sharing->companies);
+  hcen_map_free(&sharing->rows);
+}
+
+bool hcen_sharing_prepare(hcen_sharing *sharing) {
+  const hcen_map *all = &sharing->crossings.all;
+  if (all->count == 0) return false;
+  bool built =
+      hcen_address_index_build(&sharing->index, all->budget, all->entries,
+                               all->count, sizeof(hcen_crossing));
+  if (!built) sharing->crossings.lost = true;
+  return built;
+}
+
+static uint64_t find_standing(const hcen_sharing *sharing, uint64_t company,
+                              uint64_t chains) {
+  uint64_t standing = STANDING_NEW;
+  for (int left = LONGEST_SEARCH; company && left > 0; left--) {
+    const uint64_t *entry = hcen_map_entry(&sharing->companies, company - 1);
+    if (entry[HCEN_COMPANY_CHAINS] == chains) return STANDING_SAME;
+    if (entry[HCEN_COMPANY_CHAINS] >> 32 == chains >> 32) {
+      standing = STANDING_DEEPER;
+    }
+    company = entry[HCEN_COMPANY_OUTER];
+  }
+  return standing;
+}
+
+static hcen_company add_holder(hcen_sharing *sharing, hcen_company company,
+                               hcen_chain holder, hcen_chain owner,
+                               bool is_farthest) {
+  uint64_t chains = (uint64_t)hcen_chain_number(holder) << 32 | owner;
+  uint64_t *entry = hcen_map_intern(&sharing->companies,
+                                    (uint64_t[]){company, chains, is_farthest});
+  if (!entry) {
+    sharing->crossings.lost = true;
+    return company;
+  }
+  if (entry[HCEN_COMPANY_STANDING] == STANDING_UNKNOWN) {
+    entry[HCEN_COMPANY_STANDING] = find_standing(sharing, company, chains);
+  }
+  hcen_chains_use(sharing->chains, holder);
+  entry[HCEN_COMPANY_REFERENCES]++;
+  return entry[HCEN_COMPANY_STANDING] == STANDING_SAME
+             ? company
+             : (hcen_company)hcen_map_number(&sharing->companies, entry) + 1;
+}
+
+hcen_company hcen_sharing_join(hcen_sharing *sharing, hcen_company company,
+                               const void *object, hcen_chain owner) {
+  const hcen_chains *chains = sharing->chains;
+  owner = hcen_chain_number(owner);
+  /* The farthest holder so far waits, so that it can be added as that. */
+  hcen_chain farthest = 0, farthest_meeting = 0;
+  for (uint32_t item = hcen_address_index_first(&sharing->index, object); item;
+       item = hcen_address_index_next(&sharing->index, item)) {
+    const hcen_crossing *crossing =
+        hcen_crossing_at(&sharing->crossings, item - 1);
+    if (crossing->object != (uintptr_t)object) continue;
+    hcen_chain holder = (hcen_chain)crossing->holder;
+    hcen_chain meeting = hcen_chains_meet(chains, holder, owner);
+    /* A holder beneath the owner would go with it. */
+    if (meeting == owner) continue;
+    if (!farthest || meeting < farthest_meeting ||
+        (meeting == farthest_meeting &&
+         hcen_chains_prefer(chains, holder, farthest))) {
+      hcen_chain nearer = farthest;
+      farthest = holder;
+      farthest_meeting = meeting;
+      holder = nearer;
+    }
+    if (holder) company = add_holder(sharing, company, holder, owner, false);
+  }
+  return farthest ? add_holder(sharing, company, farthest, owner, true)
+                  : company;
+}
+
+static void add_company_row(hcen_sharing *sharing, const uint64_t *company) {
+  uint64_t holder = company[HCEN_COMPANY_CHAINS] >> 32;
+  uint64_t *row = hcen_map_intern(
+      &sharing->rows,
+      (uint64_t[]){holder, (uint32_t)company[HCEN_COMPANY_CHAINS]});
+  if (!row) {
+    sharing->crossings.lost = true;
+    return;
+  }
+  uint32_t halvings = sharing->crossings.shares[holder].halvings;
+  row[HCEN_SHARED_REFERENCES] += company[HCEN_COMPANY_REFERENCES] << halvings;
+  if (company[HCEN_COMPANY_STANDING] == STANDING_NEW) {
+    row[HCEN_SHARED_BYTES] += company[HCEN_COMPANY_BYTES] << halvings;
+    row[HCEN_SHARED_OBJECTS] += company[HCEN_COMPANY_OBJECTS] << halvings;
+  }
+  if (company[HCEN_COMPANY_IS_FARTHEST]) {
+    row[HCEN_SHARED_DISTINCT_BYTES] += company[HCEN_COMPANY_BYTES] << halvings;
+  }
+}
+
+void hcen_sharing_sum(hcen_sharing *sharing) {
+  for (size_t i = sharing->companies.count; i > 0; i--) {
+    const uint64_t *company = hcen_map_entry(&sharing->companies, i - 1);
+    add_company_row(sharing, company);
+    if (company[HCEN_COMPANY_OUTER]) {
+      hcen_sharing_count(sharing, (hcen_company)company[HCEN_COMPANY_OUTER],
+                         company[HCEN_COMPANY_BYTES],
+                         company[HCEN_COMPANY_OBJECTS]);
+    }
+  }
+}

@@ -1,0 +1,130 @@
+/* What the parts of a trace share. trace.c begins and ends it and keeps the
+ * tallies, trace_depth.c and trace_breadth.c are the two orders of walking, and
+ * trace_series.c turns the result into rows. */
+#ifndef HCEN_RECORD_TRACE_PARTS_H
+#define HCEN_RECORD_TRACE_PARTS_H
+
+#include "lib/count/marks.h"
+#include "lib/count/sharing.h"
+#include "lib/record/census.h"
+#include "lib/record/survivors.h"
+
+enum {
+  /* Objects wait this many turns between prefetch and visit. It also lets a
+   * list's elements be visited as the list is, so that they do not pile up. */
+  HCEN_TRACE_WINDOW = 16,
+  HCEN_RECENT_TALLY_BITS = 11
+};
+
+typedef struct hcen_tally {
+  uint64_t chain, identity; /* The key of an entry in `tallies`. */
+  uint64_t bytes, objects;
+  uint64_t child_chain;
+} hcen_tally;
+
+typedef struct hcen_trace_task {
+  const void *object;
+  /* The position above the chain. As two fields they would be stored apart and
+   * loaded together, which stalls. */
+  uint64_t state;
+} hcen_trace_task;
+
+typedef struct hcen_depth_walk {
+  hcen_trace_task *tasks; /* A stack. */
+  size_t task_count, task_capacity;
+  const void *visited;
+  /* In the second pass, each task's company. */
+  hcen_company *companies;
+  hcen_company company;
+} hcen_depth_walk;
+
+typedef struct hcen_breadth_walk {
+  struct hcen_node_record **chunks;
+  size_t chunk_capacity;
+  hcen_node last, visited;
+  hcen_node settled; /* Later ones may still be given a better chain. */
+  struct hcen_rival *rivals;
+  size_t rival_count, rival_capacity;
+  hcen_address_index index;
+  uint32_t resume_position;
+  bool has_left_the_roots;
+} hcen_breadth_walk;
+
+struct hcen_trace {
+  hcen_trace_config config;
+  hcen_census *census;
+  hcen_chain chain;       /* Of the object in `visit`. */
+  hcen_chain child_chain; /* Of the children that it names next. */
+  /* The walk is depth first, and in its first pass. */
+  bool is_plain;
+  bool incomplete;
+  bool has_rows;
+  hcen_depth_walk depth;
+  hcen_breadth_walk breadth;
+
+  /* Apart, so that many chains cannot keep us from reaching every object. */
+  hcen_budget reach_budget, detail_budget, sharing_budget;
+  hcen_map tallies;
+  /* By a cheap hash, the tally that was last found there, or else `spill`. */
+  hcen_tally *recent_tallies[1 << HCEN_RECENT_TALLY_BITS];
+  hcen_tally spill; /* For what finds no room. No chain is equal to its own. */
+  hcen_map holder_answers;
+  hcen_chains chains;
+  hcen_marks marks;
+  hcen_sharing sharing;
+};
+
+/* Never NULL. Tallies move when one is added. */
+hcen_tally *hcen_trace_find_tally(hcen_trace *trace, hcen_chain chain,
+                                  uint64_t identity, hcen_tally **recent);
+
+static HCEN_ALWAYS_INLINE hcen_tally **hcen_trace_recent_tally(
+    hcen_trace *trace, hcen_chain chain, uint64_t identity) {
+  return &trace->recent_tallies[(identity + chain) * HCEN_GOLDEN_MULTIPLIER >>
+                                (64 - HCEN_RECENT_TALLY_BITS)];
+}
+
+static HCEN_ALWAYS_INLINE hcen_tally *hcen_trace_tally(hcen_trace *trace,
+                                                       hcen_chain chain,
+                                                       uint64_t identity) {
+  hcen_tally **recent = hcen_trace_recent_tally(trace, chain, identity);
+  return HCEN_LIKELY((*recent)->chain == chain &&
+                     (*recent)->identity == identity)
+             ? *recent
+             : hcen_trace_find_tally(trace, chain, identity, recent);
+}
+
+/* `place` is the object's chain, or in a breadth-first trace its node. */
+static HCEN_ALWAYS_INLINE void hcen_trace_meet_block(hcen_trace *trace,
+                                                     const void *block,
+                                                     uint32_t place) {
+  hcen_survivors *survivors = trace->config.survivors;
+  if (survivors && survivors->filter[hcen_survivor_slot(block)]) {
+    hcen_survivors_place(survivors, block, place);
+  }
+}
+
+/* ---- trace_depth.c ---- */
+
+void hcen_depth_reach(hcen_trace *trace, hcen_chain chain, const void *object);
+void hcen_depth_run(hcen_trace *trace);
+void hcen_depth_free(hcen_trace *trace);
+
+/* ---- trace_breadth.c ---- */
+
+/* `from` is the node that holds the object, or zero. */
+hcen_node hcen_breadth_reach(hcen_trace *trace, hcen_node from,
+                             hcen_chain chain, const void *object);
+void hcen_breadth_run(hcen_trace *trace);
+hcen_chain hcen_breadth_chain(const hcen_trace *trace, hcen_node node);
+void hcen_breadth_measure_sharing(hcen_trace *trace);
+void hcen_breadth_free(hcen_trace *trace);
+
+/* ---- trace_series.c ---- */
+
+hcen_path hcen_trace_chain_path(hcen_trace *trace, hcen_chain chain);
+void hcen_trace_add_holder_rows(hcen_trace *trace);
+void hcen_trace_add_shared_rows(hcen_trace *trace);
+void hcen_trace_mark_gaps(hcen_trace *trace);
+
+#endif
