@@ -10,6 +10,7 @@ c_library(
         "//lib/base",
         "//lib/format",
         "//lib/profile",
+        "//lib/query",
         "//lib/read",
         "//lib/record",
         "//lib/text",

@@ -79,6 +79,9 @@ static bool define_catalog(hcen_dictionary *dictionary,
     const hcen_path_node *path = hcen_catalog_path_at(catalog, i);
     defined = hcen_define_path(dictionary, path_number(path->parent),
                                identity_number(path->identity));
+    if (defined && path->gaps) {
+      hcen_define_gaps(dictionary, path_number(path), path->gaps);
+    }
   }
   return defined;
 }

@@ -28,6 +28,6 @@ typedef struct hcen_exporter {
 
 extern const hcen_exporter hcen_jsonl_exporter, hcen_csv_exporter,
     hcen_census_exporter, hcen_hp_exporter, hcen_eventlog_exporter,
-    hcen_pprof_exporter, hcen_folded_exporter;
+    hcen_pprof_exporter, hcen_folded_exporter, hcen_prometheus_exporter;
 
 #endif

@@ -25,6 +25,11 @@ static bool has_further_keys(const hcen_series_info *series) {
           !series->keys[0].domain == !series->keys[1].domain);
 }
 
+static void write_place(hcen_json *json, const hcen_identity *identity) {
+  hcen_json_field(json, "file", hcen_identity_field(identity, "file"));
+  hcen_json_field(json, "line", hcen_identity_field(identity, "line"));
+}
+
 static void write_keys(hcen_json *json, const hcen_series_info *series,
                        const hcen_bucket *bucket) {
   hcen_json_begin_array(json, "keys");
@@ -34,6 +39,7 @@ static void write_keys(hcen_json *json, const hcen_series_info *series,
     if (series->keys[i].domain) {
       hcen_json_string(json, "name",
                        hcen_identity_name(bucket->keys[i].identity));
+      write_place(json, bucket->keys[i].identity);
     } else {
       hcen_json_stack(json, bucket->keys[i].path);
     }

@@ -6,7 +6,9 @@
 
 #include "lib/base/error.h"
 #include "lib/export/export.h"
+#include "lib/export/sample_types.h"
 #include "lib/export/stack_table.h"
+#include "lib/profile/gaps.h"
 #include "lib/text/escape.h"
 #include "lib/text/units.h"
 
@@ -40,7 +42,7 @@ enum { WIRE_VARINT = 0, WIRE_BYTES = 2, ONLY_MAPPING = 1, CHUNK_BYTES = 16384 };
 
 typedef struct pprof_writer {
   hcen_stack_table table;
-  uint64_t period_ns; /* Non-zero adds a value: the time that samples took. */
+  hcen_sample_types types;
   bool *has_location; /* By location id. */
   uint64_t string_count;
   /* The profile's fields, a message within it, a part of that, and a string. */
@@ -107,22 +109,16 @@ static void put_value_type(pprof_writer *writer, unsigned field,
 }
 
 static void put_sample_types(pprof_writer *writer) {
-  const hcen_snapshot *snapshot = &writer->table.snapshot;
-  const hcen_series_info *series = snapshot->series;
-  if (!series) {
-    put_value_type(writer, PROFILE_SAMPLE_TYPE, "samples", "count");
-    return;
-  }
-  for (size_t i = 0; i < series->value_count; i++) {
-    put_value_type(writer, PROFILE_SAMPLE_TYPE, series->values[i].name,
-                   series->values[i].unit);
+  const hcen_sample_types *types = &writer->types;
+  for (size_t i = 0; i < types->count; i++) {
+    put_value_type(writer, PROFILE_SAMPLE_TYPE, types->items[i].name,
+                   types->items[i].unit);
   }
   put_string(writer, &writer->fields, PROFILE_DEFAULT_SAMPLE_TYPE,
-             series->values[snapshot->ranking_value].name);
-  if (!writer->period_ns) return;
-  put_value_type(writer, PROFILE_SAMPLE_TYPE, "time", "nanoseconds");
+             types->items[types->preferred].name);
+  if (!types->period_ns) return;
   put_value_type(writer, PROFILE_PERIOD_TYPE, "time", "nanoseconds");
-  put_number(&writer->fields, PROFILE_PERIOD, writer->period_ns);
+  put_number(&writer->fields, PROFILE_PERIOD, types->period_ns);
 }
 
 /* The mapping says that all is resolved, so pprof looks for no program. */
@@ -133,6 +129,12 @@ static void put_header(pprof_writer *writer, const hcen_profile *profile) {
              hcen_profile_note(profile, "job"));
   put_string(writer, &writer->fields, PROFILE_COMMENT,
              hcen_profile_note(profile, "runtime"));
+  if (hcen_profile_scale(profile) > 1) {
+    char comment[64];
+    snprintf(comment, sizeof comment, "counts are multiplied by %s",
+             hcen_format_count(hcen_profile_scale(profile)).text);
+    put_string(writer, &writer->fields, PROFILE_COMMENT, comment);
+  }
   put_number(&writer->message, MAPPING_ID, ONLY_MAPPING);
   put_number(&writer->message, MAPPING_HAS_FUNCTIONS, true);
   put_number(&writer->message, MAPPING_HAS_FILES, true);
@@ -142,7 +144,8 @@ static void put_header(pprof_writer *writer, const hcen_profile *profile) {
 
 /* Of an identity's location and function alike. Zero is not allowed. */
 static size_t location_id(const hcen_identity *identity) {
-  return identity ? identity->index + 2 : 1;
+  if (identity == &hcen_gap) return 2;
+  return identity ? identity->index + 3 : 1;
 }
 
 /* With no system name pprof leaves the name alone; it would otherwise take
@@ -167,12 +170,9 @@ static void put_location(pprof_writer *writer, const hcen_identity *identity) {
 }
 
 static void put_values(pprof_writer *writer, const uint64_t *row) {
-  for (size_t i = 0; i < writer->table.snapshot.series->value_count; i++)
-    put_int64(&writer->part, row[i]);
-  uint64_t period = writer->period_ns;
-  if (period) {
-    put_int64(&writer->part,
-              row[0] > UINT64_MAX / period ? UINT64_MAX : row[0] * period);
+  for (size_t i = 0; i < writer->types.count; i++) {
+    const hcen_sample_type *type = &writer->types.items[i];
+    put_int64(&writer->part, hcen_product(row[type->value], type->factor));
   }
   put_nested(&writer->message, SAMPLE_VALUES, &writer->part);
 }
@@ -206,21 +206,12 @@ static bool put_sample(pprof_writer *writer, size_t bucket) {
          compress_fields(writer, Z_NO_FLUSH);
 }
 
-static uint64_t sample_period(const hcen_profile *profile,
-                              const hcen_series_info *series) {
-  const char *note = hcen_profile_note(profile, "sample_period_ns");
-  uint64_t period = 0;
-  bool applies = note && series && series->value_count == 1 &&
-                 strcmp(series->values[0].name, "samples") == 0;
-  return applies && hcen_parse_count(note, &period) ? period : 0;
-}
-
 static bool put_profile(pprof_writer *writer, const hcen_profile *profile) {
   enum { GZIP_WINDOW_BITS = 15 + 16, MEMORY_LEVEL = 8 };
   size_t identities =
       hcen_catalog_identity_count(hcen_profile_catalog(profile));
-  writer->period_ns = sample_period(profile, writer->table.snapshot.series);
-  writer->has_location = calloc(identities + 2, sizeof(bool));
+  writer->types = hcen_choose_sample_types(profile, &writer->table.snapshot);
+  writer->has_location = calloc(identities + 3, sizeof(bool));
   if (!writer->has_location ||
       deflateInit2(&writer->gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
                    GZIP_WINDOW_BITS, MEMORY_LEVEL,

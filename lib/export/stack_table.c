@@ -4,6 +4,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/memory.h"
+#include "lib/profile/gaps.h"
 
 hcen_status hcen_stack_table_read(hcen_stack_table *table,
                                   hcen_profile *profile,
@@ -33,7 +34,7 @@ bool hcen_stack_table_load(hcen_stack_table *table, size_t bucket) {
   const hcen_series_info *series = table->snapshot.series;
   const hcen_bucket *row = hcen_catalog_bucket_at(series, bucket);
   hcen_stack *stack = &table->stack;
-  if (!hcen_stack_load(stack, row->path) ||
+  if (!hcen_stack_load_with_gaps(stack, row->path) ||
       !HCEN_RESERVE(NULL, stack->identities, stack->capacity,
                     stack->depth + series->key_count)) {
     return false;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/profile/naming.h"
+#include "lib/profile/gaps.h"
 #include "lib/text/units.h"
 
 static bool is_among(const char *key, const char *const *keys) {
@@ -13,8 +13,8 @@ static bool is_among(const char *key, const char *const *keys) {
 
 static bool is_structural_key(const char *key) {
   static const char *const keys[] = {
-      "series", "frame",  "time",  "id",    "name",   "stack", "keys",
-      "flags",  "frames", "share", "total", "lookup", NULL};
+      "series", "frame", "time",  "id",     "name", "stack", "keys", "flags",
+      "frames", "share", "total", "lookup", "gaps", "scale", NULL};
   return is_among(key, keys);
 }
 
@@ -69,13 +69,27 @@ void hcen_json_flags(hcen_json *json, unsigned flags) {
   hcen_json_end_array(json);
 }
 
+static void write_gaps(hcen_json *json, const hcen_stack *stack) {
+  hcen_json_begin_array(json, "gaps");
+  for (size_t i = 0, names = 0; i < stack->depth; i++) {
+    if (stack->identities[i] == &hcen_gap) {
+      hcen_json_uint(json, NULL, names);
+    } else {
+      names++;
+    }
+  }
+  hcen_json_end_array(json);
+}
+
 void hcen_json_stack(hcen_json *json, const hcen_path_node *path) {
   hcen_stack stack = {0};
-  if (!hcen_stack_load(&stack, path)) json->text.failed = true;
+  if (!hcen_stack_load_with_gaps(&stack, path)) json->text.failed = true;
   hcen_json_begin_array(json, "stack");
   for (size_t i = 0; i < stack.depth; i++) {
+    if (stack.identities[i] == &hcen_gap) continue;
     hcen_json_string(json, NULL, hcen_identity_name(stack.identities[i]));
   }
   hcen_json_end_array(json);
+  if (path && stack.depth > path->depth) write_gaps(json, &stack);
   free(stack.identities);
 }

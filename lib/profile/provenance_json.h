@@ -21,7 +21,8 @@ void hcen_json_values(hcen_json *json, const hcen_series_info *series,
 /* "flags": the words for HCEN_FRAME_ flags. */
 void hcen_json_flags(hcen_json *json, unsigned flags);
 
-/* "stack": the names in a path, outermost first. */
+/* "stack": the names in a path, outermost first; and if links are missing,
+ * "gaps": how many names come before each such place. */
 void hcen_json_stack(hcen_json *json, const hcen_path_node *path);
 
 /* Whether rows have a use of their own for this key. */

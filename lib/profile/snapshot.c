@@ -312,10 +312,8 @@ void hcen_snapshot_free(hcen_snapshot *snapshot) {
 }
 
 static void multiply(uint64_t *values, size_t count, uint64_t factor) {
-  for (size_t i = 0; i < count; i++) {
-    values[i] =
-        values[i] > UINT64_MAX / factor ? UINT64_MAX : values[i] * factor;
-  }
+  for (size_t i = 0; i < count; i++)
+    values[i] = hcen_product(values[i], factor);
 }
 
 void hcen_snapshot_rescale(hcen_snapshot *snapshot, uint64_t scale) {

@@ -91,6 +91,10 @@ static inline uint64_t hcen_sum(uint64_t a, uint64_t b) {
   return a > UINT64_MAX - b ? UINT64_MAX : a + b;
 }
 
+static inline uint64_t hcen_product(uint64_t a, uint64_t b) {
+  return b && a > UINT64_MAX / b ? UINT64_MAX : a * b;
+}
+
 static inline uint64_t hcen_distance(uint64_t a, uint64_t b) {
   return a > b ? a - b : b - a;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/base/memory.h"
-#include "lib/profile/naming.h"
+#include "lib/profile/gaps.h"
 #include "lib/read/hash_table.h"
 
 typedef struct hcen_group_entry {
@@ -14,15 +14,15 @@ typedef struct hcen_group_entry {
 } group_entry;
 
 const char *hcen_group_key_name(hcen_group_key key) {
-  static const char *const names[] = {"site", "id",     "name",  "kind",
-                                      "type", "module", "label", "line",
-                                      "file", "stack",  "holder"};
+  static const char *const names[] = {"site", "id",     "name",   "kind",
+                                      "type", "module", "label",  "line",
+                                      "file", "stack",  "holder", "writer"};
   return names[key];
 }
 
 static const hcen_identity *as_labelled(const hcen_grouping *grouping,
                                         const hcen_identity *identity) {
-  return identity && grouping->stand_in
+  return identity && identity != &hcen_gap && grouping->stand_in
              ? grouping->stand_in(grouping->context, identity)
              : identity;
 }
@@ -47,7 +47,7 @@ static bool append_stack(hcen_grouping *grouping, const hcen_path_node *path) {
   hcen_buffer *out = &grouping->label;
   hcen_stack stack = {0};
   if (!path) return append_known(out, hcen_identity_name(NULL));
-  if (!hcen_stack_load(&stack, path)) out->failed = true;
+  if (!hcen_stack_load_with_gaps(&stack, path)) out->failed = true;
   for (size_t i = 0; i < stack.depth; i++) {
     if (i > 0) hcen_buffer_append_text(out, " > ");
     hcen_append_site(out, as_labelled(grouping, stack.identities[i]));
@@ -69,6 +69,14 @@ static bool append_holder(hcen_grouping *grouping, const hcen_path_node *path) {
   }
   hcen_append_pieces(out, path);
   return true;
+}
+
+/* Only for the series "writes", whose keys are a cell and a writer. */
+static bool append_writer(hcen_grouping *grouping, const hcen_bucket *bucket) {
+  hcen_buffer *out = &grouping->label;
+  hcen_append_site(out, as_labelled(grouping, bucket->keys[1].identity));
+  hcen_buffer_append_text(out, " to ");
+  return append_site(out, as_labelled(grouping, bucket->identity));
 }
 
 static const char *skip_serial_number(const char *name) {
@@ -118,6 +126,8 @@ static bool append_label(hcen_grouping *grouping, const hcen_bucket *bucket) {
       return append_stack(grouping, bucket->path);
     case HCEN_BY_HOLDER:
       return append_holder(grouping, bucket->path);
+    case HCEN_BY_WRITER:
+      return append_writer(grouping, bucket);
   }
   return false;
 }

@@ -18,13 +18,14 @@ typedef enum hcen_group_key {
   HCEN_BY_LABEL,
   HCEN_BY_LINE,
   HCEN_BY_FILE,
-  HCEN_BY_STACK, /* The whole path. */
-  HCEN_BY_HOLDER /* The site of the path's innermost identity. */
+  HCEN_BY_STACK,  /* The whole path. */
+  HCEN_BY_HOLDER, /* The site of the path's innermost identity. */
+  HCEN_BY_WRITER  /* The sites of a cell and of the code that writes to it. */
 } hcen_group_key;
 
 /* In the order above. */
 #define HCEN_GROUP_KEY_NAMES \
-  "site|id|name|kind|type|module|label|line|file|stack|holder"
+  "site|id|name|kind|type|module|label|line|file|stack|holder|writer"
 
 /* The word for a key, such as "module". */
 const char *hcen_group_key_name(hcen_group_key key);

@@ -164,8 +164,12 @@ bool hcen_rank_snapshot(const hcen_snapshot *snapshot, hcen_grouping *grouping,
                         hcen_stack_ranking how, hcen_ranking *ranking) {
   *ranking = (hcen_ranking){0};
   if (!snapshot->series) return true;
-  ranking->has_totals =
-      how != HCEN_RANK_BUCKETS && hcen_series_is_stacks(snapshot->series);
+  if (grouping->key == HCEN_BY_WRITER && snapshot->series->key_count < 2) {
+    grouping->key = HCEN_BY_SITE;
+  }
+  ranking->has_totals = how != HCEN_RANK_BUCKETS &&
+                        grouping->key != HCEN_BY_WRITER &&
+                        hcen_series_is_stacks(snapshot->series);
   builder state = {
       .snapshot = snapshot, .grouping = grouping, .ranking = ranking};
   bool added = true;

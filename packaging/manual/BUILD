@@ -1,29 +1,41 @@
 load("//bazel:install.bzl", "install_files")
 
-# Each format, and where it is installed.
-FORMATS = {
-    "bash": "share/bash-completion/completions/heapcensus",
-    "man": "share/man/man1/heapcensus.1",
-    "zsh": "share/zsh/site-functions/_heapcensus",
-}
+# As a tool, the command would be compiled a second time.
+HELP_SOURCES = [
+    "//tools/heapcensus",
+    "all-help",
+]
+
+SETUP = "export HEAPCENSUS_PROGRAM=$(location //tools/heapcensus); "
+
+genrule(
+    name = "man",
+    srcs = HELP_SOURCES + ["heapcensus.h2m"],
+    outs = ["heapcensus.1"],
+    cmd = SETUP + "SOURCE_DATE_EPOCH=0 help2man --no-info --help-option=--for-help2man --include=$(location heapcensus.h2m) $(location all-help) | sed '/^.TH/s/January 1970//' >$@",
+)
 
 [
     genrule(
-        name = format,
-        # As a tool, the command would be compiled a second time.
-        srcs = [
-            "//tools/heapcensus",
+        name = shell,
+        srcs = HELP_SOURCES + [
             "help.awk",
-            format + ".awk",
+            shell + ".awk",
         ],
-        outs = ["heapcensus." + format],
-        cmd = "$(location generate) $(location //tools/heapcensus) $(location help.awk) $(location %s.awk) >$@" % format,
-        tools = ["generate"],
+        outs = ["heapcensus." + shell],
+        cmd = SETUP + "$(location all-help) | awk -v version=\"$$($(location all-help) --version)\" -f $(location help.awk) -f $(location %s.awk) >$@" % shell,
     )
-    for format in FORMATS
+    for shell in [
+        "bash",
+        "zsh",
+    ]
 ]
 
 install_files(
     name = "install",
-    files = {":" + format: path for format, path in FORMATS.items()},
+    files = {
+        ":bash": "share/bash-completion/completions/heapcensus",
+        ":man": "share/man/man1/heapcensus.1",
+        ":zsh": "share/zsh/site-functions/_heapcensus",
+    },
 )

@@ -1,13 +1,12 @@
-# Reads help pages into arrays, for a format's END block. Page 0 is the
+# Reads help pages into arrays, for a shell's END block. Page 0 is the
 # program's; pages 1 to `last` are the commands'.
-#   name[p]  usage[p]  text[p]  examples[p]  summary[name]  options[p]
+#   name[p]  summary[name]  options[p]
 #   short[p, o]  long[p, o]  value[p, o]  meaning[p, o]   for o from 1
 
 BEGIN { last = -1 }
 
 /^Usage: / {
   name[++last] = $3
-  usage[last] = substr($0, length("Usage: ") + 1)
   section = ""
   next
 }
@@ -16,11 +15,7 @@ BEGIN { last = -1 }
 
 /^$/ { section = "" }
 
-section == "" { text[last] = text[last] $0 "\n" }
-
 section == "Commands:" { summary[$1] = trimmed(substr($0, 3 + length($1))) }
-
-section == "Examples:" { examples[last] = examples[last] substr($0, 3) "\n" }
 
 section == "Options:" && /^  (-.,|   ) --/ { add_option(); next }
 

@@ -12,7 +12,7 @@ import pytest
 from harness import HEAPCENSUS, ROOT, heapcensus, heapcensus_json
 from planted import NO_MAP, Census, shop
 
-COMMANDS = "ghc run info top where leaks diff check export report".split()
+COMMANDS = "ghc run info top where leaks diff check export report watch".split()
 READERS = [
     "info",
     "top",

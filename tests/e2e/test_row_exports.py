@@ -11,7 +11,7 @@ import pytest
 from harness import HEAPCENSUS, heapcensus, rows
 from planted import INCOMPLETE, LEVEL, Census, growing, shop
 
-FORMATS = ["jsonl", "csv", "census", "hp", "eventlog", "pprof", "folded"]
+FORMATS = ["jsonl", "csv", "census", "hp", "eventlog", "pprof", "folded", "prometheus"]
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from harness import data, heapcensus, need_program, rows, run
+from planted import Census
 
 STACKS = "main;parse;<token> 70\nmain;parse 20\nmain;walk;walk;walk 10\n"
 
@@ -101,3 +102,26 @@ def test_pprof_reads_a_profile_larger_than_one_chunk(pprof):
     table = top_table(pprof(stacks, "-top"))
     assert table["main"] == (0, 5000 * 5001 // 2)
     assert len(table) == 10001
+
+
+@pytest.mark.parametrize(
+    "series, flag, expected",
+    [
+        ("allocations", "-alloc_space", 900),
+        ("allocations", "-alloc_objects", 9),
+        ("heap", "-inuse_space", 500),
+        ("heap", "-inuse_objects", 5),
+        ("heap", "-sample_index=bytes", 500),
+        ("stacks", "-sample_index=cpu", 60),
+    ],
+)
+def test_pprof_finds_the_sample_types_that_it_expects(
+    pprof, tmp_path, series, flag, expected
+):
+    census = Census()
+    census.note("sample_period_ns", 20)
+    go = census.identity("go")
+    rows_of = {"allocations": ([go], 900, 9), "heap": (go, 500, 5), "stacks": ([go], 3)}
+    census.frame(series, 1, rows_of[series])
+    text = pprof(census.save(tmp_path / "a.census"), "-top", flag)
+    assert top_table(text) == {"go": (expected, expected)}

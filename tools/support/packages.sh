@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034 # The scripts that source this file use the lists.
 {
   library_packages=(bazel-bootstrap gcc g++ libc6-dev libxxhash-dev uthash-dev)
-  build_packages=("${library_packages[@]}" pkgconf zlib1g-dev libicu-dev libelf-dev libjs-chart.js esbuild)
+  build_packages=("${library_packages[@]}" help2man pkgconf zlib1g-dev libicu-dev libelf-dev libjs-chart.js esbuild)
   ghc_packages=(ghc libgmp-dev)
   browser_packages=(chromium chromium-driver python3-selenium fonts-dejavu-core)
   runtime_packages=(ghc ghc-prof libghc-ghc-events-dev guile-3.0 guile-3.0-dev lua5.4 liblua5.4-dev)
@@ -55,4 +55,17 @@ need_conda_program() {
   fi
   echo "Installing $2 in $home" >&2
   micromamba create -y -q -p "$home" -c conda-forge "$2" >&2
+}
+
+# need_program_of_server PROGRAM PACKAGE. Installing such a package would start
+# its server, so only the program is unpacked, into the user's cache.
+need_program_of_server() {
+  local home=${XDG_CACHE_HOME:-$HOME/.cache}/heapcensus-toolchains/$2
+  PATH=$PATH:$home/usr/bin
+  command -v "$1" >/dev/null && return
+  echo "Unpacking $1 in $home" >&2
+  mkdir -p "$home" && (
+    cd "$home" && apt-get download -qq "$2" >&2 &&
+      dpkg-deb --fsys-tarfile "$2"_*.deb | tar -x "./usr/bin/$1" && rm "$2"_*.deb
+  )
 }

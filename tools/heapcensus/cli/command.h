@@ -38,10 +38,13 @@ typedef struct flag {
   {"data", FLAG_SWITCH, NULL, \
    "keep the arguments that an imported or older profile holds", 0}
 
+#define EXE_FLAG \
+  {"exe", FLAG_TEXT, "PROGRAM", \
+   "name bare addresses in an imported profile by this program's symbols", 0}
+
 /* For every command that reads a profile: see open_profile. */
 #define PROFILE_FLAGS \
-  {"exe", FLAG_TEXT, "PROGRAM", \
-   "name -hi bands that lack provenance from this program's symbols", 0}, \
+  EXE_FLAG, \
   {"strict", FLAG_SWITCH, NULL, "exit with 3 if the file stops early", 0}
 /* clang-format on */
 
@@ -80,7 +83,7 @@ typedef struct command {
 
 extern const command ghc_command, run_command, info_command, top_command,
     where_command, leaks_command, diff_command, check_command, export_command,
-    report_command;
+    report_command, watch_command;
 
 /* Runs a command on `words`, which begin with its name and end with NULL. */
 int invoke(const command *chosen, char *const *words);

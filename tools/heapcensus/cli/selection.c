@@ -97,12 +97,20 @@ int read_selection(const invocation *call, hcen_profile *profile,
 
 hcen_group_key read_group_key(const invocation *call,
                               hcen_selection *selection) {
-  bool of_holders =
-      selection->series && strcmp(selection->series, "holders") == 0;
-  hcen_group_key key = (hcen_group_key)flag_number(
-      call, "by", of_holders ? HCEN_BY_HOLDER : HCEN_BY_SITE);
-  if (key == HCEN_BY_HOLDER && !selection->series) {
-    selection->series = "holders";
+  static const struct {
+    const char *series;
+    hcen_group_key key;
+  } usual[] = {{"holders", HCEN_BY_HOLDER},
+               {"shared", HCEN_BY_HOLDER},
+               {"writes", HCEN_BY_WRITER}};
+  hcen_group_key key = (hcen_group_key)flag_number(call, "by", HCEN_BY_SITE);
+  for (size_t i = 0; i < HCEN_COUNT_OF(usual); i++) {
+    if (!selection->series && key == usual[i].key) {
+      selection->series = usual[i].series;
+    } else if (selection->series && !flag_given(call, "by") &&
+               strcmp(selection->series, usual[i].series) == 0) {
+      key = usual[i].key;
+    }
   }
   selection->needs_paths = key == HCEN_BY_STACK || key == HCEN_BY_HOLDER;
   return key;

@@ -13,7 +13,7 @@
 
 #define SERIES_FLAGS \
   {"series", FLAG_TEXT, "NAME", \
-   "heap, holders, stacks, cost-centres, ticky, or any that info lists", 0}, \
+   "heap, holders, allocations, stacks, process, or any that info lists", 0}, \
   {"value", FLAG_TEXT, "NAME", \
    "the value to rank by, such as bytes, objects or ticks", 0}
 

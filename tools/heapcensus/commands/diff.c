@@ -11,6 +11,7 @@
 #include "tools/heapcensus/io/profiles.h"
 #include "tools/heapcensus/views/advice.h"
 #include "tools/heapcensus/views/rank_view.h"
+#include "tools/heapcensus/views/total_changes.h"
 
 static const char *const side_names[] = {"before", "after"};
 
@@ -54,24 +55,18 @@ static uint64_t former_line(const hcen_diff *diff, const hcen_change *change) {
                                                                          : line;
 }
 
-static void write_figures(hcen_json *json, uint64_t before, uint64_t after) {
-  hcen_json_uint(json, "before", before);
-  hcen_json_uint(json, "after", after);
-  hcen_json_change(json, "change", before, after);
-}
-
 static void write_row(hcen_json *json, const hcen_diff *diff,
                       const hcen_change *change) {
   hcen_json_begin_object(json, NULL);
   write_group(json, diff->grouping.key, hcen_change_rank(change), NULL);
   uint64_t line = former_line(diff, change);
   if (line) hcen_json_uint(json, "former_line", line);
-  write_figures(json, change->values[HCEN_BEFORE], change->values[HCEN_AFTER]);
+  write_change(json, change->values);
   hcen_json_end_object(json);
 }
 
 static int print_json(const invocation *call, hcen_profile *const profiles[2],
-                      const hcen_diff *diff) {
+                      const hcen_diff *diff, const total_changes *totals) {
   hcen_json json = begin_json();
   hcen_json_string(&json, "series", diff->snapshots[HCEN_AFTER].series->name);
   hcen_json_string(&json, "by", hcen_group_key_name(diff->grouping.key));
@@ -84,16 +79,13 @@ static int print_json(const invocation *call, hcen_profile *const profiles[2],
   }
   hcen_json_change(&json, "change", total_of(diff, HCEN_BEFORE),
                    total_of(diff, HCEN_AFTER));
+  write_total_changes(&json, totals);
   hcen_json_uint(&json, "row_count", diff->count);
   hcen_json_begin_array(&json, "rows");
   size_t shown = rows_to_show(call, diff->count);
   for (size_t i = 0; i < shown; i++) write_row(&json, diff, &diff->changes[i]);
   hcen_json_end_array(&json);
   return finish_json(&json);
-}
-
-static hcen_style style_of_change(uint64_t before, uint64_t after) {
-  return after > before ? HCEN_RED : after < before ? HCEN_GREEN : HCEN_DIM;
 }
 
 static void print_heading(hcen_profile *const profiles[2],
@@ -118,7 +110,7 @@ static void print_heading(hcen_profile *const profiles[2],
            hcen_format_share(hcen_distance(before, after), before).text,
            after > before ? "more" : "less");
   }
-  puts("\n");
+  putchar('\n');
 }
 
 static void add_figures(hcen_table *table, const hcen_diff *diff,
@@ -174,6 +166,7 @@ static int print_table(const invocation *call, const hcen_diff *diff) {
     add_change(&table, diff, &diff->changes[i]);
   }
   if (shown < diff->count) add_rest(&table, diff, shown);
+  putchar('\n');
   return finish_table(&table);
 }
 
@@ -186,11 +179,16 @@ static void warn_of_poor_matches(hcen_profile *const profiles[2],
     }
     return;
   }
-  const char *before = hcen_profile_note(profiles[HCEN_BEFORE], "breakdown");
-  const char *after = hcen_profile_note(profiles[HCEN_AFTER], "breakdown");
-  if (before && after && strcmp(before, after) != 0) {
-    print_warning("the breakdowns differ (%s and %s), so few bands may match",
-                  before, after);
+  const char *pairs[][3] = {
+      {"breakdowns", hcen_profile_note(profiles[HCEN_BEFORE], "breakdown"),
+       hcen_profile_note(profiles[HCEN_AFTER], "breakdown")},
+      {"runtimes", hcen_profile_note(profiles[HCEN_BEFORE], "runtime"),
+       hcen_profile_note(profiles[HCEN_AFTER], "runtime")}};
+  for (size_t i = 0; i < HCEN_COUNT_OF(pairs); i++) {
+    const char *before = pairs[i][1], *after = pairs[i][2];
+    if (!before || !after || strcmp(before, after) == 0) continue;
+    print_warning("the %s differ (%s and %s), so few rows may match",
+                  pairs[i][0], before, after);
   }
 }
 
@@ -216,16 +214,22 @@ static int select_sides(const invocation *call, hcen_profile *const profiles[2],
 }
 
 static int print_diff(const invocation *call, hcen_profile *const profiles[2],
+                      const hcen_selection selections[2],
                       const hcen_diff *diff) {
   warn_of_poor_matches(profiles, diff);
-  if (flag_given(call, "json")) return print_json(call, profiles, diff);
+  total_changes totals;
+  find_total_changes(profiles, selections, diff, &totals);
+  if (flag_given(call, "json"))
+    return print_json(call, profiles, diff, &totals);
   print_heading(profiles, diff);
-  int status = print_table(call, diff);
+  bool is_gauge = !diff->snapshots[HCEN_AFTER].series->key_count;
+  int status = is_gauge ? STATUS_DONE : print_table(call, diff);
   if (diff->grouping.pools_addresses) {
     putchar('\n');
     hcen_print(stdout, HCEN_DIM,
                "(no name): bands with only an address cannot be matched.\n");
   }
+  if (status == STATUS_DONE) status = print_total_changes(&totals);
   print_inexactness(diff->snapshots[HCEN_BEFORE].flags |
                     diff->snapshots[HCEN_AFTER].flags);
   return status;
@@ -243,7 +247,7 @@ static int compare(const invocation *call, hcen_profile *before,
   hcen_error error;
   int status =
       hcen_take_diff(profiles, selections, key, &diff, &error) == HCEN_OK
-          ? print_diff(call, profiles, &diff)
+          ? print_diff(call, profiles, selections, &diff)
           : fail_with(&error);
   hcen_diff_free(&diff);
   return status;

@@ -9,18 +9,19 @@
 #include "tools/heapcensus/io/output.h"
 #include "tools/heapcensus/io/profiles.h"
 
-#define FORMAT_NAMES "jsonl|csv|census|hp|eventlog|pprof|folded"
+#define FORMAT_NAMES "jsonl|csv|census|hp|eventlog|pprof|folded|prometheus"
 
 static const hcen_exporter *const exporters[] = {
-    &hcen_jsonl_exporter, &hcen_csv_exporter,      &hcen_census_exporter,
-    &hcen_hp_exporter,    &hcen_eventlog_exporter, &hcen_pprof_exporter,
-    &hcen_folded_exporter};
+    &hcen_jsonl_exporter,  &hcen_csv_exporter,       &hcen_census_exporter,
+    &hcen_hp_exporter,     &hcen_eventlog_exporter,  &hcen_pprof_exporter,
+    &hcen_folded_exporter, &hcen_prometheus_exporter};
 
 static const char *format_name(const invocation *call) {
   const char *path = flag_text(call, "output");
   const char *extension = path ? strrchr(path, '.') : NULL;
   if (flag_given(call, "format")) return flag_text(call, "format");
   if (flag_given(call, "json")) return "jsonl";
+  if (extension && strcmp(extension, ".prom") == 0) return "prometheus";
   return extension ? extension + 1 : "";
 }
 
@@ -111,8 +112,9 @@ const command export_command = {
     .description =
         "Writes a profile for other tools. jsonl and csv have one line for\n"
         "each row of each frame; hp and eventlog open in GHC's tools; pprof\n"
-        "and folded hold stacks, or one frame of a heap. An output file\n"
-        "appears whole or not at all.\n",
+        "and folded hold stacks, or one frame of a heap; prometheus has the\n"
+        "latest gauges and largest buckets. An output file appears whole or\n"
+        "not at all, and replaces only a file of its own format.\n",
     .examples =
         "heapcensus export run.census --format jsonl --series heap\n"
         "heapcensus export run.census -o run.csv\n"

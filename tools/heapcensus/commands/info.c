@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/findings/resident.h"
 #include "lib/profile/provenance_json.h"
 #include "lib/query/overview.h"
 #include "lib/text/units.h"
@@ -83,7 +84,8 @@ static void write_coverage(hcen_json *json, const hcen_profile *profile) {
 }
 
 static int print_json(const hcen_profile *profile,
-                      const hcen_overview *overview) {
+                      const hcen_overview *overview,
+                      const hcen_resident *resident) {
   hcen_json json = begin_json();
   hcen_json_string(&json, "format", hcen_profile_format(profile));
   hcen_json_string(&json, "job", hcen_profile_note(profile, "job"));
@@ -98,6 +100,7 @@ static int print_json(const hcen_profile *profile,
     if (overview->series[i].series) write_series(&json, &overview->series[i]);
   }
   hcen_json_end_array(&json);
+  hcen_resident_write_json(&json, "resident", resident);
   write_markers(&json, "marker_count", "markers", &overview->markers);
   write_markers(&json, "message_count", "messages", &overview->messages);
   return finish_json(&json);
@@ -154,6 +157,9 @@ static int print_facts(const hcen_profile *profile,
            hcen_profile_stops_early(profile)
                ? "no: the run was killed or is still going, or the file is cut"
                : "yes");
+  if (hcen_profile_starts_late(profile)) {
+    add_fact(&table, "start", "gone: earlier files were rotated away");
+  }
   if (hcen_profile_damaged(profile)) {
     add_fact(&table, "damaged", "yes: some of the file was skipped");
   }
@@ -177,7 +183,9 @@ static void print_series(const hcen_series_overview *entry, uint64_t scale) {
     printf(", taken in %s", hcen_format_duration(entry->cost_ns).text);
   }
   putchar('\n');
-  for (size_t i = 0; i < series->value_count; i++) {
+  /* The resident table has the parts, at one time. */
+  size_t shown = strcmp(series->name, "process") == 0 ? 1 : series->value_count;
+  for (size_t i = 0; i < shown; i++) {
     bool is_level = series->values[i].kind == HCEN_LEVEL;
     fputs(is_level ? "  peak   " : "  total  ", stdout);
     print_amount(&series->values[i], entry->figures[i], scale);
@@ -208,7 +216,8 @@ static void print_markers(const char *title, const hcen_marker_list *list) {
 }
 
 static int print_text(const hcen_profile *profile,
-                      const hcen_overview *overview) {
+                      const hcen_overview *overview,
+                      const hcen_resident *resident) {
   int status = print_facts(profile, overview);
   unsigned flags = 0;
   for (size_t i = 0; i < overview->series_count; i++) {
@@ -218,6 +227,8 @@ static int print_text(const hcen_profile *profile,
     flags |= overview->series[i].flags;
   }
   if (!overview->series_count) puts("\nNo frames.");
+  if (resident->frames) putchar('\n');
+  if (!hcen_resident_print(stdout, resident)) status = fail_memory();
   print_markers("markers", &overview->markers);
   print_markers("messages", &overview->messages);
   print_inexactness(flags);
@@ -228,14 +239,17 @@ static int show_info(const invocation *call, hcen_profile *profile) {
   bool as_json = flag_given(call, "json");
   size_t limit = as_json ? MARKERS_IN_JSON : MARKERS_IN_TEXT;
   hcen_overview overview;
+  hcen_resident resident = {0};
   hcen_error error;
   int status;
   if (hcen_take_overview(profile, flag_given(call, "all") ? 0 : limit,
-                         &overview, &error) != HCEN_OK) {
+                         &overview, &error) != HCEN_OK ||
+      (hcen_catalog_find_series(hcen_profile_catalog(profile), "process") &&
+       hcen_measure_resident(profile, NULL, &resident, &error) != HCEN_OK)) {
     status = fail_with(&error);
   } else {
-    status = as_json ? print_json(profile, &overview)
-                     : print_text(profile, &overview);
+    status = as_json ? print_json(profile, &overview, &resident)
+                     : print_text(profile, &overview, &resident);
   }
   hcen_overview_free(&overview);
   return status;

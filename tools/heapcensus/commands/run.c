@@ -14,6 +14,7 @@
 #include "tools/heapcensus/cli/command.h"
 #include "tools/heapcensus/cli/messages.h"
 #include "tools/heapcensus/ghc/ghc_preload.h"
+#include "tools/heapcensus/io/run_files.h"
 #include "tools/heapcensus/launch/interpreters.h"
 
 /* One run should be enough to name a leak, even in a short program, so it may
@@ -86,14 +87,6 @@ static bool set_options(const char *path) {
   bool is_set = !options.failed && setenv("HEAPCENSUS", text, 1) == 0;
   hcen_buffer_free(&options);
   return is_set;
-}
-
-static bool is_being_recorded(const char *path) {
-  int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-  if (descriptor < 0) return false;
-  bool locked = flock(descriptor, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
-  close(descriptor);
-  return locked;
 }
 
 static bool holds_something_else(const char *path) {

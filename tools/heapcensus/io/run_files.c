@@ -1,8 +1,12 @@
 #include "tools/heapcensus/io/run_files.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include "lib/base/memory.h"
 #include "lib/profile/head.h"
@@ -105,4 +109,12 @@ void add_other_processes(word_list *files) {
     }
   }
   return_files(&set, files);
+}
+
+bool is_being_recorded(const char *path) {
+  int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  bool locked = flock(descriptor, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+  close(descriptor);
+  return locked;
 }

@@ -13,4 +13,7 @@ void add_files_of_run(word_list *files, const char *path, const char *run);
  * one in the list will be read with. */
 void add_other_processes(word_list *files);
 
+/* Whether a recorder holds the file. */
+bool is_being_recorded(const char *path);
+
 #endif

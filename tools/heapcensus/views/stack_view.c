@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/profile/naming.h"
+#include "lib/profile/gaps.h"
 #include "tools/heapcensus/io/output.h"
 
 enum { LONGEST_JOINED_EXPRESSIONS = 40 };
@@ -35,8 +35,12 @@ static size_t append_run(hcen_buffer *out, const hcen_stack *stack,
   const hcen_identity *const *frames = stack->identities;
   size_t end = start;
   hcen_buffer_append_text(out, "  ");
-  while (end < stack->depth && hcen_is_path_piece(frames[end])) {
-    hcen_buffer_append_text(out, hcen_identity_name(frames[end++]));
+  while (end < stack->depth && (hcen_is_path_piece(frames[end]) ||
+                                (end > start && frames[end] == &hcen_gap))) {
+    bool is_gap = frames[end] == &hcen_gap;
+    hcen_buffer_append_text(out,
+                            is_gap ? "…" : hcen_identity_name(frames[end]));
+    end++;
   }
   if (end > start) return end;
   while (end < stack->depth && frames[end] == frames[start]) end++;
@@ -52,7 +56,7 @@ int print_stack(const hcen_path_node *path, const hcen_identity *object) {
     hcen_table_add_column(&table, "", HCEN_LEFT);
   }
   hcen_stack stack = {0};
-  if (!hcen_stack_load(&stack, path)) table.text.failed = true;
+  if (!hcen_stack_load_with_gaps(&stack, path)) table.text.failed = true;
   hcen_buffer text = {0};
   for (size_t next = 0; next < stack.depth;) {
     next = append_run(&text, &stack, next);

@@ -42,7 +42,8 @@ static void print_heading(const top_view *view) {
            hcen_format_time(snapshot->time_ns).text);
   }
   for (size_t i = 0; i < series->value_count; i++) {
-    fputs(i ? ", " : ": ", stdout);
+    if (!series->key_count && i != snapshot->ranking_value) continue;
+    fputs(i && series->key_count ? ", " : ": ", stdout);
     print_amount(&series->values[i], snapshot->totals[i], snapshot->scale);
   }
   print_sample_period(view);
@@ -133,6 +134,23 @@ static int print_table(const top_view *view) {
   return finish_table(&table);
 }
 
+/* The values other than the one in the heading. */
+static int print_gauge(const hcen_snapshot *snapshot) {
+  const hcen_series_info *series = snapshot->series;
+  if (series->value_count == 1) return STATUS_DONE;
+  hcen_table table = {0};
+  hcen_table_add_column(&table, "", HCEN_RIGHT);
+  hcen_table_add_column(&table, "", HCEN_LEFT);
+  for (size_t i = 0; i < series->value_count; i++) {
+    if (i == snapshot->ranking_value) continue;
+    add_figure(&table, HCEN_PLAIN,
+               hcen_format_value(snapshot->totals[i], series->values[i].unit));
+    hcen_table_add_cell(&table, HCEN_PLAIN, series->values[i].name);
+  }
+  putchar('\n');
+  return finish_table(&table);
+}
+
 static int print_one_stack(const top_view *view, const hcen_rank *rank) {
   const hcen_snapshot *snapshot = &view->snapshot;
   const hcen_series_info *series = snapshot->series;
@@ -215,7 +233,7 @@ int print_top_text(const top_view *view) {
     return STATUS_DONE;
   }
   print_heading(view);
-  if (!view->snapshot.series->key_count) return STATUS_DONE;
+  if (!view->snapshot.series->key_count) return print_gauge(&view->snapshot);
   int status = view->whole_stacks ? print_stacks(view) : print_table(view);
   if (status == STATUS_DONE) print_advice(view);
   return status;
