@@ -66,8 +66,9 @@ typedef struct hcen_sampler_config {
   /* A deeper stack keeps this many innermost frames, under "[truncated]".
    * The default is 1000. */
   size_t depth;
-  /* Caps the sampler's tables, all together, in bytes: by default the
-   * recorder's cap, or else 64 MiB. Past it, new stacks are counted under
+  /* Caps the sampler's tables, all together, in bytes: by default 64 MiB.
+   * They also count against the recorder's cap, and take at most a quarter of
+   * that. Past either, new stacks are counted under
    * "[overflow]". */
   size_t memory_limit;
   /* If not NULL, addresses are recorded as identities of this domain, which
@@ -86,7 +87,7 @@ HCEN_API hcen_sampler *hcen_sampler_open(const hcen_sampler_config *config,
 /* Makes a sampler for a further thread, which feeds the same series. It has its
  * own spans and `context` for `request`, and shares all else with `first`, the
  * timer's thread too. The host lets one thread at a time call any of them.
- * Close it before `first`. NULL if memory runs out. */
+ * All may close in any order. NULL if memory runs out. */
 HCEN_API hcen_sampler *hcen_sampler_join(hcen_sampler *first, void *context);
 
 /* Makes `label` the outermost frame of the stacks that this sampler records

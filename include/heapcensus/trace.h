@@ -115,7 +115,7 @@ typedef struct hcen_trace_config {
    * so that one walk feeds both. */
   hcen_census *heap;
   /* If not NULL, it also records a frame of "origins": the survivors that the
-   * trace reaches, by site and chain. */
+   * trace reaches, by site, chain and identity. */
   struct hcen_survivors *survivors;
 } hcen_trace_config;
 
@@ -188,8 +188,8 @@ HCEN_API void hcen_trace_count_node(hcen_trace *trace, hcen_node node,
 HCEN_API hcen_path hcen_trace_path(hcen_trace *trace, hcen_node node);
 
 /* Says that a block of the allocator's belongs to a node's object, or with
- * zero, to the object in `visit`. Only `survivors` needs it, and only for a
- * block that does not start at the object's own address. */
+ * zero, to the object just counted in `visit`. Only `survivors` needs it, and
+ * only for a block that does not start at the object's own address. */
 HCEN_API void hcen_trace_block(hcen_trace *trace, hcen_node node,
                                const void *block);
 

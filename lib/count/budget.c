@@ -22,6 +22,10 @@ bool hcen_budget_charge(hcen_budget *budget, size_t size) {
   return false;
 }
 
+void hcen_budget_refund(hcen_budget *budget, size_t size) {
+  atomic_fetch_sub(&budget->used, size);
+}
+
 void *hcen_budget_take(hcen_budget *budget, size_t count, size_t item_size) {
   if (count > SIZE_MAX / 4 / item_size) return NULL;
   size_t size = count * item_size;

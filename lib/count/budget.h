@@ -20,6 +20,7 @@ void hcen_budget_init(hcen_budget *budget, const hcen_allocator *allocator,
 
 /* Counts memory that is allocated elsewhere; false if it passes the cap. */
 bool hcen_budget_charge(hcen_budget *budget, size_t size);
+void hcen_budget_refund(hcen_budget *budget, size_t size);
 
 /* Zeroed memory for `count` items, or NULL. */
 void *hcen_budget_take(hcen_budget *budget, size_t count, size_t item_size);

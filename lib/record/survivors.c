@@ -193,9 +193,7 @@ void hcen_survivors_place(hcen_survivors *survivors, const void *object,
 }
 
 void hcen_survivors_add_rows(hcen_survivors *survivors, hcen_census *census,
-                             hcen_path (*path_of)(void *context,
-                                                  uint32_t place),
-                             void *context) {
+                             hcen_place_fn explain, void *context) {
   if (!survivors || !census) return;
   const survivor_table *table = table_of(survivors);
   hcen_domain *domain = census->series->key_domains[0];
@@ -203,12 +201,17 @@ void hcen_survivors_add_rows(hcen_survivors *survivors, hcen_census *census,
   if (!domain) return;
   hcen_census *origins =
       hcen_census_begin_companion(census, hcen_origins_series(domain));
+  uint64_t unknown =
+      hcen_intern(table->recorder,
+                  &(hcen_name){.size = sizeof(hcen_name), .name = "[unknown]"});
   hcen_set_flags(origins, HCEN_FRAME_ESTIMATED);
   for (uint16_t number = 1; number <= table->count; number++) {
     const survivor *sample = &table->all[number];
-    if (path_of && !sample->place) continue;
-    uint64_t keys[] = {sample->site,
-                       path_of ? path_of(context, sample->place).key : 0};
+    if (explain && !sample->place) continue;
+    hcen_path chain = {0};
+    uint64_t identity = unknown;
+    if (explain) explain(context, sample->place, &chain, &identity);
+    uint64_t keys[] = {sample->site, chain.key, identity};
     uint64_t objects =
         sample->bytes ? (sample->weight + sample->bytes / 2) / sample->bytes
                       : 0;

@@ -151,21 +151,31 @@ hcen_path hcen_trace_path(hcen_trace *trace, hcen_node node) {
       trace, node ? hcen_breadth_chain(trace, node) : trace->chain);
 }
 
-void hcen_trace_block(hcen_trace *trace, hcen_node node, const void *block) {
-  if (!trace || trace->has_rows) return;
-  hcen_trace_meet_block(
-      trace, block, trace->is_plain ? trace->chain : node_meant(trace, node));
-}
-
 bool hcen_trace_has_reached(hcen_trace *trace, const void *object) {
   return trace && hcen_marks_test(&trace->marks, object);
 }
 
-static hcen_path path_of_place(void *context, uint32_t place) {
+/* A survivor's place is its node, or else the number of its tally, from 1. */
+void hcen_trace_block(hcen_trace *trace, hcen_node node, const void *block) {
+  if (!trace || trace->has_rows || !hcen_trace_may_follow(trace, block)) return;
+  uint32_t place = node_meant(trace, node);
+  const hcen_tally *tally = trace->depth.last_tally;
+  if (tally && tally->chain == trace->chain) {
+    place = (uint32_t)(tally - (hcen_tally *)trace->tallies.entries) + 1;
+  }
+  hcen_survivors_place(trace->config.survivors, block, place);
+}
+
+static void explain_place(void *context, uint32_t place, hcen_path *chain,
+                          uint64_t *identity) {
   hcen_trace *trace = context;
-  return hcen_trace_chain_path(trace, trace->config.breadth_first
-                                          ? hcen_breadth_chain(trace, place)
-                                          : place);
+  const hcen_tally *tally =
+      trace->config.breadth_first
+          ? hcen_breadth_tally(trace, place)
+          : (hcen_tally *)trace->tallies.entries + (place - 1);
+  if (tally) *identity = tally->identity;
+  *chain = tally ? hcen_trace_chain_path(trace, (hcen_chain)tally->chain)
+                 : hcen_trace_path(trace, place);
 }
 
 static bool trace_has_starved(hcen_trace *trace) {
@@ -179,7 +189,7 @@ static void finish_first_pass(hcen_trace *trace) {
   if (trace->has_rows || trace_has_starved(trace)) return;
   trace->has_rows = true;
   hcen_trace_add_holder_rows(trace);
-  hcen_survivors_add_rows(trace->config.survivors, trace->census, path_of_place,
+  hcen_survivors_add_rows(trace->config.survivors, trace->census, explain_place,
                           trace);
 }
 

@@ -44,6 +44,11 @@ hcen_chain hcen_breadth_chain(const hcen_trace *trace, hcen_node node) {
   return chain_of(trace, record_of(trace, node));
 }
 
+const hcen_tally *hcen_breadth_tally(const hcen_trace *trace, hcen_node node) {
+  const hcen_node_record *record = record_of(trace, node);
+  return record->is_counted ? tally_of(trace, record) : NULL;
+}
+
 void hcen_breadth_free(hcen_trace *trace) {
   hcen_breadth_walk *walk = &trace->breadth;
   hcen_budget *budget = &trace->reach_budget;
@@ -215,7 +220,8 @@ static HCEN_ALWAYS_INLINE hcen_node claim_node(hcen_trace *trace,
   trace->breadth.last = node;
   *record_of(trace, node) =
       (hcen_node_record){.object = object, .parent = parent, .place = chain};
-  hcen_trace_meet_block(trace, object, node);
+  if (hcen_trace_may_follow(trace, object))
+    hcen_trace_block(trace, node, object);
   return node;
 }
 

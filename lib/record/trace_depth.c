@@ -121,6 +121,7 @@ static HCEN_ALWAYS_INLINE void add_to_tally(hcen_trace *trace,
   tally->bytes += bytes;
   tally->objects += objects;
   trace->child_chain = (hcen_chain)tally->child_chain;
+  trace->depth.last_tally = tally;
 }
 
 static HCEN_NOINLINE void count_slowly(hcen_trace *trace, uint64_t identity,
@@ -191,10 +192,10 @@ static HCEN_ALWAYS_INLINE void run_tasks(hcen_trace *trace,
         walk->company = hcen_sharing_enter(&trace->sharing, walk->company,
                                            object, trace->chain);
       }
-    } else {
-      hcen_trace_meet_block(trace, object, (hcen_chain)state);
     }
     trace->config.visit(trace->config.context, trace, object, position);
+    if (hcen_trace_may_follow(trace, object))
+      hcen_trace_block(trace, 0, object);
   }
 }
 

@@ -33,6 +33,7 @@ typedef struct hcen_depth_walk {
   hcen_trace_task *tasks; /* A stack. */
   size_t task_count, task_capacity;
   const void *visited;
+  const hcen_tally *last_tally;
   /* In the second pass, each task's company. */
   hcen_company *companies;
   hcen_company company;
@@ -94,14 +95,10 @@ static HCEN_ALWAYS_INLINE hcen_tally *hcen_trace_tally(hcen_trace *trace,
              : hcen_trace_find_tally(trace, chain, identity, recent);
 }
 
-/* `place` is the object's chain, or in a breadth-first trace its node. */
-static HCEN_ALWAYS_INLINE void hcen_trace_meet_block(hcen_trace *trace,
-                                                     const void *block,
-                                                     uint32_t place) {
-  hcen_survivors *survivors = trace->config.survivors;
-  if (survivors && survivors->filter[hcen_survivor_slot(block)]) {
-    hcen_survivors_place(survivors, block, place);
-  }
+static HCEN_ALWAYS_INLINE bool hcen_trace_may_follow(const hcen_trace *trace,
+                                                     const void *block) {
+  const hcen_survivors *survivors = trace->config.survivors;
+  return survivors && survivors->filter[hcen_survivor_slot(block)];
 }
 
 /* ---- trace_depth.c ---- */
@@ -117,6 +114,8 @@ hcen_node hcen_breadth_reach(hcen_trace *trace, hcen_node from,
                              hcen_chain chain, const void *object);
 void hcen_breadth_run(hcen_trace *trace);
 hcen_chain hcen_breadth_chain(const hcen_trace *trace, hcen_node node);
+/* NULL if the node was not counted. */
+const hcen_tally *hcen_breadth_tally(const hcen_trace *trace, hcen_node node);
 void hcen_breadth_measure_sharing(hcen_trace *trace);
 void hcen_breadth_free(hcen_trace *trace);
 

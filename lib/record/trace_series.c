@@ -24,7 +24,8 @@ hcen_series *hcen_shared_series(hcen_recorder *recorder) {
 }
 
 hcen_series *hcen_origins_series(hcen_domain *domain) {
-  const hcen_key_column keys[] = {{"site", domain}, {"chain", NULL}};
+  const hcen_key_column keys[] = {
+      {"site", domain}, {"chain", NULL}, {"object", domain}};
   hcen_series_config config = {.size = sizeof config,
                                .name = "origins",
                                .keys = keys,

@@ -8,6 +8,8 @@ c_library(
     linkopts = ["-pthread"],
     visibility = ["//bazel:above_sampler"],
     deps = [
+        "//lib/base",
+        "//lib/count",
         "//lib/record",
     ],
 )

@@ -13,12 +13,10 @@ size_t hcen_histogram_bytes(const hcen_histogram *histogram) {
 static hcen_counted_stack *insert_stack(hcen_histogram *histogram,
                                         uint64_t hash, const uint32_t *numbers,
                                         size_t depth) {
-  const hcen_allocator *allocator = &histogram->config->allocator;
+  const hcen_allocator *allocator = histogram->allocator;
   size_t bytes = depth * sizeof *numbers;
   size_t first = histogram->numbers.used / sizeof *numbers;
-  if (hcen_histogram_bytes(histogram) + bytes >
-          histogram->config->memory_limit ||
-      hcen_histogram_count(histogram) >= HCEN_MAX_IDENTITIES ||
+  if (hcen_histogram_count(histogram) >= HCEN_MAX_IDENTITIES ||
       !hcen_lookup_reserve(&histogram->by_hash, allocator))
     return NULL;
 
@@ -50,15 +48,16 @@ static hcen_counted_stack *intern_stack(hcen_histogram *histogram,
 }
 
 void hcen_histogram_add(hcen_histogram *histogram, const uint32_t *numbers,
-                        size_t depth, uint64_t samples) {
+                        size_t depth, uint64_t samples, uint64_t objects) {
   hcen_counted_stack *stack = intern_stack(histogram, numbers, depth);
   *(stack ? &stack->samples : &histogram->overflow) += samples;
+  *(stack ? &stack->objects : &histogram->overflow_objects) += objects;
 }
 
 void hcen_histogram_free(hcen_histogram *histogram) {
-  const hcen_sampler_config *config = histogram->config;
-  hcen_region_free(&histogram->by_hash.slots, &config->allocator);
-  hcen_region_free(&histogram->stacks, &config->allocator);
-  hcen_region_free(&histogram->numbers, &config->allocator);
-  *histogram = (hcen_histogram){.config = config};
+  const hcen_allocator *allocator = histogram->allocator;
+  hcen_region_free(&histogram->by_hash.slots, allocator);
+  hcen_region_free(&histogram->stacks, allocator);
+  hcen_region_free(&histogram->numbers, allocator);
+  *histogram = (hcen_histogram){.allocator = allocator};
 }

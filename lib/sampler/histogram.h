@@ -7,16 +7,18 @@
 typedef struct hcen_counted_stack {
   size_t first; /* Among the histogram's site numbers; innermost first. */
   size_t depth;
-  uint64_t samples;
+  uint64_t samples; /* Or bytes, for allocations. */
+  uint64_t objects;
   hcen_path path; /* Empty until the stack has been recorded. */
 } hcen_counted_stack;
 
 typedef struct hcen_histogram {
-  const hcen_sampler_config *config;
+  const hcen_allocator *allocator; /* Under the cap. */
   hcen_lookup_table by_hash;
   hcen_region stacks;
   hcen_region numbers;
   uint64_t overflow; /* Samples of stacks that found no room. */
+  uint64_t overflow_objects;
 } hcen_histogram;
 
 static inline size_t hcen_histogram_count(const hcen_histogram *histogram) {
@@ -31,7 +33,7 @@ static inline const uint32_t *hcen_histogram_numbers(
 size_t hcen_histogram_bytes(const hcen_histogram *histogram);
 
 void hcen_histogram_add(hcen_histogram *histogram, const uint32_t *numbers,
-                        size_t depth, uint64_t samples);
+                        size_t depth, uint64_t samples, uint64_t objects);
 
 /* Leaves it empty and fit for use. */
 void hcen_histogram_free(hcen_histogram *histogram);

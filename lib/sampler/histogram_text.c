@@ -105,7 +105,7 @@ static int rarest_first(const void *left, const void *right) {
 
 static void print_sorted_stacks(stack_printer *printer,
                                 const hcen_histogram *histogram) {
-  const hcen_allocator *allocator = &histogram->config->allocator;
+  const hcen_allocator *allocator = &printer->sites->config->allocator;
   size_t count = hcen_histogram_count(histogram);
   if (count == 0) return;
   hcen_region copy = {0};

@@ -7,21 +7,24 @@
 
 #define HIDDEN_SITE UINT32_MAX
 
-enum { SITE_STRINGS = 6 };
+enum { SITE_STRINGS = 9 };
 
 typedef struct site_entry {
   uint64_t address;
   uint64_t line;
   uint64_t column;
-  size_t text;     /* Where its strings start, one after another. */
-  uint32_t number; /* Its own, that of an earlier twin, or HIDDEN_SITE. */
+  uint64_t interned; /* Zero until it is needed. */
+  size_t text;       /* Where its strings start, one after another. */
+  uint32_t number;   /* Its own, that of an earlier twin, or HIDDEN_SITE. */
   bool dead;
+  bool is_label;
 } site_entry;
 
 static const char **site_string(hcen_call_site *site, size_t which) {
-  const char **strings[SITE_STRINGS] = {&site->name,       &site->environment,
-                                        &site->expression, &site->subexpression,
-                                        &site->module,     &site->file};
+  const char **strings[SITE_STRINGS] = {
+      &site->name,          &site->environment, &site->expression,
+      &site->subexpression, &site->module,      &site->file,
+      &site->role,          &site->origin,      &site->source_hash};
   return strings[which];
 }
 
@@ -29,12 +32,19 @@ static size_t site_count(const hcen_sites *sites) {
   return sites->entries.used / sizeof(site_entry);
 }
 
+static uint32_t last_site(const hcen_sites *sites) {
+  return (uint32_t)site_count(sites) - 1 + HCEN_FIRST_SITE;
+}
+
+static site_entry *site_numbered(const hcen_sites *sites, uint32_t number) {
+  return (site_entry *)sites->entries.start + (number - HCEN_FIRST_SITE);
+}
+
 static bool copy_site_strings(hcen_sites *sites, hcen_call_site *site) {
   for (size_t i = 0; i < SITE_STRINGS; i++) {
     const char *string = *site_string(site, i);
     size_t length = string ? strnlen(string, HCEN_MAX_TEXT) : 0;
-    char *copy =
-        hcen_region_extend(&sites->text, &sites->config->allocator, length + 1);
+    char *copy = hcen_region_extend(&sites->text, sites->allocator, length + 1);
     if (!copy) return false;
     if (length) memcpy(copy, string, length);
     copy[length] = '\0';
@@ -51,42 +61,66 @@ static uint32_t number_site(hcen_sites *sites, const site_entry *entry) {
                                        entry->line << 32 ^ entry->column);
   uint32_t number = hcen_lookup_get(&sites->by_description, hash);
   if (number) {
-    const site_entry *twin =
-        (site_entry *)sites->entries.start + (number - HCEN_FIRST_SITE);
+    const site_entry *twin = site_numbered(sites, number);
     if (twin->line == entry->line && twin->column == entry->column &&
         memcmp(text + twin->text, text + entry->text, length) == 0) {
       sites->text.used = entry->text;
       return number;
     }
   }
-  number = (uint32_t)site_count(sites) - 1 + HCEN_FIRST_SITE;
+  number = last_site(sites);
   hcen_lookup_put(&sites->by_description, hash, number);
   return number;
 }
 
-static uint32_t add_site(hcen_sites *sites, uint64_t address) {
-  const hcen_sampler_config *config = sites->config;
-  if (sites->entries.used + sites->text.used > config->memory_limit ||
-      site_count(sites) >= HCEN_MAX_IDENTITIES ||
-      !hcen_lookup_reserve(&sites->by_address, &config->allocator) ||
-      !hcen_lookup_reserve(&sites->by_description, &config->allocator))
-    return HCEN_SITE_OVERFLOW;
+static bool reserve_site(hcen_sites *sites) {
+  return site_count(sites) < HCEN_MAX_IDENTITIES &&
+         hcen_lookup_reserve(&sites->by_address, sites->allocator) &&
+         hcen_lookup_reserve(&sites->by_description, sites->allocator);
+}
 
-  hcen_call_site site = {0};
-  if (config->describe) config->describe(config->context, address, &site);
+static site_entry *add_entry(hcen_sites *sites, hcen_call_site *site) {
   size_t text = sites->text.used;
   site_entry *entry = NULL;
-  if (site.hidden || copy_site_strings(sites, &site))
+  if (site->hidden || copy_site_strings(sites, site))
     entry =
-        hcen_region_extend(&sites->entries, &config->allocator, sizeof *entry);
+        hcen_region_extend(&sites->entries, sites->allocator, sizeof *entry);
   if (!entry) {
     sites->text.used = text;
-    return HCEN_SITE_OVERFLOW;
+    return NULL;
   }
-  *entry = (site_entry){address, site.line, site.column, text, 0, false};
-  entry->number = site.hidden ? HIDDEN_SITE : number_site(sites, entry);
+  *entry = (site_entry){.line = site->line,
+                        .column = site->column,
+                        .text = text,
+                        .number = last_site(sites)};
+  return entry;
+}
+
+static uint32_t add_site(hcen_sites *sites, uint64_t address) {
+  const hcen_sampler_config *config = sites->config;
+  if (!reserve_site(sites)) return HCEN_SITE_OVERFLOW;
+  hcen_call_site site = {0};
+  if (config->describe) config->describe(config->context, address, &site);
+  site_entry *entry = add_entry(sites, &site);
+  if (!entry) return HCEN_SITE_OVERFLOW;
+  entry->address = address;
+  if (site.hidden) {
+    entry->number = HIDDEN_SITE;
+  } else if (!config->domain) {
+    entry->number = number_site(sites, entry);
+  }
   hcen_lookup_put(&sites->by_address, address, entry->number);
   return entry->number;
+}
+
+uint32_t hcen_sites_add_label(hcen_sites *sites, const char *label) {
+  hcen_call_site site = {.name = label, .role = "thread"};
+  site_entry *entry = reserve_site(sites) ? add_entry(sites, &site) : NULL;
+  if (!entry) return HCEN_SITE_OVERFLOW;
+  entry->dead = entry->is_label = true;
+  uint32_t number = number_site(sites, entry);
+  if (number != entry->number) sites->entries.used -= sizeof *entry;
+  return number;
 }
 
 /* The loop that a deep stack spends its time in. It stops at an address that
@@ -131,8 +165,7 @@ hcen_call_site hcen_sites_get(const hcen_sites *sites, uint32_t number) {
     site.name = own_names[number];
     return site;
   }
-  const site_entry *entry =
-      (site_entry *)sites->entries.start + (number - HCEN_FIRST_SITE);
+  const site_entry *entry = site_numbered(sites, number);
   const char *text = (char *)sites->text.start + entry->text;
   for (size_t i = 0; i < SITE_STRINGS; i++, text += strlen(text) + 1)
     *site_string(&site, i) = text;
@@ -140,6 +173,44 @@ hcen_call_site hcen_sites_get(const hcen_sites *sites, uint32_t number) {
   site.column = entry->column;
   if (!*site.name) site.name = "[unknown]";
   return site;
+}
+
+static uint64_t intern_site(hcen_sites *sites, uint32_t number) {
+  site_entry *entry =
+      number < HCEN_FIRST_SITE ? NULL : site_numbered(sites, number);
+  if (entry && entry->interned) return entry->interned;
+  hcen_call_site site = hcen_sites_get(sites, number);
+  hcen_name name = {
+      .size = sizeof name,
+      .name = site.name,
+      .role = site.role,
+      .origin = site.origin,
+      .module = site.module,
+      .file = site.file,
+      .line = site.line,
+      .more = (const char *[]){"source_hash", site.source_hash, NULL}};
+  uint64_t interned = hcen_intern(sites->config->recorder, &name);
+  if (entry) entry->interned = interned;
+  return interned;
+}
+
+uint64_t hcen_sites_identity(hcen_sites *sites, uint32_t number) {
+  if (!sites->config->domain) return number;
+  return number < HCEN_FIRST_SITE || site_numbered(sites, number)->is_label
+             ? intern_site(sites, number)
+             : site_numbered(sites, number)->address;
+}
+
+uint64_t hcen_sites_blame(hcen_sites *sites, const uint32_t *numbers,
+                          size_t depth) {
+  uint32_t located = 0;
+  for (size_t i = 0; i < depth; i++) {
+    if (i > 0 && numbers[i] == numbers[i - 1]) continue;
+    hcen_call_site site = hcen_sites_get(sites, numbers[i]);
+    if (strcmp(site.origin, "user") == 0) return intern_site(sites, numbers[i]);
+    if (!located && site.file[0]) located = numbers[i];
+  }
+  return intern_site(sites, located ? located : numbers[0]);
 }
 
 void hcen_sites_relocate(hcen_sites *sites,
@@ -157,7 +228,7 @@ void hcen_sites_relocate(hcen_sites *sites,
 }
 
 void hcen_sites_free(hcen_sites *sites) {
-  const hcen_allocator *allocator = &sites->config->allocator;
+  const hcen_allocator *allocator = sites->allocator;
   hcen_region_free(&sites->by_address.slots, allocator);
   hcen_region_free(&sites->by_description.slots, allocator);
   hcen_region_free(&sites->entries, allocator);

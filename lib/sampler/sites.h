@@ -16,6 +16,7 @@ enum {
 
 typedef struct hcen_sites {
   const hcen_sampler_config *config;
+  const hcen_allocator *allocator; /* Under the cap. */
   hcen_lookup_table by_address;
   hcen_lookup_table by_description;
   hcen_region entries;
@@ -28,6 +29,16 @@ void hcen_sites_free(hcen_sites *sites);
  * ones, and returns how many it wrote. */
 size_t hcen_sites_translate(hcen_sites *sites, const uint64_t *addresses,
                             size_t count, uint32_t *numbers);
+
+/* The number of a frame that has no address, or HCEN_SITE_OVERFLOW. */
+uint32_t hcen_sites_add_label(hcen_sites *sites, const char *label);
+
+/* What stands for a site in a path of the sampler's domain. */
+uint64_t hcen_sites_identity(hcen_sites *sites, uint32_t number);
+
+/* The interned name of the frame to blame for what a stack allocated. */
+uint64_t hcen_sites_blame(hcen_sites *sites, const uint32_t *numbers,
+                          size_t depth);
 
 /* No string is NULL. They last until the next translation. */
 hcen_call_site hcen_sites_get(const hcen_sites *sites, uint32_t number);

@@ -3,16 +3,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/memory.h"
+
+void *hcen_resize_block(const hcen_allocator *allocator, void *block,
+                        size_t old_size, size_t new_size) {
+  return allocator->resize
+             ? allocator->resize(allocator->context, block, old_size, new_size)
+             : realloc(block, new_size);
+}
+
 void *hcen_region_extend(hcen_region *region, const hcen_allocator *allocator,
                          size_t bytes) {
   if (bytes > SIZE_MAX / 2 - region->used) return NULL;
   size_t needed = region->used + bytes;
   if (needed > region->size) {
     size_t size = needed > 2 * region->size ? needed : 2 * region->size;
-    void *start = allocator->resize
-                      ? allocator->resize(allocator->context, region->start,
-                                          region->size, size)
-                      : realloc(region->start, size);
+    void *start =
+        hcen_resize_block(allocator, region->start, region->size, size);
     if (!start) return NULL;
     region->start = start;
     region->size = size;
@@ -22,13 +29,8 @@ void *hcen_region_extend(hcen_region *region, const hcen_allocator *allocator,
 }
 
 void hcen_region_free(hcen_region *region, const hcen_allocator *allocator) {
-  hcen_region old = *region;
+  hcen_release(allocator, region->start, region->size);
   *region = (hcen_region){0};
-  if (!allocator->resize) {
-    free(old.start);
-  } else if (old.start) {
-    allocator->resize(allocator->context, old.start, old.size, 0);
-  }
 }
 
 bool hcen_lookup_reserve(hcen_lookup_table *table,

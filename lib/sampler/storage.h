@@ -7,6 +7,10 @@
 
 #include "heapcensus/common.h"
 
+/* Like the allocator's `resize`, with the C library's as the default. */
+void *hcen_resize_block(const hcen_allocator *allocator, void *block,
+                        size_t old_size, size_t new_size);
+
 typedef struct hcen_region {
   void *start;
   size_t used; /* In bytes, like `size`. */

@@ -13,43 +13,51 @@ static uint64_t read_clock(clockid_t clock) {
   return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
-/* ---- The timer's thread ---- */
+/* ---- The ticker's thread ---- */
 
 static void tick(hcen_timer *timer) {
   uint64_t quiet_until = atomic_load(&timer->quiet_until_ns);
   if (quiet_until == DURING_SAMPLE) return;
   atomic_fetch_add(&timer->waiting_ticks, 1);
   if (read_clock(CLOCK_MONOTONIC) >= quiet_until)
-    timer->config->request(timer->config->context);
+    timer->ticker->request(timer->context);
 }
 
-static void sleep_unless_changed(hcen_timer *timer, uint64_t duration_ns) {
+/* Ticks if that is due, and returns how long the timer can then be left. */
+static uint64_t tend_timer(hcen_timer *timer) {
+  uint64_t period = timer->period_ns, last_tick = timer->last_tick_ns;
+  uint64_t now = read_clock(timer->clock);
+  /* A CPU clock lags the sleep: tick a little early, not wake twice. */
+  if (now + period / 4 >= last_tick + period) {
+    tick(timer);
+    /* Ticks that we slept through are dropped, not made up in a burst. */
+    timer->last_tick_ns =
+        now < last_tick + 3 * period / 2 ? last_tick + period : now;
+  }
+  bool host_is_idle = now <= timer->last_seen_ns;
+  timer->last_seen_ns = now;
+  return host_is_idle ? period : timer->last_tick_ns + period - now;
+}
+
+static void sleep_unless_changed(hcen_ticker *ticker, uint64_t duration_ns) {
   uint64_t end = read_clock(CLOCK_MONOTONIC) + duration_ns;
   struct timespec deadline = {.tv_sec = (time_t)(end / NS_PER_SECOND),
                               .tv_nsec = (long)(end % NS_PER_SECOND)};
-  pthread_cond_timedwait(&timer->changed, &timer->lock, &deadline);
+  pthread_cond_timedwait(&ticker->changed, &ticker->lock, &deadline);
 }
 
 static void *keep_time(void *argument) {
-  hcen_timer *timer = argument;
-  pthread_mutex_lock(&timer->lock);
-  uint64_t last_tick = timer->start_ns;
-  uint64_t last_seen = 0;
-  while (timer->period_ns) {
-    uint64_t period = timer->period_ns;
-    uint64_t now = read_clock(timer->clock);
-    /* A CPU clock lags the sleep: tick a little early, not wake twice. */
-    if (now + period / 4 >= last_tick + period) {
-      tick(timer);
-      /* Ticks that we slept through are dropped, not made up in a burst. */
-      last_tick = now < last_tick + 3 * period / 2 ? last_tick + period : now;
+  hcen_ticker *ticker = argument;
+  pthread_mutex_lock(&ticker->lock);
+  while (ticker->timers) {
+    uint64_t shortest = UINT64_MAX;
+    for (hcen_timer *timer = ticker->timers; timer; timer = timer->next) {
+      uint64_t rest = tend_timer(timer);
+      if (rest < shortest) shortest = rest;
     }
-    bool host_is_idle = now <= last_seen;
-    last_seen = now;
-    sleep_unless_changed(
-        timer, host_is_idle || !now ? period : last_tick + period - now);
+    sleep_unless_changed(ticker, shortest);
   }
-  pthread_mutex_unlock(&timer->lock);
+  pthread_mutex_unlock(&ticker->lock);
   return NULL;
 }
 
@@ -65,25 +73,44 @@ static int make_monotonic_condition(pthread_cond_t *condition) {
   return code;
 }
 
-static int start_timer_thread(hcen_timer *timer) {
-  int code = make_monotonic_condition(&timer->changed);
+static int start_ticker(hcen_ticker *ticker) {
+  int code = make_monotonic_condition(&ticker->changed);
   if (code) return code;
-  timer->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  ticker->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 
   /* A new thread inherits its mask, so no signal can slip in first. */
   sigset_t all, previous;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &previous);
-  code = pthread_create(&timer->thread, NULL, keep_time, timer);
+  code = pthread_create(&ticker->thread, NULL, keep_time, ticker);
   pthread_sigmask(SIG_SETMASK, &previous, NULL);
-  if (code) pthread_cond_destroy(&timer->changed);
+  if (code) pthread_cond_destroy(&ticker->changed);
   return code;
 }
 
-static void add_elapsed_time(hcen_timer *timer) {
+static int enlist_timer(hcen_timer *timer) {
+  hcen_ticker *ticker = timer->ticker;
+  if (ticker->owner == getpid()) {
+    pthread_mutex_lock(&ticker->lock);
+    timer->next = ticker->timers;
+    ticker->timers = timer;
+    pthread_cond_signal(&ticker->changed);
+    pthread_mutex_unlock(&ticker->lock);
+  } else {
+    timer->next = NULL;
+    ticker->timers = timer;
+    int code = start_ticker(ticker);
+    if (code) return code;
+    ticker->owner = getpid();
+  }
+  timer->owner = ticker->owner;
+  return 0;
+}
+
+void hcen_timer_read(hcen_timer *timer) {
   uint64_t now = timer->period_ns ? read_clock(timer->clock) : 0;
   if (now <= timer->last_reading_ns) return;
-  timer->elapsed_ns += now - timer->last_reading_ns;
+  timer->ticker->elapsed_ns += now - timer->last_reading_ns;
   timer->last_reading_ns = now;
 }
 
@@ -100,33 +127,41 @@ int hcen_timer_run(hcen_timer *timer, uint64_t period_ns, bool wall_clock) {
   if (code) return code;
 
   atomic_store(&timer->waiting_ticks, 0);
-  timer->start_ns = timer->last_reading_ns = read_clock(timer->clock);
+  timer->last_tick_ns = timer->last_reading_ns = read_clock(timer->clock);
+  timer->last_seen_ns = 0;
   timer->period_ns = period_ns;
-  if (!timer->config->request) return 0;
-  code = start_timer_thread(timer);
+  if (timer->ticker->request) code = enlist_timer(timer);
   if (code) timer->period_ns = 0;
-  if (!code) timer->owner = getpid();
   return code;
 }
 
 void hcen_timer_set_period(hcen_timer *timer, uint64_t period_ns) {
   if (period_ns == timer->period_ns) return;
-  add_elapsed_time(timer);
   if (timer->owner != getpid()) {
+    /* After a fork, its clock is that of the parent's thread. */
+    if (!timer->owner) hcen_timer_read(timer);
     timer->period_ns = period_ns;
     return;
   }
-  pthread_mutex_lock(&timer->lock);
+  hcen_timer_read(timer);
+  hcen_ticker *ticker = timer->ticker;
+  pthread_mutex_lock(&ticker->lock);
   timer->period_ns = period_ns;
-  pthread_cond_signal(&timer->changed);
-  pthread_mutex_unlock(&timer->lock);
-  if (period_ns) return;
+  if (!period_ns) {
+    hcen_timer **link = &ticker->timers;
+    while (*link != timer) link = &(*link)->next;
+    *link = timer->next;
+    timer->owner = 0;
+    atomic_store(&timer->waiting_ticks, 0);
+  }
+  pthread_cond_signal(&ticker->changed);
+  pthread_mutex_unlock(&ticker->lock);
+  if (ticker->timers) return;
 
-  pthread_join(timer->thread, NULL);
-  pthread_cond_destroy(&timer->changed);
-  pthread_mutex_destroy(&timer->lock);
-  timer->owner = 0;
-  atomic_store(&timer->waiting_ticks, 0);
+  pthread_join(ticker->thread, NULL);
+  pthread_cond_destroy(&ticker->changed);
+  pthread_mutex_destroy(&ticker->lock);
+  ticker->owner = 0;
 }
 
 /* ---- Around a sample ---- */
@@ -136,7 +171,7 @@ uint64_t hcen_timer_pause(hcen_timer *timer) {
   timer->sample_start_ns = read_clock(CLOCK_MONOTONIC);
   uint64_t samples = atomic_exchange(&timer->waiting_ticks, 0);
   if (samples == 0) samples = 1;
-  if (timer->period_ns) timer->samples += samples;
+  if (timer->period_ns) timer->ticker->samples += samples;
   return samples;
 }
 
@@ -151,12 +186,8 @@ void hcen_timer_resume(hcen_timer *timer) {
 void hcen_timer_drop_ticks(hcen_timer *timer) {
   uint64_t ticks = atomic_exchange(&timer->waiting_ticks, 0);
   /* Their time must not lengthen the period of the samples that are kept. */
-  add_elapsed_time(timer);
+  hcen_timer_read(timer);
   uint64_t dropped_ns = ticks * timer->period_ns;
-  if (dropped_ns < timer->elapsed_ns) timer->elapsed_ns -= dropped_ns;
-}
-
-uint64_t hcen_timer_real_period(hcen_timer *timer) {
-  add_elapsed_time(timer);
-  return timer->samples ? timer->elapsed_ns / timer->samples : 0;
+  hcen_ticker *ticker = timer->ticker;
+  if (dropped_ns < ticker->elapsed_ns) ticker->elapsed_ns -= dropped_ns;
 }
