@@ -98,3 +98,12 @@ def test_promtool_accepts_the_metrics(runs, tmp_path):
     assert samples[f'resident_part_bytes{{{own},part="other_bytes"}}'] == "900"
     assert samples[f"memory_limit_bytes{{{own}}}"] == "9000"
     assert samples[f'holder_top_bytes{{{own},name="Env.byUser (Env.hs:21)"}}'] == "100"
+
+
+def test_lines_come_from_sampled_allocations_where_there_are_any(runs):
+    assert "--by line" in heapcensus("top", runs[0]).stdout
+    result = heapcensus_json("top", runs[0], "--by=line")
+    assert (result["series"], result["rows"][0]["name"]) == (
+        "origins",
+        "Handlers.hs:40",
+    )

@@ -6,6 +6,23 @@
 #include "tools/heapcensus/io/profiles.h"
 #include "tools/heapcensus/views/rank_view.h"
 
+/* Where objects do not know their line, samples of their allocation may. */
+static int choose_origins(hcen_profile *profile, top_view *view) {
+  hcen_group_key key = view->grouping.key;
+  if (view->selection.series || (key != HCEN_BY_LINE && key != HCEN_BY_FILE)) {
+    return STATUS_DONE;
+  }
+  if (scan_profile(profile) != STATUS_DONE) return STATUS_ERROR;
+  if (has_origins(profile)) view->selection.series = "origins";
+  return STATUS_DONE;
+}
+
+bool has_origins(const hcen_profile *profile) {
+  const hcen_series_info *origins =
+      hcen_catalog_find_series(hcen_profile_catalog(profile), "origins");
+  return origins && hcen_catalog_bucket_count(origins) > 0;
+}
+
 static int take_snapshot(const invocation *call, hcen_profile *profile,
                          top_view *view) {
   hcen_selection *selection = &view->selection;
@@ -16,6 +33,7 @@ static int take_snapshot(const invocation *call, hcen_profile *profile,
       view->whole_stacks ? HCEN_BY_ID : read_group_key(call, selection);
   selection->needs_paths |= view->whole_stacks;
   hcen_error error;
+  if (choose_origins(profile, view) != STATUS_DONE) return STATUS_ERROR;
   return hcen_take_snapshot(profile, selection, &view->snapshot, &error) ==
                  HCEN_OK
              ? STATUS_DONE

@@ -15,6 +15,9 @@ typedef struct top_view {
   bool has_executable;
 } top_view;
 
+/* Whether it has samples of the lines that made what is alive. */
+bool has_origins(const hcen_profile *profile);
+
 /* Each returns the exit status. */
 int print_top_text(const top_view *view);
 int print_top_json(const top_view *view);

@@ -206,6 +206,12 @@ static void print_advice(const top_view *view) {
   const hcen_ranking *ranking = &view->ranking;
   hcen_group_key key = view->grouping.key;
   print_inexactness(view->snapshot.flags);
+  if (key == HCEN_BY_SITE && has_origins(view->profile) &&
+      strcmp(view->snapshot.series->name, "heap") == 0) {
+    putchar('\n');
+    hcen_print(stdout, HCEN_DIM,
+               "'heapcensus top --by line' shows which lines made these.\n");
+  }
   if (!is_from_ghc(view->profile)) return;
   bool all_unknown = ranking->count == 1 && !ranking->ranks[0].group->known;
   bool lacks_lines =
