@@ -33,25 +33,33 @@ hcen_series *hcen_origins_series(hcen_domain *domain) {
   return hcen_find_or_declare_series(domain->recorder, &config);
 }
 
+static hcen_path known_path(const hcen_chains *chains, hcen_chain chain) {
+  return (hcen_path){chain ? hcen_chains_last(chains, chain)->path : 0};
+}
+
+/* Of the chains that `chain` begins with, the shortest that has no path. */
+static hcen_chain_link *first_without_path(const hcen_chains *chains,
+                                           hcen_chain chain) {
+  hcen_chain first = chain;
+  while (chain && !known_path(chains, chain).key) {
+    first = chain;
+    chain = (hcen_chain)hcen_chains_last(chains, chain)->parent;
+  }
+  return hcen_chains_last(chains, first);
+}
+
 /* Only chains that have rows become paths, each after its parent. */
 hcen_path hcen_trace_chain_path(hcen_trace *trace, hcen_chain chain) {
   hcen_chains *chains = &trace->chains;
-  if (!hcen_chain_number(chain)) return (hcen_path){0};
   hcen_chains_use(chains, chain);
-  const hcen_chain_link *last = hcen_chains_last(chains, chain);
-  while (!last->path) {
-    hcen_chain_link *link = hcen_chains_last(chains, chain);
-    hcen_path parent = {0};
-    while (link->parent && !parent.key) {
-      hcen_chain_link *outer =
-          hcen_chains_last(chains, (hcen_chain)link->parent);
-      parent.key = outer->path;
-      if (!parent.key) link = outer;
-    }
+  chain = hcen_chain_number(chain);
+  while (chain && !known_path(chains, chain).key) {
+    hcen_chain_link *link = first_without_path(chains, chain);
+    hcen_path parent = known_path(chains, (hcen_chain)link->parent);
     link->path =
         hcen_path_extend(trace->config.domain, parent, &link->identity, 1).key;
   }
-  return (hcen_path){last->path};
+  return known_path(chains, chain);
 }
 
 void hcen_trace_mark_gaps(hcen_trace *trace) {

@@ -10,5 +10,6 @@ gtest(
         "//:read",
         "//:record",
         "//:sampler",
+        "//tests/support",
     ],
 )
