@@ -69,6 +69,35 @@ HCEN_API hcen_domain *hcen_heap_domain(hcen_recorder *recorder);
 /* Begins a frame of the series "holders", in that domain. See hcen_begin. */
 HCEN_API hcen_census *hcen_begin_holders(hcen_recorder *recorder);
 
+enum { HCEN_SHAPE_POINTERS = 8 };
+
+/* What all objects that have one header are like. */
+typedef struct hcen_shape {
+  uint64_t identity; /* It arrives as the header, and all else as zero. */
+  size_t bytes;
+  size_t first_pointer; /* In words from the object's start. */
+  size_t pointer_count; /* With more than HCEN_SHAPE_POINTERS, it is visited. */
+  uint64_t edges[HCEN_SHAPE_POINTERS]; /* As for hcen_trace_edge. */
+} hcen_shape;
+
+/* Lets a depth-first trace read objects for itself, with no call for each. An
+ * object's header is its first word. `visit` must still be right for every
+ * object, and agree. Pointers are followed as if named from the last to the
+ * first. */
+typedef struct hcen_shapes {
+  size_t size;
+  /* False for what only `visit` understands. It is asked at least once a pass
+   * for each header that is not visited, and must always answer alike. */
+  bool (*shape_of)(void *context, const void *object, hcen_shape *shape);
+  uintptr_t immediate_mask; /* A word with any of these bits is no pointer. */
+  uintptr_t tag_mask;       /* These bits are taken off a pointer. */
+  /* Unless `end` is NULL, a pointer outside this range is not followed. */
+  const void *start, *end;
+  /* If not NULL, it is given each such pointer, at least once a pass. Neither
+   * callback may call the trace. */
+  void (*outside)(void *context, const void *pointer);
+} hcen_shapes;
+
 typedef struct hcen_trace_config {
   size_t size;
   /* Of objects and roots alike. NULL: that of the census's first key. */
@@ -117,12 +146,18 @@ typedef struct hcen_trace_config {
   /* If not NULL, it also records a frame of "origins": the survivors that the
    * trace reaches, by site, chain and identity. */
   struct hcen_survivors *survivors;
+  const hcen_shapes *shapes; /* Optional. Its callbacks get `context`. */
 } hcen_trace_config;
 
 /* Begins a trace for a census whose series has an identity key, then a path
  * key, and the default values. NULL on failure. */
 HCEN_API hcen_trace *hcen_trace_begin(hcen_census *census,
                                       const hcen_trace_config *config);
+
+/* Before any root: objects in this range go to `visit`, whatever their shape.
+ */
+HCEN_API void hcen_trace_set_apart(hcen_trace *trace, const void *start,
+                                   const void *end);
 
 /* Queues `object`, if it is new, with a chain that starts at the identity
  * `root`. `visit` may call this too. */
@@ -135,10 +170,13 @@ HCEN_API void hcen_trace_run(hcen_trace *trace);
 
 /* Runs the trace, and says whether it must see the heap once more to measure
  * what is shared. The host then gives the same roots in the same order, and
- * `visit` says the same of each object:
+ * `visit` says the same of each object, though it may not be shown them all:
  *
  *   do add_roots(trace); while (hcen_trace_again(trace)); */
 HCEN_API bool hcen_trace_again(hcen_trace *trace);
+
+/* The bytes counted so far. A second pass adds none. */
+HCEN_API uint64_t hcen_trace_bytes(hcen_trace *trace);
 
 /* Runs the trace, adds its rows to the census and frees it. The census stays
  * open. To give a trace up, cancel its census instead. */

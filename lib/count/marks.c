@@ -4,17 +4,43 @@
 
 enum { MARKS_PAGE_WORDS = (1 << HCEN_MARKS_PAGE_SHIFT) / 64 };
 
+/* The words of an entry in `pages`. */
+enum { MARKS_NUMBER, MARKS_BITS, MARKS_IS_APART };
+
+static void use_recent_pages(hcen_marks *marks, hcen_marks_page *recent,
+                             size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    recent[i] = (hcen_marks_page){.key = UINTPTR_MAX};
+  }
+  marks->recent = recent;
+  marks->recent_mask = count - 1;
+}
+
+static void free_recent_pages(hcen_marks *marks) {
+  if (marks->recent == marks->first_recent) return;
+  hcen_budget_give(marks->pages.budget, marks->recent, marks->recent_mask + 1,
+                   sizeof *marks->recent);
+}
+
+/* Without room the pages are still found, only more slowly. */
+static void grow_recent_pages(hcen_marks *marks) {
+  size_t count = 2 * (marks->recent_mask + 1);
+  hcen_marks_page *recent =
+      hcen_budget_take(marks->pages.budget, count, sizeof *recent);
+  if (!recent) return;
+  free_recent_pages(marks);
+  use_recent_pages(marks, recent, count);
+}
+
 void hcen_marks_init(hcen_marks *marks, hcen_budget *budget, size_t granule) {
   marks->granule_shift = 0;
   for (; granule > 1; granule /= 2) marks->granule_shift++;
-  marks->pages = hcen_map_make(budget, 1, 1);
-  for (size_t i = 0; i < HCEN_MARKS_RECENT_PAGES; i++) {
-    marks->recent[i] = (hcen_marks_page){.number = UINTPTR_MAX};
-  }
+  marks->pages = hcen_map_make(budget, 1, 2);
+  use_recent_pages(marks, marks->first_recent, HCEN_MARKS_RECENT_PAGES);
 }
 
 static uint64_t *marks_bits(const uint64_t *entry) {
-  return entry ? (uint64_t *)(uintptr_t)entry[1] : NULL;
+  return entry ? (uint64_t *)(uintptr_t)entry[MARKS_BITS] : NULL;
 }
 
 void hcen_marks_free(hcen_marks *marks) {
@@ -23,6 +49,7 @@ void hcen_marks_free(hcen_marks *marks) {
                      marks_bits(hcen_map_entry(&marks->pages, i)),
                      MARKS_PAGE_WORDS, sizeof(uint64_t));
   }
+  free_recent_pages(marks);
   hcen_map_free(&marks->pages);
 }
 
@@ -33,24 +60,47 @@ void hcen_marks_clear(hcen_marks *marks) {
   }
 }
 
-void hcen_marks_load_page(hcen_marks *marks, const void *object, bool add) {
-  uint64_t number =
-      (uintptr_t)object >> marks->granule_shift >> HCEN_MARKS_PAGE_SHIFT;
+bool hcen_marks_set_apart(hcen_marks *marks, const void *start,
+                          const void *end) {
+  if ((uintptr_t)end <= (uintptr_t)start) return true;
+  uintptr_t last = hcen_marks_page_number(marks, (const char *)end - 1);
+  for (uint64_t number = hcen_marks_page_number(marks, start); number <= last;
+       number++) {
+    uint64_t *entry = hcen_map_intern(&marks->pages, &number);
+    if (!entry) return false;
+    entry[MARKS_IS_APART] = true;
+    hcen_marks_recent_page(marks, (uintptr_t)number)->key = UINTPTR_MAX;
+  }
+  return true;
+}
+
+static bool load_marks_page(hcen_marks *marks, uint64_t number, bool add) {
   uint64_t *entry = hcen_map_find(&marks->pages, &number, 1);
   if (add && !entry) entry = hcen_map_intern(&marks->pages, &number);
   if (add && entry && !marks_bits(entry)) {
-    entry[1] = (uintptr_t)hcen_budget_take(marks->pages.budget,
-                                           MARKS_PAGE_WORDS, sizeof(uint64_t));
+    entry[MARKS_BITS] = (uintptr_t)hcen_budget_take(
+        marks->pages.budget, MARKS_PAGE_WORDS, sizeof(uint64_t));
+    if (marks->pages.count > marks->recent_mask / 2) grow_recent_pages(marks);
   }
-  if (marks_bits(entry)) {
-    marks->recent[number % HCEN_MARKS_RECENT_PAGES] =
-        (hcen_marks_page){(uintptr_t)number, marks_bits(entry)};
+  if (!marks_bits(entry)) return false;
+  *hcen_marks_recent_page(marks, (uintptr_t)number) = (hcen_marks_page){
+      (uintptr_t)(2 * number + entry[MARKS_IS_APART]), marks_bits(entry)};
+  return true;
+}
+
+uint64_t *hcen_marks_find_word(hcen_marks *marks, const void *object, bool add,
+                               uint64_t *bit) {
+  uintptr_t number = hcen_marks_page_number(marks, object);
+  if (hcen_marks_recent_page(marks, number)->key / 2 != number &&
+      !load_marks_page(marks, number, add)) {
+    return NULL;
   }
+  return hcen_marks_word(marks, hcen_marks_recent_page(marks, number), object,
+                         bit);
 }
 
 bool hcen_marks_test(hcen_marks *marks, const void *object) {
-  hcen_marks_load_page(marks, object, false);
   uint64_t bit = 0;
-  const uint64_t *word = hcen_marks_recent_word(marks, object, &bit);
+  const uint64_t *word = hcen_marks_find_word(marks, object, false, &bit);
   return word && (*word & bit);
 }

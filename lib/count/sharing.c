@@ -12,6 +12,9 @@ enum {
  * its bytes twice. */
 enum { LONGEST_SEARCH = 64 };
 
+/* Above a crossing's holder, once its object has been shown. */
+#define CROSSING_JOINED (UINT64_C(1) << 63)
+
 void hcen_sharing_init(hcen_sharing *sharing, hcen_budget *budget,
                        hcen_chains *chains) {
   sharing->chains = chains;
@@ -74,6 +77,18 @@ static hcen_company add_holder(hcen_sharing *sharing, hcen_company company,
              : (hcen_company)hcen_map_number(&sharing->companies, entry) + 1;
 }
 
+bool hcen_sharing_awaits(const hcen_sharing *sharing, const void *object) {
+  for (uint32_t item = hcen_address_index_first(&sharing->index, object); item;
+       item = hcen_address_index_next(&sharing->index, item)) {
+    const hcen_crossing *crossing =
+        hcen_crossing_at(&sharing->crossings, item - 1);
+    if (crossing->object == (uintptr_t)object) {
+      return !(crossing->holder & CROSSING_JOINED);
+    }
+  }
+  return false;
+}
+
 hcen_company hcen_sharing_join(hcen_sharing *sharing, hcen_company company,
                                const void *object, hcen_chain owner) {
   const hcen_chains *chains = sharing->chains;
@@ -82,9 +97,9 @@ hcen_company hcen_sharing_join(hcen_sharing *sharing, hcen_company company,
   hcen_chain farthest = 0, farthest_meeting = 0;
   for (uint32_t item = hcen_address_index_first(&sharing->index, object); item;
        item = hcen_address_index_next(&sharing->index, item)) {
-    const hcen_crossing *crossing =
-        hcen_crossing_at(&sharing->crossings, item - 1);
+    hcen_crossing *crossing = hcen_crossing_at(&sharing->crossings, item - 1);
     if (crossing->object != (uintptr_t)object) continue;
+    crossing->holder |= CROSSING_JOINED;
     hcen_chain holder = (hcen_chain)crossing->holder;
     hcen_chain meeting = hcen_chains_meet(chains, holder, owner);
     /* A holder beneath the owner would go with it. */

@@ -61,6 +61,9 @@ static HCEN_ALWAYS_INLINE hcen_company hcen_sharing_enter(hcen_sharing *sharing,
              : company;
 }
 
+/* Whether the object has further holders, and has yet to be joined by them. */
+bool hcen_sharing_awaits(const hcen_sharing *sharing, const void *object);
+
 static inline void hcen_sharing_count(hcen_sharing *sharing,
                                       hcen_company company, uint64_t bytes,
                                       uint64_t objects) {

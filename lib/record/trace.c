@@ -83,6 +83,7 @@ hcen_trace *hcen_trace_begin(hcen_census *census,
   trace->is_plain = !config.breadth_first;
   census->trace = trace;
   init_trace_tables(trace, recorder);
+  if (trace->is_plain) hcen_shapes_begin(trace, config.shapes);
   hcen_survivors_clear_places(config.survivors);
   return trace;
 }
@@ -128,10 +129,7 @@ void hcen_trace_root(hcen_trace *trace, uint64_t root, const void *object) {
     hcen_trace_reach(trace, 0, root, object);
     return;
   }
-  hcen_company company = trace->depth.company;
-  trace->depth.company = 0;
   hcen_depth_reach(trace, hcen_chains_extend(&trace->chains, 0, root), object);
-  trace->depth.company = company;
 }
 
 void hcen_trace_run(hcen_trace *trace) {
@@ -152,7 +150,19 @@ hcen_path hcen_trace_path(hcen_trace *trace, hcen_node node) {
 }
 
 bool hcen_trace_has_reached(hcen_trace *trace, const void *object) {
-  return trace && hcen_marks_test(&trace->marks, object);
+  return trace && hcen_marks_test(&trace->marks, object) &&
+         !(trace->depth.awaited &&
+           hcen_sharing_awaits(&trace->sharing, object));
+}
+
+uint64_t hcen_trace_bytes(hcen_trace *trace) {
+  if (!trace) return 0;
+  hcen_shapes_settle(trace);
+  uint64_t bytes = trace->spill.bytes;
+  for (size_t i = 0; i < trace->tallies.count; i++) {
+    bytes += ((const hcen_tally *)trace->tallies.entries)[i].bytes;
+  }
+  return bytes;
 }
 
 /* A survivor's place is its node, or else the number of its tally, from 1. */
@@ -188,6 +198,7 @@ static void finish_first_pass(hcen_trace *trace) {
   hcen_trace_run(trace);
   if (trace->has_rows || trace_has_starved(trace)) return;
   trace->has_rows = true;
+  hcen_shapes_settle(trace);
   hcen_trace_add_holder_rows(trace);
   hcen_survivors_add_rows(trace->config.survivors, trace->census, explain_place,
                           trace);
@@ -200,14 +211,14 @@ bool hcen_trace_again(hcen_trace *trace) {
       !hcen_sharing_prepare(&trace->sharing)) {
     return false;
   }
-  hcen_marks_clear(&trace->marks);
-  trace->is_plain = false;
+  hcen_depth_begin_second_pass(trace);
   return true;
 }
 
 void hcen_trace_free(hcen_trace *trace) {
   if (!trace) return;
   hcen_depth_free(trace);
+  hcen_shapes_free(trace);
   hcen_breadth_free(trace);
   hcen_sharing_free(&trace->sharing);
   hcen_marks_free(&trace->marks);

@@ -1,58 +1,97 @@
 /* The depth-first walk, which keeps one bit for each object, and the calls that
- * `visit` makes. Those are the hot loop: what is not a first depth-first pass
- * leaves it by one branch. */
+ * `visit` makes. Those are hot: what is unusual leaves them by one branch. */
 #include <string.h>
 
 #include "lib/record/trace_parts.h"
 
-static HCEN_NOINLINE bool grow_tasks(hcen_trace *trace) {
+/* A further visit of an object. */
+typedef struct hcen_resumption {
+  hcen_trace_task task;
+  size_t outer_floor;
+  uint32_t position;
+} hcen_resumption;
+
+bool hcen_depth_grow(hcen_trace *trace) {
   hcen_depth_walk *walk = &trace->depth;
-  /* The companies lie behind the tasks, and are touched only if needed. */
-  size_t item_size = sizeof *walk->tasks + sizeof *walk->companies;
-  size_t capacity = walk->task_capacity ? 2 * walk->task_capacity : 8;
-  hcen_trace_task *tasks =
-      hcen_budget_take(&trace->reach_budget, capacity, item_size);
-  if (!tasks) {
-    trace->incomplete = true;
-    return false;
-  }
-  hcen_company *companies = (hcen_company *)(tasks + capacity);
-  if (walk->tasks) {
-    memcpy(tasks, walk->tasks, walk->task_count * sizeof *tasks);
-    memcpy(companies, walk->companies, walk->task_count * sizeof *companies);
-  }
-  hcen_depth_free(trace);
-  walk->tasks = tasks;
-  walk->companies = companies;
-  walk->task_capacity = capacity;
-  return true;
+  hcen_trace_task *tasks = hcen_budget_double(
+      &trace->reach_budget, walk->tasks, &walk->task_capacity, sizeof *tasks);
+  if (tasks) walk->tasks = tasks;
+  return tasks != NULL;
 }
 
 void hcen_depth_free(hcen_trace *trace) {
   hcen_depth_walk *walk = &trace->depth;
   hcen_budget_give(&trace->reach_budget, walk->tasks, walk->task_capacity,
-                   sizeof *walk->tasks + sizeof *walk->companies);
+                   sizeof *walk->tasks);
+  hcen_budget_give(&trace->reach_budget, walk->resumptions,
+                   walk->resumption_capacity, sizeof *walk->resumptions);
 }
 
+static HCEN_ALWAYS_INLINE uint64_t task_state(hcen_company company,
+                                              hcen_chain chain) {
+  return (uint64_t)company << 32 | chain;
+}
+
+/* The object has just been marked. */
 static void push_task(hcen_trace *trace, const void *object, uint64_t state) {
   hcen_depth_walk *walk = &trace->depth;
-  if (walk->task_count == walk->task_capacity && !grow_tasks(trace)) return;
-  walk->companies[walk->task_count] = walk->company;
+  if (walk->task_count == walk->task_capacity && !hcen_depth_grow(trace)) {
+    trace->incomplete = true;
+    return;
+  }
+  if (hcen_marks_is_apart(&trace->marks, object)) state |= HCEN_TASK_APART;
   walk->tasks[walk->task_count++] = (hcen_trace_task){object, state};
 }
 
-HCEN_NOINLINE void hcen_depth_reach(hcen_trace *trace, hcen_chain chain,
-                                    const void *object) {
+/* ---- The second pass ---- */
+
+/* Objects with further holders start out marked. Only they then leave the quick
+ * path, and no other needs looking up. */
+void hcen_depth_begin_second_pass(hcen_trace *trace) {
   hcen_crossings *crossings = &trace->sharing.crossings;
+  trace->is_plain = false;
+  hcen_shapes_forget(trace);
+  hcen_marks_clear(&trace->marks);
+  memset(crossings->recent, 0, sizeof crossings->recent);
+  for (size_t i = 0; i < crossings->all.count; i++) {
+    uintptr_t object = (uintptr_t)hcen_crossing_at(crossings, i)->object;
+    trace->depth.awaited +=
+        hcen_marks_set(&trace->marks, (const void *)object) == HCEN_MARK_NEW;
+  }
+}
+
+static void claim_shared(hcen_trace *trace, uint64_t state,
+                         const void *object) {
+  hcen_sharing *sharing = &trace->sharing;
+  hcen_chain chain = (hcen_chain)state;
+  hcen_company company =
+      hcen_sharing_join(sharing, (hcen_company)(state >> 32), object, chain);
+  push_task(trace, object, task_state(company, chain));
+  trace->depth.skips_unshared = --trace->depth.awaited == 0 &&
+                                !sharing->crossings.thinned &&
+                                !sharing->crossings.lost;
+}
+
+/* ---- Reaching ---- */
+
+static void reach_again(hcen_trace *trace, uint64_t state, const void *object) {
+  hcen_crossings *crossings = &trace->sharing.crossings;
+  if (!hcen_crossing_is_news(crossings, object, (hcen_chain)state)) return;
+  if (trace->is_plain) {
+    hcen_crossings_add(crossings, object, (hcen_chain)state);
+  } else if (hcen_sharing_awaits(&trace->sharing, object)) {
+    claim_shared(trace, state, object);
+  }
+}
+
+HCEN_NOINLINE void hcen_depth_reach(hcen_trace *trace, uint64_t state,
+                                    const void *object) {
   switch (hcen_marks_set(&trace->marks, object)) {
     case HCEN_MARK_NEW:
-      push_task(trace, object, chain);
+      push_task(trace, object, state);
       break;
     case HCEN_MARK_SEEN:
-      if (trace->config.shared && trace->is_plain &&
-          hcen_crossing_is_news(crossings, object, chain)) {
-        hcen_crossings_add(crossings, object, chain);
-      }
+      if (trace->config.shared) reach_again(trace, state, object);
       break;
     case HCEN_MARK_NO_ROOM:
       trace->incomplete = true;
@@ -61,46 +100,49 @@ HCEN_NOINLINE void hcen_depth_reach(hcen_trace *trace, hcen_chain chain,
 }
 
 /* Claims and queues a new object, if that needs no call. */
-static HCEN_ALWAYS_INLINE bool reach_quickly(hcen_trace *trace,
-                                             hcen_chain chain,
+static HCEN_ALWAYS_INLINE bool reach_quickly(hcen_trace *trace, uint64_t state,
                                              const void *object) {
   hcen_depth_walk *walk = &trace->depth;
-  uint64_t bit = 0;
-  uint64_t *word = hcen_marks_recent_word(&trace->marks, object, &bit);
+  uint64_t *word = NULL, bit = 0;
   size_t count = walk->task_count;
-  if (HCEN_UNLIKELY(!word || count == walk->task_capacity)) return false;
+  if (HCEN_UNLIKELY(
+          !hcen_marks_quick_word(&trace->marks, object, &word, &bit) ||
+          count == walk->task_capacity)) {
+    return false;
+  }
   if (*word & bit) return !trace->config.shared;
   *word |= bit;
-  walk->tasks[count] = (hcen_trace_task){object, chain};
+  walk->tasks[count] = (hcen_trace_task){object, state};
   walk->task_count = count + 1;
   return true;
 }
 
-static HCEN_NOINLINE void reach_slowly(hcen_trace *trace, hcen_chain chain,
+static HCEN_NOINLINE void reach_slowly(hcen_trace *trace, uint64_t state,
                                        const void *const *children,
                                        size_t count) {
   for (size_t i = 0; i < count; i++) {
     if (!children[i]) continue;
     if (trace->config.breadth_first) {
-      hcen_breadth_reach(trace, trace->breadth.visited, chain, children[i]);
-    } else {
-      hcen_depth_reach(trace, chain, children[i]);
+      hcen_breadth_reach(trace, trace->breadth.visited, (hcen_chain)state,
+                         children[i]);
+    } else if (!reach_quickly(trace, state, children[i])) {
+      hcen_depth_reach(trace, state, children[i]);
     }
   }
 }
 
+/* A breadth-first trace has no room for tasks, and so is never quick. */
 static HCEN_ALWAYS_INLINE void reach_children(hcen_trace *trace,
                                               hcen_chain chain,
                                               const void *const *children,
                                               size_t count) {
+  uint64_t state = task_state(trace->depth.company, chain);
   size_t done = 0;
-  if (HCEN_LIKELY(trace->is_plain)) {
-    while (done < count &&
-           (!children[done] || reach_quickly(trace, chain, children[done]))) {
-      done++;
-    }
+  while (done < count &&
+         (!children[done] || reach_quickly(trace, state, children[done]))) {
+    done++;
   }
-  if (done < count) reach_slowly(trace, chain, children + done, count - done);
+  if (done < count) reach_slowly(trace, state, children + done, count - done);
 }
 
 void hcen_trace_children(hcen_trace *trace, const void *const *children,
@@ -114,6 +156,8 @@ void hcen_trace_edge(hcen_trace *trace, uint64_t edge, const void *child) {
   if (edge) chain = hcen_chains_extend(&trace->chains, chain, edge);
   reach_children(trace, chain, &child, 1);
 }
+
+/* ---- Counting ---- */
 
 static HCEN_ALWAYS_INLINE void add_to_tally(hcen_trace *trace,
                                             hcen_tally *tally, uint64_t bytes,
@@ -150,60 +194,77 @@ void hcen_trace_count(hcen_trace *trace, uint64_t identity, uint64_t bytes,
   }
 }
 
+/* ---- Visiting ---- */
+
 void hcen_trace_resume(hcen_trace *trace, uint32_t position) {
   if (!trace) return;
   if (trace->config.breadth_first) {
     trace->breadth.resume_position = position;
-  } else {
-    push_task(trace, trace->depth.visited,
-              (uint64_t)position << 32 | trace->chain);
+    return;
   }
+  hcen_depth_walk *walk = &trace->depth;
+  if (walk->resumption_count == walk->resumption_capacity) {
+    hcen_resumption *grown =
+        hcen_budget_double(&trace->reach_budget, walk->resumptions,
+                           &walk->resumption_capacity, sizeof *grown);
+    if (!grown) {
+      trace->incomplete = true;
+      return;
+    }
+    walk->resumptions = grown;
+  }
+  walk->resumptions[walk->resumption_count++] = (hcen_resumption){
+      .task = {walk->visited, task_state(walk->company, trace->chain)},
+      .outer_floor = walk->floor,
+      .position = position};
+  walk->floor = walk->task_count;
 }
 
-static HCEN_ALWAYS_INLINE void run_tasks(hcen_trace *trace,
-                                         bool is_second_pass) {
+static HCEN_ALWAYS_INLINE void visit_task(hcen_trace *trace, const void *object,
+                                          uint64_t state, uint32_t position) {
   hcen_depth_walk *walk = &trace->depth;
-  hcen_trace_task window[HCEN_TRACE_WINDOW];
-  hcen_company companies[HCEN_TRACE_WINDOW];
-  size_t entered = 0;
-  for (size_t left = 0;; left++) {
-    size_t waiting = walk->task_count;
-    for (; entered - left < HCEN_TRACE_WINDOW && waiting > 0; entered++) {
-      const hcen_trace_task *task = &walk->tasks[--waiting];
-      HCEN_PREFETCH(task->object);
-      /* A small object often ends in the next cache line. */
-      HCEN_PREFETCH((const void *)((uintptr_t)task->object + 31));
-      window[entered % HCEN_TRACE_WINDOW].object = task->object;
-      window[entered % HCEN_TRACE_WINDOW].state = task->state;
-      if (is_second_pass) {
-        companies[entered % HCEN_TRACE_WINDOW] = walk->companies[waiting];
-      }
-    }
-    walk->task_count = waiting;
-    if (left == entered) return;
-    const void *object = window[left % HCEN_TRACE_WINDOW].object;
-    uint64_t state = window[left % HCEN_TRACE_WINDOW].state;
-    uint32_t position = (uint32_t)(state >> 32);
-    walk->visited = object;
-    trace->chain = trace->child_chain = (hcen_chain)state;
-    if (is_second_pass) {
-      walk->company = companies[left % HCEN_TRACE_WINDOW];
-      if (!position) {
-        walk->company = hcen_sharing_enter(&trace->sharing, walk->company,
-                                           object, trace->chain);
-      }
-    }
-    trace->config.visit(trace->config.context, trace, object, position);
-    if (hcen_trace_may_follow(trace, object))
-      hcen_trace_block(trace, 0, object);
+  walk->company = (hcen_company)(state >> 32);
+  if (HCEN_UNLIKELY(walk->skips_unshared) && !walk->company) return;
+  walk->visited = object;
+  trace->chain = trace->child_chain = (hcen_chain)state & ~HCEN_TASK_APART;
+  trace->config.visit(trace->config.context, trace, object, position);
+  if (hcen_trace_may_follow(trace, object)) hcen_trace_block(trace, 0, object);
+}
+
+static HCEN_NOINLINE void resume_visit(hcen_trace *trace) {
+  hcen_depth_walk *walk = &trace->depth;
+  hcen_resumption next = walk->resumptions[--walk->resumption_count];
+  walk->floor = next.outer_floor;
+  visit_task(trace, next.task.object, next.task.state, next.position);
+}
+
+static HCEN_ALWAYS_INLINE void fill_window(hcen_depth_walk *walk) {
+  size_t count = walk->task_count, entered = walk->entered;
+  while (entered - walk->left < HCEN_TRACE_WINDOW && count > walk->floor) {
+    hcen_depth_enter_window(walk, entered++, &walk->tasks[--count]);
   }
+  walk->task_count = count;
+  walk->entered = entered;
 }
 
 void hcen_depth_run(hcen_trace *trace) {
-  if (trace->is_plain) {
-    run_tasks(trace, false);
-  } else {
-    run_tasks(trace, true);
-    trace->depth.company = 0;
+  hcen_depth_walk *walk = &trace->depth;
+  for (;;) {
+    if (trace->shapes.cache) {
+      hcen_shapes_read(trace);
+    } else {
+      fill_window(walk);
+    }
+    size_t waiting = walk->entered - walk->left;
+    if (HCEN_UNLIKELY(walk->resumption_count) && waiting < HCEN_TRACE_WINDOW) {
+      resume_visit(trace);
+    } else if (waiting > 0) {
+      const hcen_trace_task *next =
+          &walk->window[walk->left++ % HCEN_TRACE_WINDOW];
+      visit_task(trace, next->object, next->state, 0);
+    } else {
+      break;
+    }
   }
+  walk->company = 0;
 }

@@ -1,6 +1,7 @@
 /* What the parts of a trace share. trace.c begins and ends it and keeps the
- * tallies, trace_depth.c and trace_breadth.c are the two orders of walking, and
- * trace_series.c turns the result into rows. */
+ * tallies, trace_depth.c and trace_breadth.c are the two orders of walking,
+ * trace_shapes.c reads objects for the first of them, and trace_series.c turns
+ * the result into rows. */
 #ifndef HCEN_RECORD_TRACE_PARTS_H
 #define HCEN_RECORD_TRACE_PARTS_H
 
@@ -24,20 +25,36 @@ typedef struct hcen_tally {
 
 typedef struct hcen_trace_task {
   const void *object;
-  /* The position above the chain. As two fields they would be stored apart and
-   * loaded together, which stalls. */
+  /* The company above HCEN_TASK_APART above the chain. As several fields they
+   * would be stored apart and loaded together, which stalls. */
   uint64_t state;
 } hcen_trace_task;
+
+#define HCEN_TASK_APART (UINT32_C(1) << 31)
 
 typedef struct hcen_depth_walk {
   hcen_trace_task *tasks; /* A stack. */
   size_t task_count, task_capacity;
+  size_t floor; /* The tasks up to here wait for the last of `resumptions`. */
+  struct hcen_resumption *resumptions;
+  size_t resumption_count, resumption_capacity;
+  size_t entered, left; /* Tasks, into and out of the window. */
+  hcen_trace_task window[HCEN_TRACE_WINDOW];
   const void *visited;
   const hcen_tally *last_tally;
-  /* In the second pass, each task's company. */
-  hcen_company *companies;
-  hcen_company company;
+
+  /* For the second pass. */
+  hcen_company company; /* Of the object in `visit`. */
+  size_t awaited;       /* Objects with further holders, not yet reached. */
+  bool skips_unshared;  /* All of them have been, and no other has any. */
 } hcen_depth_walk;
+
+typedef struct hcen_shape_reader {
+  hcen_shapes host;
+  uintptr_t heap_start, heap_size;
+  struct hcen_shape_cache *cache; /* NULL if every object is visited. */
+  void *storage;
+} hcen_shape_reader;
 
 typedef struct hcen_breadth_walk {
   struct hcen_node_record **chunks;
@@ -61,6 +78,7 @@ struct hcen_trace {
   bool incomplete;
   bool has_rows;
   hcen_depth_walk depth;
+  hcen_shape_reader shapes;
   hcen_breadth_walk breadth;
 
   /* Apart, so that many chains cannot keep us from reaching every object. */
@@ -103,9 +121,32 @@ static HCEN_ALWAYS_INLINE bool hcen_trace_may_follow(const hcen_trace *trace,
 
 /* ---- trace_depth.c ---- */
 
-void hcen_depth_reach(hcen_trace *trace, hcen_chain chain, const void *object);
+/* `state` is that of the object's task, should it be new. */
+void hcen_depth_reach(hcen_trace *trace, uint64_t state, const void *object);
+bool hcen_depth_grow(hcen_trace *trace);
 void hcen_depth_run(hcen_trace *trace);
+void hcen_depth_begin_second_pass(hcen_trace *trace);
 void hcen_depth_free(hcen_trace *trace);
+
+static HCEN_ALWAYS_INLINE void hcen_depth_enter_window(
+    hcen_depth_walk *walk, size_t entered, const hcen_trace_task *task) {
+  HCEN_PREFETCH(task->object);
+  /* A small object often ends in the next cache line. */
+  HCEN_PREFETCH((const void *)((uintptr_t)task->object + 31));
+  walk->window[entered % HCEN_TRACE_WINDOW].object = task->object;
+  walk->window[entered % HCEN_TRACE_WINDOW].state = task->state;
+}
+
+/* ---- trace_shapes.c ---- */
+
+void hcen_shapes_begin(hcen_trace *trace, const hcen_shapes *shapes);
+/* Takes tasks through the window until the next is for `visit`, a resumption is
+ * due, or none is left. It leaves the window as full as it can be. */
+void hcen_shapes_read(hcen_trace *trace);
+/* Adds what has been read to the tallies. */
+void hcen_shapes_settle(hcen_trace *trace);
+void hcen_shapes_forget(hcen_trace *trace);
+void hcen_shapes_free(hcen_trace *trace);
 
 /* ---- trace_breadth.c ---- */
 
