@@ -239,6 +239,9 @@ HCEN_API bool hcen_trace_has_reached(hcen_trace *trace, const void *object);
  * bit for every 8 bytes of heap, outside the memory cap, until hcen_end. */
 HCEN_API bool hcen_first_visit(hcen_census *census, const void *object);
 
+/* Whether hcen_first_visit has been shown the address. */
+HCEN_API bool hcen_has_visited(const hcen_census *census, const void *object);
+
 #ifdef __cplusplus
 }
 #endif

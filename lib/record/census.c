@@ -154,6 +154,10 @@ bool hcen_first_visit(hcen_census *census, const void *object) {
   return hcen_marks_set(census->visited, object) == HCEN_MARK_NEW;
 }
 
+bool hcen_has_visited(const hcen_census *census, const void *object) {
+  return census && census->visited && hcen_marks_test(census->visited, object);
+}
+
 uint64_t hcen_total(const hcen_census *census) {
   uint64_t total = 0;
   bool alone = census && census->is_split;

@@ -100,8 +100,11 @@ TEST(FirstVisit, IsTrueOncePerAddressAndCensus) {
   for (int frame = 0; frame < 2; frame++) {
     hcen_census *census = hcen_begin_heap(run.recorder);
     size_t firsts = 0;
-    for (size_t i = 0; i < 3 * heap.size(); i++)
-      firsts += hcen_first_visit(census, &heap[i * 7 % heap.size()]);
+    for (size_t i = 0; i < 3 * heap.size(); i++) {
+      const uint64_t *object = &heap[i * 7 % heap.size()];
+      ASSERT_EQ(hcen_has_visited(census, object), i >= heap.size());
+      firsts += hcen_first_visit(census, object);
+    }
     EXPECT_EQ(firsts, heap.size());
     hcen_end(census);
   }
