@@ -65,12 +65,13 @@ typedef struct hcen_config {
   /* The user's options, which supply `out` and `memory_limit` where those are
    * left zero here. */
   const hcen_options *options;
-  /* A regular file; "%p" stands for the process id and "%%" for "%". An
-   * earlier census there is replaced. If another recorder holds the file, or
-   * it holds something else, we write beside it and report the name. */
+  /* A regular file; "%p" stands for the process id, "%c" for a comma and "%%"
+   * for "%". An earlier run's census there is moved aside. If the file belongs
+   * to this run already, we write beside it; and so too, reporting the name, if
+   * another recorder holds it or it is no census. */
   const char *out;
   const char *runtime; /* Such as "tiny-vm 1.0". */
-  const char *job;     /* The program and its arguments. */
+  const char *job;     /* The program and its script; no arguments. */
   /* Describes the identities of hcen_begin_heap. */
   hcen_describe_fn describe;
   /* Hears of errors and of a changed file name. NULL keeps silent. */
@@ -268,7 +269,7 @@ HCEN_API hcen_census *hcen_begin(hcen_series *series);
 /* Whether the file has room for another frame of the series now. Asking before
  * each frame spaces them out as the run lengthens, so that a month takes under
  * 100 MB. Always true if the user gave `interval`. */
-HCEN_API bool hcen_has_room(const hcen_series *series);
+HCEN_API bool hcen_has_room(hcen_series *series);
 
 /* Adds to a row of any series: one key for each key column, which is an
  * identity or a path's `key`, and one value for each value column. */

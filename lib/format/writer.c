@@ -69,6 +69,12 @@ void hcen_writer_init(hcen_writer *writer, const hcen_allocator *allocator) {
   start_segment(writer);
 }
 
+void hcen_writer_restart(hcen_writer *writer) {
+  hcen_buffer_truncate(&writer->out, 0);
+  writer->frame_count = 0;
+  start_segment(writer);
+}
+
 void hcen_writer_free(hcen_writer *writer) {
   hcen_dictionary_free(&writer->dictionary);
   hcen_buffer_free(&writer->out);

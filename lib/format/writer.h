@@ -27,6 +27,8 @@ typedef struct hcen_writer {
 
 /* Puts the first sync marker in `out`. */
 void hcen_writer_init(hcen_writer *writer, const hcen_allocator *allocator);
+/* Drops `out` and begins another file, which restates what it uses. */
+void hcen_writer_restart(hcen_writer *writer);
 void hcen_writer_free(hcen_writer *writer);
 
 /* After a failure, `out` must not be used. */

@@ -204,6 +204,13 @@ hcen_census *hcen_begin_heap(hcen_recorder *recorder) {
   return hcen_begin(recorder->heap_series);
 }
 
+hcen_series *hcen_series_numbered(const hcen_recorder *recorder,
+                                  uint32_t number) {
+  hcen_series *series = recorder->last_series;
+  while (series && series->number != number) series = series->previous;
+  return series;
+}
+
 void hcen_declarations_free(hcen_recorder *recorder) {
   while (recorder->last_series) {
     hcen_series *series = recorder->last_series;

@@ -16,4 +16,8 @@ hcen_series *hcen_find_or_declare_series(hcen_recorder *recorder,
 
 void hcen_declarations_free(hcen_recorder *recorder);
 
+/* NULL if there is none. */
+hcen_series *hcen_series_numbered(const hcen_recorder *recorder,
+                                  uint32_t number);
+
 #endif

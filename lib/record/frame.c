@@ -102,18 +102,11 @@ static void queue_keyed_rows(hcen_census *census) {
   }
 }
 
-static void queue_special_row(const hcen_series *series, uint64_t number,
-                              const uint64_t *values) {
-  uint64_t keys[HCEN_MAX_KEY_COLUMNS];
-  for (size_t i = 0; i < HCEN_MAX_KEY_COLUMNS; i++) keys[i] = number;
-  hcen_queue_row(series, keys, values);
-}
-
 static void queue_overflow(hcen_census *census) {
   for (size_t i = 0; i < census->series->value_count; i++) {
     if (census->unkeyed[i] == 0) continue;
     census->facts.flags |= HCEN_FRAME_OVERFLOWED;
-    queue_special_row(census->series, HCEN_REF_OVERFLOW, census->unkeyed);
+    hcen_queue_special_row(census->series, HCEN_REF_OVERFLOW, census->unkeyed);
     return;
   }
 }
@@ -123,7 +116,7 @@ static void reconcile(hcen_census *census, uint64_t counted) {
   if (counted > live) census->facts.flags |= HCEN_FRAME_OVERCOUNTED;
   if (counted < live) {
     uint64_t values[HCEN_MAX_VALUE_COLUMNS] = {live - counted};
-    queue_special_row(census->series, HCEN_REF_UNATTRIBUTED, values);
+    hcen_queue_special_row(census->series, HCEN_REF_UNATTRIBUTED, values);
   }
 }
 

@@ -49,7 +49,7 @@ uint32_t hcen_identity_number(hcen_domain *domain, uint64_t value) {
     return HCEN_REF_OVERFLOW;
   }
   recorder->newcomers[recorder->newcomer_count++] =
-      (hcen_newcomer){domain, value, entry[NAME_NEXT_GENERATION]++};
+      (hcen_newcomer){.domain = domain, .value = value, .generation = entry[NAME_NEXT_GENERATION]++};
   entry[NAME_NUMBER] = HCEN_REF_FIRST + named;
   return (uint32_t)entry[NAME_NUMBER];
 }
@@ -85,7 +85,7 @@ bool hcen_is_path_key(const hcen_recorder *recorder, uint64_t key) {
          key < HCEN_REF_FIRST + recorder->writer.dictionary.path_count;
 }
 
-static uint32_t child_path(hcen_recorder *recorder, uint32_t parent,
+uint32_t hcen_child_path(hcen_recorder *recorder, uint32_t parent,
                            uint32_t identity) {
   hcen_map *paths = &recorder->paths;
   uint64_t key[] = {parent, identity};
@@ -122,7 +122,7 @@ hcen_path hcen_path_extend(hcen_domain *domain, hcen_path parent,
   uint32_t path = (uint32_t)parent.key;
   for (size_t i = 0; i < count && path != HCEN_REF_OVERFLOW; i++) {
     path =
-        child_path(recorder, path, hcen_identity_number(domain, identities[i]));
+        hcen_child_path(recorder, path, hcen_identity_number(domain, identities[i]));
   }
   return (hcen_path){path};
 }

@@ -1,11 +1,11 @@
 /* The one parser of HEAPCENSUS. It allocates nothing and ignores the locale. */
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "heapcensus/record.h"
+#include "lib/base/decimal.h"
 #include "lib/base/error.h"
+#include "lib/record/claim.h"
 
 typedef struct option_text {
   const char *at;
@@ -81,24 +81,6 @@ static bool parse_choice(option_text text, const char *choices,
   return false;
 }
 
-/* Multiplies digits with an optional fraction by `scale`; zero on failure. */
-static uint64_t scaled_number(option_text digits, uint64_t scale) {
-  uint64_t value = 0;
-  size_t i = 0;
-  for (; i < digits.length && digits.at[i] != '.'; i++) {
-    if (value > (UINT64_MAX / 2 / scale) / 10) return 0;
-    value = value * 10 + (uint64_t)(digits.at[i] - '0');
-  }
-  if (i < digits.length && scale == 1) return 0;
-  uint64_t fraction = 0;
-  for (size_t place = digits.length; place > i + 1; place--) {
-    char digit = digits.at[place - 1];
-    if (digit == '.') return 0;
-    fraction = (fraction + (uint64_t)(digit - '0') * scale) / 10;
-  }
-  return value * scale + fraction;
-}
-
 static bool parse_quantity(option_text text, hcen_option_kind kind,
                            uint64_t *value) {
   option_text digits = {text.at, strspn(text.at, "0123456789.")};
@@ -108,8 +90,11 @@ static bool parse_quantity(option_text text, hcen_option_kind kind,
     const option_unit *unit = &option_units[i];
     if (unit->kind == kind &&
         spells(suffix, unit->suffix, strlen(unit->suffix))) {
-      *value = scaled_number(digits, unit->scale);
-      return *value > 0 &&
+      bool splits_unit =
+          unit->scale == 1 && memchr(digits.at, '.', digits.length);
+      return !splits_unit &&
+             hcen_scale_decimal(digits.at, digits.length, unit->scale, value) &&
+             *value > 0 && *value <= INT64_MAX &&
              (kind != HCEN_OPTION_PERCENT || *value <= WHOLE_IN_PPM);
     }
   }
@@ -178,13 +163,27 @@ static hcen_status unknown_option(hcen_error *error, option_text item,
   return bad_option(error, item, "the options are", names);
 }
 
-static hcen_status parse_item(option_text item, hcen_options *options,
-                              const option_set *set, hcen_error *error) {
+typedef struct option_item {
+  option_text name, value;
+} option_item;
+
+/* Takes the text up to the next comma, and steps over that. */
+static option_text take_item(const char **text) {
+  const char *start = *text, *end = start + strcspn(start, ",");
+  *text = *end ? end + 1 : end;
+  return trimmed(start, end);
+}
+
+static option_item split_item(option_text item) {
   const char *end = item.at + item.length;
   const char *equals = memchr(item.at, '=', item.length);
-  option_text name = trimmed(item.at, equals ? equals : end);
-  option_text value = trimmed(equals ? equals + 1 : end, end);
+  return (option_item){trimmed(item.at, equals ? equals : end),
+                       trimmed(equals ? equals + 1 : end, end)};
+}
 
+static hcen_status parse_item(option_text item, hcen_options *options,
+                              const option_set *set, hcen_error *error) {
+  option_text name = split_item(item).name, value = split_item(item).value;
   for (size_t i = 0; option_at(set, i); i++) {
     const hcen_option *option = option_at(set, i);
     if (!spells(name, option->name, strlen(option->name))) continue;
@@ -229,10 +228,8 @@ hcen_status hcen_options_parse(const char *text, hcen_options *options,
 
   hcen_status status = HCEN_OK;
   while (text && *text && status == HCEN_OK) {
-    const char *end = text + strcspn(text, ",");
-    option_text item = trimmed(text, end);
+    option_text item = take_item(&text);
     if (item.length > 0) status = parse_item(item, &parsed, &set, error);
-    text = *end ? end + 1 : end;
   }
   parsed.periodic_off = !periodic;
   parsed.force_off = !force;
@@ -245,17 +242,30 @@ hcen_status hcen_options_parse(const char *text, hcen_options *options,
   return status;
 }
 
-static const char *trusted_variable(const char *name) {
-#if defined(__linux__)
-  return secure_getenv(name);
-#else
-  return getuid() == geteuid() && getgid() == getegid() ? getenv(name) : NULL;
-#endif
+/* A run that is not recorded must not leave an earlier profile to stand in for
+ * its own. Any item may be a mistyped `out`, if it names a census. */
+static void retire_named_profiles(const char *text) {
+  static const char suffix[] = ".census";
+  const size_t suffix_length = sizeof suffix - 1;
+  while (*text) {
+    option_item item = split_item(take_item(&text));
+    option_text file = item.value.length ? item.value : item.name;
+    char pattern[HCEN_FILE_PATH_SIZE];
+    bool is_census = file.length > suffix_length &&
+                     memcmp(file.at + file.length - suffix_length, suffix,
+                            suffix_length) == 0;
+    if ((is_census || spells(item.name, "out", 3)) &&
+        file.length < sizeof pattern) {
+      memcpy(pattern, file.at, file.length);
+      pattern[file.length] = 0;
+      hcen_retire(pattern);
+    }
+  }
 }
 
 bool hcen_options_from_env(hcen_options *options, const hcen_option *own,
                            size_t own_count) {
-  const char *text = trusted_variable("HEAPCENSUS");
+  const char *text = hcen_trusted_variable("HEAPCENSUS");
   hcen_error error;
   if (hcen_options_parse(text, options, own, own_count, &error) == HCEN_OK) {
     return text != NULL;
@@ -263,6 +273,9 @@ bool hcen_options_from_env(hcen_options *options, const hcen_option *own,
   hcen_error line;
   hcen_fail(&line, error.status, "HEAPCENSUS: %.470s; not recording",
             error.message);
-  if (text) hcen_report_to_stderr(NULL, line.message);
+  if (!text) return false;
+  hcen_report_to_stderr(NULL, line.message);
+  retire_named_profiles(text);
+  hcen_tell_of_failure();
   return false;
 }

@@ -2,43 +2,15 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "lib/base/cursor.h"
-
-struct hcen_provenance {
-  hcen_buffer fields;
-  size_t field_count;
-};
-
-static void remove_field(hcen_provenance *provenance, const char *key) {
-  hcen_buffer *fields = &provenance->fields;
-  hcen_cursor cursor = hcen_cursor_over(fields->bytes, fields->length);
-  while (cursor.left > 0) {
-    size_t start = fields->length - cursor.left;
-    bool matches = strcmp(hcen_cursor_string(&cursor), key) == 0;
-    hcen_cursor_string(&cursor);
-    if (matches) {
-      memmove(fields->bytes + start, cursor.at, cursor.left);
-      fields->length = start + cursor.left;
-      provenance->field_count--;
-      return;
-    }
-  }
-}
 
 hcen_status hcen_provenance_set(hcen_provenance *provenance, const char *key,
                                 const char *value) {
   if (!provenance || !key || !key[0]) return HCEN_ERROR_ARGUMENT;
-  if (provenance->fields.failed) return HCEN_ERROR_MEMORY;
+  if (provenance->fields.text.failed) return HCEN_ERROR_MEMORY;
   if (!value || !value[0]) return HCEN_OK;
-  remove_field(provenance, key);
-  if (provenance->field_count == HCEN_MAX_FIELDS) return HCEN_ERROR_LIMIT;
-  bool whole_key = hcen_put_text(&provenance->fields, key);
-  bool whole_value = hcen_put_text(&provenance->fields, value);
-  provenance->field_count++;
-  if (provenance->fields.failed) return HCEN_ERROR_MEMORY;
-  return whole_key && whole_value ? HCEN_OK : HCEN_ERROR_LIMIT;
+  return hcen_fields_set(&provenance->fields, key, value, HCEN_MAX_FIELDS);
 }
 
 hcen_status hcen_provenance_set_number(hcen_provenance *provenance,
@@ -48,36 +20,82 @@ hcen_status hcen_provenance_set_number(hcen_provenance *provenance,
   return hcen_provenance_set(provenance, key, digits);
 }
 
-static bool describe_newcomer(const hcen_newcomer *newcomer,
-                              hcen_provenance *provenance) {
-  const hcen_domain *domain = newcomer->domain;
-  hcen_buffer_truncate(&provenance->fields, 0);
-  provenance->field_count = 0;
-  bool interned = hcen_interned_describe(&domain->recorder->interned,
-                                         newcomer->value, provenance);
-  hcen_lookup lookup = interned ? HCEN_FOUND : HCEN_NO_MAP;
-  if (!interned && domain->describe) {
-    lookup = domain->describe(domain->context, newcomer->value, provenance);
+static bool is_interned_value(uint64_t value) {
+  return value >> 48 == HCEN_NO_NAME >> 48;
+}
+
+static bool is_interned_newcomer(const hcen_newcomer *newcomer) {
+  const hcen_interned *interned = &newcomer->domain->recorder->interned;
+  return is_interned_value(newcomer->value) &&
+         (newcomer->description ||
+          hcen_map_find(&interned->places, &newcomer->value, 1));
+}
+
+bool hcen_newcomer_needs_host(const hcen_newcomer *newcomer) {
+  return newcomer->domain->describe && !newcomer->description &&
+         !is_interned_newcomer(newcomer);
+}
+
+static hcen_lookup recall_description(const hcen_newcomer *newcomer,
+                                      hcen_provenance *provenance) {
+  const hcen_buffer *kept = &newcomer->domain->recorder->descriptions;
+  size_t offset = newcomer->description - 1;
+  hcen_cursor cursor =
+      hcen_cursor_over(kept->bytes + offset, kept->length - offset);
+  hcen_lookup lookup = (hcen_lookup)hcen_cursor_varint(&cursor);
+  for (uint64_t left = hcen_cursor_varint(&cursor); left && !cursor.failed;
+       left--) {
+    const char *key = hcen_cursor_string(&cursor);
+    hcen_provenance_set(provenance, key, hcen_cursor_string(&cursor));
   }
-  hcen_identity_facts facts = {
-      .domain = domain->number,
-      .value = newcomer->value - (interned ? 0 : domain->address_offset),
-      .generation = newcomer->generation,
-      .lookup = (unsigned)lookup <= HCEN_NO_MAP ? lookup : HCEN_MISSING,
-      .field_count = provenance->field_count,
-      .fields = &provenance->fields};
-  return !provenance->fields.failed &&
-         hcen_define_identity(&domain->recorder->writer.dictionary, &facts);
+  return lookup;
+}
+
+hcen_lookup hcen_describe_newcomer(const hcen_newcomer *newcomer,
+                                   hcen_provenance *provenance) {
+  const hcen_domain *domain = newcomer->domain;
+  hcen_buffer_truncate(&provenance->fields.text, 0);
+  provenance->fields.count = 0;
+  if (newcomer->description) return recall_description(newcomer, provenance);
+  if (hcen_interned_describe(&domain->recorder->interned, newcomer->value,
+                             provenance)) {
+    return HCEN_FOUND;
+  }
+  if (!domain->describe) return HCEN_NO_MAP;
+  hcen_lookup lookup =
+      domain->describe(domain->context, newcomer->value, provenance);
+  return (unsigned)lookup <= HCEN_NO_MAP ? lookup : HCEN_MISSING;
+}
+
+static bool define_newcomer(const hcen_newcomer *newcomer,
+                            hcen_provenance *provenance) {
+  const hcen_domain *domain = newcomer->domain;
+  hcen_recorder *recorder = domain->recorder;
+  hcen_fields *fields = &provenance->fields;
+  hcen_lookup lookup = hcen_describe_newcomer(newcomer, provenance);
+  if (fields->text.failed ||
+      (recorder->is_live && !hcen_sources_add_hash(&recorder->sources, fields))) {
+    return false;
+  }
+  uint64_t offset = is_interned_newcomer(newcomer) ? 0 : domain->address_offset;
+  hcen_identity_facts facts = {.domain = domain->number,
+                               .value = newcomer->value - offset,
+                               .generation = newcomer->generation,
+                               .lookup = lookup,
+                               .field_count = fields->count,
+                               .fields = &fields->text};
+  return hcen_define_identity(&recorder->writer.dictionary, &facts);
 }
 
 bool hcen_describe_newcomers(hcen_recorder *recorder) {
-  hcen_provenance provenance = {.fields.allocator =
+  hcen_provenance provenance = {.fields.text.allocator =
                                     &recorder->config.allocator};
   bool described = true;
   for (size_t i = 0; described && i < recorder->newcomer_count; i++) {
-    described = describe_newcomer(&recorder->newcomers[i], &provenance);
+    described = define_newcomer(&recorder->newcomers[i], &provenance);
   }
   recorder->newcomer_count = 0;
-  hcen_buffer_free(&provenance.fields);
+  hcen_buffer_truncate(&recorder->descriptions, 0);
+  hcen_buffer_free(&provenance.fields.text);
   return described;
 }

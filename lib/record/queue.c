@@ -3,20 +3,11 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "lib/base/cursor.h"
 #include "lib/base/error.h"
+#include "lib/record/declarations.h"
 #include "lib/record/provenance.h"
 
 enum { LONG_QUEUE = 1 << 20 };
-
-/* Each item starts with one of these, as a varint. */
-typedef enum queue_tag {
-  QUEUED_FRAME_START, /* series */
-  QUEUED_ROW,         /* keys, values */
-  QUEUED_FRAME_END,   /* a hcen_frame_facts */
-  QUEUED_MARKER,      /* time, text */
-  QUEUED_NOTE         /* key, value */
-} queue_tag;
 
 /* Keeps what was queued since `start`, or on a failure takes it back. */
 static hcen_status queue_commit(hcen_recorder *recorder, size_t start) {
@@ -29,7 +20,7 @@ static hcen_status queue_commit(hcen_recorder *recorder, size_t start) {
 size_t hcen_queue_begin_frame(const hcen_series *series) {
   hcen_buffer *queue = &series->recorder->queue;
   size_t start = queue->length;
-  hcen_buffer_append_varint(queue, QUEUED_FRAME_START);
+  hcen_buffer_append_varint(queue, HCEN_QUEUED_FRAME_START);
   hcen_buffer_append_varint(queue, series->number);
   return start;
 }
@@ -37,7 +28,7 @@ size_t hcen_queue_begin_frame(const hcen_series *series) {
 void hcen_queue_row(const hcen_series *series, const uint64_t *keys,
                     const uint64_t *values) {
   hcen_buffer *queue = &series->recorder->queue;
-  hcen_buffer_append_varint(queue, QUEUED_ROW);
+  hcen_buffer_append_varint(queue, HCEN_QUEUED_ROW);
   for (size_t i = 0; i < series->key_count; i++) {
     hcen_buffer_append_varint(queue, keys[i]);
   }
@@ -46,10 +37,17 @@ void hcen_queue_row(const hcen_series *series, const uint64_t *keys,
   }
 }
 
+void hcen_queue_special_row(const hcen_series *series, uint64_t number,
+                            const uint64_t *values) {
+  uint64_t keys[HCEN_MAX_KEY_COLUMNS];
+  for (size_t i = 0; i < HCEN_MAX_KEY_COLUMNS; i++) keys[i] = number;
+  hcen_queue_row(series, keys, values);
+}
+
 hcen_status hcen_queue_end_frame(const hcen_series *series, size_t start,
                                  const hcen_frame_facts *facts) {
   hcen_buffer *queue = &series->recorder->queue;
-  hcen_buffer_append_varint(queue, QUEUED_FRAME_END);
+  hcen_buffer_append_varint(queue, HCEN_QUEUED_FRAME_END);
   hcen_buffer_append(queue, facts, sizeof *facts);
   return queue_commit(series->recorder, start);
 }
@@ -65,7 +63,7 @@ hcen_status hcen_marker(hcen_recorder *recorder, const char *text) {
   if (!hcen_is_recording(recorder)) return hcen_rejection(recorder);
   if (!text) return hcen_recorder_refuse(recorder, "hcen_marker: no text");
   size_t start = recorder->queue.length;
-  hcen_buffer_append_varint(&recorder->queue, QUEUED_MARKER);
+  hcen_buffer_append_varint(&recorder->queue, HCEN_QUEUED_MARKER);
   hcen_buffer_append_varint(&recorder->queue, hcen_now(recorder));
   return queue_commit_text(recorder, start, text);
 }
@@ -77,42 +75,16 @@ hcen_status hcen_note(hcen_recorder *recorder, const char *key,
     return hcen_recorder_refuse(recorder, "hcen_note: no key or no value");
   }
   size_t start = recorder->queue.length;
-  hcen_buffer_append_varint(&recorder->queue, QUEUED_NOTE);
+  hcen_buffer_append_varint(&recorder->queue, HCEN_QUEUED_NOTE);
   hcen_put_text(&recorder->queue, key);
   return queue_commit_text(recorder, start, value);
 }
 
-static void break_output(hcen_recorder *recorder, const hcen_error *cause) {
-  recorder->output_broken = true;
-  hcen_recorder_stop(recorder, cause);
-}
-
-static hcen_status write_to_sink(const hcen_recorder *recorder,
-                                 const hcen_buffer *out, hcen_error *error) {
-  const hcen_sink *sink = &recorder->config.sink;
-  for (size_t done = 0; done < out->length;) {
-    errno = 0;
-    ptrdiff_t taken =
-        sink->write(sink->context, out->bytes + done, out->length - done);
-    if (taken > 0) {
-      done += (size_t)taken;
-    } else if (taken == 0 || errno != EINTR) {
-      const char *path = recorder->file.path;
-      return hcen_fail_errno(error, errno ? errno : EIO, "cannot write %s",
-                             path[0] ? path : "the census");
-    }
-  }
-  return HCEN_OK;
-}
-
-static void drain_writer(hcen_recorder *recorder) {
-  hcen_writer *writer = &recorder->writer;
-  hcen_error error;
-  if (hcen_writer_status(writer, &error) != HCEN_OK ||
-      write_to_sink(recorder, &writer->out, &error) != HCEN_OK) {
-    break_output(recorder, &error);
-  }
-  hcen_buffer_truncate(&writer->out, 0);
+hcen_frame_facts hcen_queue_take_facts(hcen_cursor *cursor) {
+  hcen_frame_facts facts = {0};
+  const uint8_t *bytes = hcen_cursor_take(cursor, sizeof facts);
+  if (bytes) memcpy(&facts, bytes, sizeof facts);
+  return facts;
 }
 
 static void write_queued_row(hcen_writer *writer, hcen_cursor *cursor) {
@@ -125,55 +97,52 @@ static void write_queued_row(hcen_writer *writer, hcen_cursor *cursor) {
   hcen_writer_row(writer, row, row + series->key_count);
 }
 
-/* Returns whether the item completes something, which can then be written. */
-static bool write_queued_item(hcen_writer *writer, hcen_cursor *cursor) {
-  switch ((queue_tag)hcen_cursor_varint(cursor)) {
-    case QUEUED_FRAME_START:
-      hcen_writer_begin_frame(writer, (uint32_t)hcen_cursor_varint(cursor));
-      return false;
-    case QUEUED_ROW:
-      write_queued_row(writer, cursor);
-      return false;
-    case QUEUED_FRAME_END: {
-      hcen_frame_facts facts = {0};
-      const uint8_t *bytes = hcen_cursor_take(cursor, sizeof facts);
-      if (bytes) memcpy(&facts, bytes, sizeof facts);
-      hcen_writer_end_frame(writer, &facts);
-      break;
-    }
-    case QUEUED_MARKER: {
-      uint64_t time_ns = hcen_cursor_varint(cursor);
-      hcen_writer_timed_text(writer, HCEN_RECORD_MARKER, time_ns,
-                             hcen_cursor_string(cursor));
-      break;
-    }
-    case QUEUED_NOTE: {
-      const char *key = hcen_cursor_string(cursor);
-      hcen_writer_note(writer, key, hcen_cursor_string(cursor));
-      break;
-    }
+static void write_queued_frame(hcen_recorder *recorder, hcen_cursor *cursor) {
+  hcen_writer *writer = &recorder->writer;
+  hcen_writer_begin_frame(writer, (uint32_t)hcen_cursor_varint(cursor));
+  while (hcen_cursor_varint(cursor) == HCEN_QUEUED_ROW) {
+    write_queued_row(writer, cursor);
   }
-  return true;
+  hcen_frame_facts facts = hcen_queue_take_facts(cursor);
+  hcen_writer_end_frame(writer, &facts);
+  hcen_room_take(hcen_series_numbered(recorder, writer->series), facts.time_ns,
+                 writer->out.length);
+}
+
+static void write_queued_item(hcen_recorder *recorder, hcen_cursor *cursor) {
+  uint64_t tag = hcen_cursor_varint(cursor);
+  if (tag == HCEN_QUEUED_FRAME_START) {
+    write_queued_frame(recorder, cursor);
+  } else if (tag == HCEN_QUEUED_MARKER) {
+    uint64_t time_ns = hcen_cursor_varint(cursor);
+    hcen_writer_timed_text(&recorder->writer, HCEN_RECORD_MARKER, time_ns,
+                           hcen_cursor_string(cursor));
+  } else {
+    const char *key = hcen_cursor_string(cursor);
+    hcen_output_note(recorder, key, hcen_cursor_string(cursor));
+  }
 }
 
 static void write_queue(hcen_recorder *recorder) {
   hcen_error error;
   if (getpid() != recorder->process) {
-    hcen_file_close(&recorder->file, false);
+    hcen_file_close(&recorder->output.file, false);
     hcen_fail(&error, HCEN_ERROR_FORKED, "the census belongs to the parent");
-    break_output(recorder, &error);
+    hcen_output_break(recorder, &error);
     return;
   }
   if (!hcen_describe_newcomers(recorder)) {
     hcen_fail_memory(&error);
-    break_output(recorder, &error);
+    hcen_output_break(recorder, &error);
     return;
   }
-  drain_writer(recorder); /* The file's first bytes wait there. */
+  hcen_output_drain(recorder); /* The file's first bytes wait there. */
   hcen_cursor cursor =
       hcen_cursor_over(recorder->queue.bytes, recorder->queue.length);
-  while (cursor.left > 0 && !recorder->output_broken) {
-    if (write_queued_item(&recorder->writer, &cursor)) drain_writer(recorder);
+  if (cursor.left > 0) hcen_output_prepare(recorder);
+  while (cursor.left > 0 && !recorder->output.is_broken) {
+    write_queued_item(recorder, &cursor);
+    hcen_output_drain(recorder);
   }
 }
 
@@ -182,10 +151,11 @@ hcen_status hcen_flush(hcen_recorder *recorder) {
   if (recorder->writing && !hcen_is_recording(recorder)) {
     return hcen_rejection(recorder);
   }
+  if (recorder->is_clone) return hcen_recorder_check_budgets(recorder);
   int saved_errno = errno;
   /* A recorder that ran out of memory still tries to save what it had. */
   recorder->writing = true;
-  if (!recorder->output_broken) write_queue(recorder);
+  if (!recorder->output.is_broken) write_queue(recorder);
   recorder->writing = false;
   hcen_buffer_truncate(&recorder->queue, 0);
   errno = saved_errno;
@@ -194,10 +164,4 @@ hcen_status hcen_flush(hcen_recorder *recorder) {
 
 void hcen_queue_flush_if_long(hcen_recorder *recorder) {
   if (recorder->queue.length > LONG_QUEUE) hcen_flush(recorder);
-}
-
-void hcen_queue_write_end(hcen_recorder *recorder) {
-  recorder->writing = true;
-  hcen_writer_end(&recorder->writer);
-  drain_writer(recorder);
 }

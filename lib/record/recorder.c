@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/error.h"
 #include "lib/base/memory.h"
 #include "lib/record/census.h"
@@ -23,6 +24,7 @@ hcen_status hcen_recorder_stop(hcen_recorder *recorder,
               cause->message);
     if (cause->status != HCEN_ERROR_FORKED) {
       report_message(&recorder->config, recorder->error.message);
+      if (!recorder->is_clone) hcen_tell_of_failure();
     }
   }
   return recorder->error.status;
@@ -68,17 +70,11 @@ const hcen_error *hcen_last_error(const hcen_recorder *recorder) {
   return recorder ? &recorder->error : &none;
 }
 
-static uint64_t monotonic_ns(void) {
-  struct timespec now = {0};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-}
-
 uint64_t hcen_now(const hcen_recorder *recorder) {
   if (!recorder) return 0;
   const hcen_config *config = &recorder->config;
   return config->clock ? config->clock(config->context)
-                       : monotonic_ns() - recorder->start_ns;
+                       : hcen_read_clock(CLOCK_MONOTONIC) - recorder->start_ns;
 }
 
 static void create_recorder_lock(hcen_recorder *recorder) {
@@ -97,10 +93,6 @@ void hcen_unlock(hcen_recorder *recorder) {
   if (recorder) pthread_mutex_unlock(&recorder->lock);
 }
 
-bool hcen_has_room(const hcen_series *series) {
-  return series && hcen_now(series->recorder) >= series->next_room_ns;
-}
-
 static void fill_defaults(hcen_config *config, hcen_options *options) {
   hcen_copy_sized(options, sizeof *options, config->options);
   options->out[sizeof options->out - 1] = 0;
@@ -114,14 +106,14 @@ static void fill_defaults(hcen_config *config, hcen_options *options) {
   }
 }
 
-static hcen_recorder *new_recorder(const hcen_config *config) {
+static hcen_recorder *new_recorder(const hcen_config *config, const hcen_options *options, hcen_origin origin) {
   hcen_recorder *recorder = hcen_allocate(&config->allocator, sizeof *recorder);
   if (!recorder) return NULL;
   recorder->config = *config;
   recorder->config.report = NULL; /* Until hcen_open has succeeded. */
   create_recorder_lock(recorder);
   recorder->process = getpid();
-  recorder->start_ns = monotonic_ns();
+  recorder->start_ns = hcen_read_clock(CLOCK_MONOTONIC);
   const hcen_allocator *allocator = &recorder->config.allocator;
   size_t half = config->memory_limit - config->memory_limit / 2;
   hcen_budget_init(&recorder->counting_budget, allocator, half);
@@ -129,7 +121,16 @@ static hcen_recorder *new_recorder(const hcen_config *config) {
   hcen_budget_init(&recorder->uncapped_budget, allocator, 0);
   hcen_names_init(recorder);
   recorder->queue.allocator = allocator;
+  recorder->descriptions.allocator = allocator;
   hcen_writer_init(&recorder->writer, allocator);
+  recorder->output.disk_limit = options->disk_limit;
+  recorder->room.is_unlimited = options->interval_ns != 0;
+  /* A host with its own clock may be replaying an earlier run. */
+  recorder->is_live = origin.is_live || (!config->clock && !config->sink.write);
+  if (recorder->is_live) {
+    hcen_sources_init(&recorder->sources, &recorder->naming_budget,
+                      origin.is_compiled);
+  }
   return recorder;
 }
 
@@ -139,7 +140,10 @@ static void free_recorder(hcen_recorder *recorder) {
   hcen_names_free(recorder);
   hcen_buffer_free(&recorder->queue);
   hcen_writer_free(&recorder->writer);
-  hcen_file_close(&recorder->file, recorder->process == getpid());
+  hcen_buffer_free(&recorder->descriptions);
+  hcen_buffer_free(&recorder->output.notes.text);
+  if (recorder->is_live) hcen_map_free(&recorder->sources.known);
+  hcen_file_close(&recorder->output.file, recorder->process == getpid());
   hcen_allocator allocator = recorder->config.allocator;
   hcen_release(&allocator, recorder, sizeof *recorder);
 }
@@ -147,7 +151,9 @@ static void free_recorder(hcen_recorder *recorder) {
 static void note_job(hcen_recorder *recorder, const hcen_config *config) {
   if (config->runtime) hcen_note(recorder, "runtime", config->runtime);
   if (config->job) hcen_note(recorder, "job", config->job);
-  /* A host with its own clock may be replaying an earlier run. */
+  if (recorder->sources.directory[0]) {
+    hcen_note(recorder, "directory", recorder->sources.directory);
+  }
   if (config->clock) return;
   time_t now = time(NULL);
   struct tm parts;
@@ -161,18 +167,15 @@ static void note_job(hcen_recorder *recorder, const hcen_config *config) {
 static hcen_status start_recording(hcen_recorder *recorder,
                                    const hcen_config *config,
                                    hcen_error *outcome) {
-  if (!config->sink.write) {
-    if (hcen_file_open(&recorder->file, config->out, outcome) != HCEN_OK) {
-      return outcome->status;
-    }
-    recorder->config.sink = (hcen_sink){hcen_file_write, &recorder->file};
+  if (hcen_output_open(recorder, config->out, outcome) != HCEN_OK) {
+    return outcome->status;
   }
   note_job(recorder, config);
   if (hcen_flush(recorder) != HCEN_OK) *outcome = recorder->error;
   return outcome->status;
 }
 
-hcen_recorder *hcen_open(const hcen_config *host_config, hcen_error *error) {
+hcen_recorder *hcen_recorder_open(const hcen_config *host_config, hcen_origin origin, hcen_error *error) {
   hcen_config config;
   if (!hcen_copy_sized(&config, sizeof config, host_config)) {
     hcen_fail(error, HCEN_ERROR_ARGUMENT, "hcen_open: config.size is not set");
@@ -182,7 +185,7 @@ hcen_recorder *hcen_open(const hcen_config *host_config, hcen_error *error) {
   fill_defaults(&config, &options);
 
   hcen_error outcome = {0};
-  hcen_recorder *recorder = new_recorder(&config);
+  hcen_recorder *recorder = new_recorder(&config, &options, origin);
   if (!recorder) {
     hcen_fail_memory(&outcome);
   } else if (start_recording(recorder, &config, &outcome) == HCEN_OK) {
@@ -192,8 +195,39 @@ hcen_recorder *hcen_open(const hcen_config *host_config, hcen_error *error) {
     recorder = NULL;
   }
   if (outcome.message[0]) report_message(&config, outcome.message);
+  if (!recorder) hcen_tell_of_failure();
   if (error) *error = outcome;
   return recorder;
+}
+
+hcen_recorder *hcen_open(const hcen_config *config, hcen_error *error) {
+  return hcen_recorder_open(config, (hcen_origin){0}, error);
+}
+
+void hcen_recorder_leave_parent(hcen_recorder *recorder) {
+  create_recorder_lock(recorder);
+  hcen_file_close(&recorder->output.file, false);
+  hcen_buffer_truncate(&recorder->queue, 0);
+}
+
+void hcen_recorder_start_child(hcen_recorder *recorder) {
+  if (recorder->stopped) return;
+  recorder->process = getpid();
+  hcen_room_reset(recorder);
+  hcen_output_open_again(recorder);
+}
+
+hcen_status hcen_recorder_finish(hcen_recorder *recorder) {
+  if (!recorder->is_finished && hcen_flush(recorder) == HCEN_OK) {
+    recorder->writing = true;
+    hcen_output_end(recorder);
+    recorder->writing = false;
+  }
+  if (!recorder->stopped) recorder->error = (hcen_error){0};
+  recorder->is_finished = recorder->stopped = true;
+  recorder->output.is_broken = true;
+  hcen_file_close(&recorder->output.file, recorder->process == getpid());
+  return recorder->error.status;
 }
 
 hcen_status hcen_close(hcen_recorder *recorder, hcen_error *error) {
@@ -203,8 +237,7 @@ hcen_status hcen_close(hcen_recorder *recorder, hcen_error *error) {
     return hcen_fail(error, HCEN_ERROR_ARGUMENT,
                      "hcen_close: called from inside `describe` or the sink");
   }
-  if (hcen_flush(recorder) == HCEN_OK) hcen_queue_write_end(recorder);
-  hcen_status status = hcen_recorder_status(recorder);
+  hcen_status status = hcen_recorder_finish(recorder);
   if (error && status != HCEN_OK) *error = recorder->error;
   free_recorder(recorder);
   return status;

@@ -7,8 +7,10 @@
 #include "heapcensus/record.h"
 #include "lib/count/map.h"
 #include "lib/format/writer.h"
-#include "lib/record/file.h"
 #include "lib/record/interned.h"
+#include "lib/record/output.h"
+#include "lib/record/room.h"
+#include "lib/record/sources.h"
 
 struct hcen_domain {
   hcen_recorder *recorder;
@@ -28,6 +30,7 @@ struct hcen_series {
   hcen_domain *key_domains[HCEN_MAX_KEY_COLUMNS]; /* NULL for paths. */
   size_t value_count;
   bool has_default_values;
+  bool asks_for_room;
   uint64_t next_room_ns;      /* When the file has room for its next frame. */
   size_t last_identity_count; /* Sizes the next frame's table. */
   char name[];
@@ -38,6 +41,7 @@ typedef struct hcen_newcomer {
   hcen_domain *domain;
   uint64_t value;
   uint64_t generation;
+  size_t description; /* Its offset in `descriptions`, plus one; or zero. */
 } hcen_newcomer;
 
 struct hcen_recorder {
@@ -47,7 +51,9 @@ struct hcen_recorder {
   uint64_t start_ns;
   hcen_error error;
   bool stopped;
-  bool output_broken; /* Not even the frames that wait can be written. */
+  bool is_finished;
+  bool is_live; /* It writes a file of this very process, not a replay. */
+  bool is_clone; /* See transfer.h. */
   bool writing;       /* The host's `describe` or sink may be running. */
   bool refusing;      /* The host's `report` may be running. */
 
@@ -68,10 +74,35 @@ struct hcen_recorder {
   hcen_newcomer *newcomers;
   size_t newcomer_count, newcomer_capacity;
 
+  /* Of newcomers that a clone described: a lookup, a count, and that many keys
+   * and values. */
+  hcen_buffer descriptions;
+  hcen_sources sources;
+
   hcen_buffer queue;
   hcen_writer writer;
-  hcen_file file;
+  hcen_output output;
+  hcen_room room;
 };
+
+/* What a monitor knows of the program, beyond the config. */
+typedef struct hcen_origin {
+  bool is_live;
+  bool is_compiled;
+} hcen_origin;
+
+hcen_recorder *hcen_recorder_open(const hcen_config *config, hcen_origin origin,
+                                  hcen_error *error);
+
+/* All of hcen_close but the freeing. Later calls do nothing. */
+hcen_status hcen_recorder_finish(hcen_recorder *recorder);
+
+/* In a child that was forked with the lock held: frees the lock, lets go of the
+ * parent's file and drops its frames. Async-signal-safe. */
+void hcen_recorder_leave_parent(hcen_recorder *recorder);
+
+/* Then starts the child's own profile. All that was declared stays. */
+void hcen_recorder_start_child(hcen_recorder *recorder);
 
 static inline hcen_status hcen_recorder_status(const hcen_recorder *recorder) {
   return recorder && recorder->stopped ? recorder->error.status : HCEN_OK;
