@@ -7,6 +7,13 @@ alias(
     visibility = ["//visibility:public"],
 )
 
+# What an adapter links: heapcensus/monitor.h.
+alias(
+    name = "monitor",
+    actual = "//lib/monitor",
+    visibility = ["//visibility:public"],
+)
+
 # What a tool links: heapcensus/read.h.
 alias(
     name = "read",

@@ -12,6 +12,7 @@ object_files(
     name = "objects",
     deps = [
         "//:ghc_names",
+        "//:monitor",
         "//:read",
         "//:record",
         "//:sampler",

@@ -9,8 +9,9 @@
  *   hcen_monitor *monitor = hcen_monitor_open(&host, NULL);
  *   while (running) {
  *     ...
- *     if (hcen_monitor_due(monitor, vm->used_bytes))
- * hcen_monitor_poll(monitor);
+ *     if (hcen_monitor_due(monitor, vm->used_bytes)) {
+ *       hcen_monitor_poll(monitor);
+ *     }
  *   }
  *   hcen_monitor_close(monitor);
  *
@@ -107,7 +108,9 @@ enum {
    * even while the program is idle. */
   HCEN_DESCRIBES_ANYWHERE = 1 << 8,
   HCEN_HAS_BLOCKS = 1 << 9,     /* "gc" gets the column "block_bytes". */
-  HCEN_NO_LAST_CENSUS = 1 << 10 /* hcen_monitor_stop does not count. */
+  HCEN_NO_LAST_CENSUS = 1 << 10, /* hcen_monitor_stop does not count. */
+  /* The sources were read when the executable was built, not as it runs. */
+  HCEN_IS_COMPILED = 1 << 11
 };
 
 typedef struct hcen_host {
@@ -148,8 +151,8 @@ typedef struct hcen_host {
   /* Gives "heap" a second key of this name, which is a path. */
   const char *heap_path;
   /* The monitor opens this sampler on its recorder, with the user's `depth`,
-   * keeps a span open for `sample=`, also after a fork, and drops the ticks of
-   * a census. It implies HCEN_CAN_SAMPLE_TIME. */
+   * and drops the ticks of a census. If it has a `request`, the monitor keeps a
+   * span open for `sample=`, also after a fork. It implies HCEN_CAN_SAMPLE_TIME. */
   const hcen_sampler_config *sampler;
 
   const hcen_option *own_options; /* As for hcen_options_parse. */
@@ -190,6 +193,10 @@ HCEN_API void hcen_monitor_close(hcen_monitor *monitor);
  * reads the clock, unless the monitor has a thread. */
 HCEN_API bool hcen_monitor_due(hcen_monitor *monitor, uint64_t used_bytes);
 
+/* What `request` would ask for now, or else HCEN_NEED_FIGURES. Safe in a signal
+ * handler. */
+HCEN_API hcen_need hcen_monitor_need(const hcen_monitor *monitor);
+
 /* At a safe point: does whatever is due. Writes. */
 HCEN_API void hcen_monitor_poll(hcen_monitor *monitor);
 
@@ -200,6 +207,10 @@ HCEN_API bool hcen_monitor_census(hcen_monitor *monitor);
 /* Makes a census due, outside the budget, for the next safe point or full
  * collection. Safe in a signal handler. */
 HCEN_API void hcen_monitor_ask(hcen_monitor *monitor);
+
+/* Whether a census that a signal or that call asked for is still to be taken.
+ * Safe in a signal handler. */
+HCEN_API bool hcen_monitor_is_asked(const hcen_monitor *monitor);
 
 typedef struct hcen_collection {
   size_t size;
@@ -216,7 +227,8 @@ HCEN_API void hcen_monitor_collected(hcen_monitor *monitor,
 
 /* For a heap that can be walked only inside a full collection: counts now, if
  * hcen_monitor_collected would. The frames stay open until that call, which
- * must follow; its `measure` may still use them, as to set the live bytes. */
+ * must follow; its `measure` may still use them, as to set the live bytes.
+ * Writes the frames of an earlier snapshot, if they are waiting. */
 HCEN_API void hcen_monitor_settled(hcen_monitor *monitor);
 
 /* Records a marker. It is written now if `describe` need not run. */
@@ -244,6 +256,9 @@ HCEN_API void hcen_monitor_end_snapshot(hcen_monitor *monitor);
 
 /* False once it has stopped or failed. */
 HCEN_API bool hcen_monitor_is_recording(const hcen_monitor *monitor);
+
+/* Whether this process has recorded a census, or has a snapshot under way. */
+HCEN_API bool hcen_monitor_has_counted(hcen_monitor *monitor);
 
 /* Never NULL: all is zero for a NULL monitor. */
 HCEN_API const hcen_options *hcen_monitor_options(const hcen_monitor *monitor);

@@ -315,6 +315,7 @@ struct hcen_options {
   uint64_t force_off;    /* force=off gives 1. */
   uint64_t snapshots;    /* One of HCEN_SNAPSHOTS_. */
   uint64_t huge_pages;   /* hugepages=on gives 1. */
+  char run[64];          /* run=ID; hcen_open honours this too. */
 };
 
 enum { HCEN_SNAPSHOTS_AUTO = 0, HCEN_SNAPSHOTS_ON = 1, HCEN_SNAPSHOTS_OFF = 2 };

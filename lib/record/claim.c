@@ -141,13 +141,12 @@ hcen_status hcen_claim(hcen_file *file, const char *wanted, const hcen_run *run,
                    reasons[tenant], file->path);
 }
 
-void hcen_retire(const char *pattern) {
+void hcen_retire(const char *pattern, const hcen_run *run) {
   char path[HCEN_FILE_PATH_SIZE];
   if (!hcen_expand_pattern(pattern, path) || is_special_file(path)) return;
   int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
   if (descriptor < 0) return;
-  hcen_run run = hcen_this_run();
   mode_t mode;
-  evict(descriptor, path, &run, &mode);
+  evict(descriptor, path, run, &mode);
   close(descriptor);
 }

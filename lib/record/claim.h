@@ -17,6 +17,6 @@ hcen_status hcen_claim_beside(hcen_file *file, const char *wanted,
                               hcen_error *error);
 
 /* For a run that will not be recorded: moves an earlier run's profile aside. */
-void hcen_retire(const char *pattern);
+void hcen_retire(const char *pattern, const hcen_run *run);
 
 #endif

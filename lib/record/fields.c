@@ -16,7 +16,7 @@ const char *hcen_fields_get(const hcen_fields *fields, const char *key) {
   return NULL;
 }
 
-static void remove_field(hcen_fields *fields, const char *key) {
+void hcen_fields_remove(hcen_fields *fields, const char *key) {
   const char *value = hcen_fields_get(fields, key);
   if (!value) return;
   hcen_buffer *text = &fields->text;
@@ -30,7 +30,7 @@ static void remove_field(hcen_fields *fields, const char *key) {
 hcen_status hcen_fields_set(hcen_fields *fields, const char *key,
                             const char *value, size_t most) {
   if (fields->text.failed) return HCEN_ERROR_MEMORY;
-  remove_field(fields, key);
+  hcen_fields_remove(fields, key);
   if (fields->count == most) return HCEN_ERROR_LIMIT;
   bool whole_key = hcen_put_text(&fields->text, key);
   bool whole_value = hcen_put_text(&fields->text, value);

@@ -18,4 +18,6 @@ const char *hcen_fields_get(const hcen_fields *fields, const char *key);
 hcen_status hcen_fields_set(hcen_fields *fields, const char *key,
                             const char *value, size_t most);
 
+void hcen_fields_remove(hcen_fields *fields, const char *key);
+
 #endif

@@ -1,8 +1,9 @@
 /* The one parser of HEAPCENSUS. It allocates nothing and ignores the locale. */
+#include "lib/record/options.h"
+
 #include <signal.h>
 #include <string.h>
 
-#include "heapcensus/record.h"
 #include "lib/base/decimal.h"
 #include "lib/base/error.h"
 #include "lib/record/claim.h"
@@ -155,7 +156,7 @@ static hcen_status bad_option(hcen_error *error, option_text item,
 
 static hcen_status unknown_option(hcen_error *error, option_text item,
                                   const option_set *set) {
-  char names[256] = "out";
+  char names[256] = "out, run";
   for (size_t i = 0; option_at(set, i); i++) {
     strncat(names, ", ", sizeof names - 1 - strlen(names));
     strncat(names, option_at(set, i)->name, sizeof names - 1 - strlen(names));
@@ -181,6 +182,13 @@ static option_item split_item(option_text item) {
                        trimmed(equals ? equals + 1 : end, end)};
 }
 
+static bool copy_value(option_text value, char *to, size_t size) {
+  if (value.length == 0 || value.length >= size) return false;
+  memcpy(to, value.at, value.length);
+  to[value.length] = 0;
+  return true;
+}
+
 static hcen_status parse_item(option_text item, hcen_options *options,
                               const option_set *set, hcen_error *error) {
   option_text name = split_item(item).name, value = split_item(item).value;
@@ -190,13 +198,15 @@ static hcen_status parse_item(option_text item, hcen_options *options,
     if (parse_value(value, option)) return HCEN_OK;
     return bad_option(error, item, "expected", expectation(option));
   }
-  if (!spells(name, "out", 3)) return unknown_option(error, item, set);
-  if (value.length == 0 || value.length >= sizeof options->out) {
-    return bad_option(error, item, "expected", "a file's name");
+  if (spells(name, "out", 3)) {
+    return copy_value(value, options->out, sizeof options->out)
+               ? HCEN_OK
+               : bad_option(error, item, "expected", "a file's name");
   }
-  memcpy(options->out, value.at, value.length);
-  options->out[value.length] = 0;
-  return HCEN_OK;
+  if (!spells(name, "run", 3)) return unknown_option(error, item, set);
+  return copy_value(value, options->run, sizeof options->run)
+             ? HCEN_OK
+             : bad_option(error, item, "expected", "up to 63 characters");
 }
 
 hcen_status hcen_options_parse(const char *text, hcen_options *options,
@@ -247,6 +257,12 @@ hcen_status hcen_options_parse(const char *text, hcen_options *options,
 static void retire_named_profiles(const char *text) {
   static const char suffix[] = ".census";
   const size_t suffix_length = sizeof suffix - 1;
+  char given[HCEN_RUN_ID_SIZE] = "";
+  for (const char *rest = text; *rest;) {
+    option_item item = split_item(take_item(&rest));
+    if (spells(item.name, "run", 3)) copy_value(item.value, given, sizeof given);
+  }
+  hcen_run run = hcen_this_run(given);
   while (*text) {
     option_item item = split_item(take_item(&text));
     option_text file = item.value.length ? item.value : item.name;
@@ -255,27 +271,29 @@ static void retire_named_profiles(const char *text) {
                      memcmp(file.at + file.length - suffix_length, suffix,
                             suffix_length) == 0;
     if ((is_census || spells(item.name, "out", 3)) &&
-        file.length < sizeof pattern) {
-      memcpy(pattern, file.at, file.length);
-      pattern[file.length] = 0;
-      hcen_retire(pattern);
+        copy_value(file, pattern, sizeof pattern)) {
+      hcen_retire(pattern, &run);
     }
   }
 }
 
-bool hcen_options_from_env(hcen_options *options, const hcen_option *own,
-                           size_t own_count) {
+bool hcen_options_read_variable(hcen_options *options, const hcen_option *own,
+                                size_t own_count, hcen_error *error) {
   const char *text = hcen_trusted_variable("HEAPCENSUS");
-  hcen_error error;
-  if (hcen_options_parse(text, options, own, own_count, &error) == HCEN_OK) {
-    return text != NULL;
-  }
-  hcen_error line;
-  hcen_fail(&line, error.status, "HEAPCENSUS: %.470s; not recording",
-            error.message);
-  if (!text) return false;
-  hcen_report_to_stderr(NULL, line.message);
+  hcen_error cause;
+  hcen_status status =
+      hcen_options_parse(text, options, own, own_count, &cause);
+  if (!text || status == HCEN_OK) return text != NULL;
+  hcen_fail(error, status, "HEAPCENSUS: %.470s; not recording", cause.message);
   retire_named_profiles(text);
   hcen_tell_of_failure();
   return false;
+}
+
+bool hcen_options_from_env(hcen_options *options, const hcen_option *own,
+                           size_t own_count) {
+  hcen_error error = {0};
+  bool records = hcen_options_read_variable(options, own, own_count, &error);
+  if (error.status != HCEN_OK) hcen_report_to_stderr(NULL, error.message);
+  return records;
 }

@@ -177,7 +177,7 @@ static void begin_profile(hcen_recorder *recorder) {
   write_head(recorder);
 }
 
-hcen_status hcen_output_open(hcen_recorder *recorder, const char *pattern,
+hcen_status hcen_output_open(hcen_recorder *recorder, const char *pattern, const char *run,
                              hcen_error *outcome) {
   hcen_output *output = &recorder->output;
   output->notes.text.allocator = &recorder->config.allocator;
@@ -188,10 +188,10 @@ hcen_status hcen_output_open(hcen_recorder *recorder, const char *pattern,
   if (!hcen_expand_pattern(pattern, output->wanted)) {
     return hcen_fail_errno(outcome, ENAMETOOLONG, "cannot write %s", pattern);
   }
-  output->run = hcen_this_run();
+  output->run = hcen_this_run(run);
   if (hcen_claim(&output->file, output->wanted, &output->run, outcome) !=
       HCEN_OK) {
-    hcen_retire(pattern);
+    hcen_retire(pattern, &output->run);
     return outcome->status;
   }
   recorder->config.sink = (hcen_sink){hcen_file_write, &output->file};

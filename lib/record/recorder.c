@@ -96,6 +96,7 @@ void hcen_unlock(hcen_recorder *recorder) {
 static void fill_defaults(hcen_config *config, hcen_options *options) {
   hcen_copy_sized(options, sizeof *options, config->options);
   options->out[sizeof options->out - 1] = 0;
+  options->run[sizeof options->run - 1] = 0;
   if (!config->out || !config->out[0]) {
     config->out = options->out[0] ? options->out : "heapcensus.%p.census";
   }
@@ -165,9 +166,8 @@ static void note_job(hcen_recorder *recorder, const hcen_config *config) {
 }
 
 static hcen_status start_recording(hcen_recorder *recorder,
-                                   const hcen_config *config,
-                                   hcen_error *outcome) {
-  if (hcen_output_open(recorder, config->out, outcome) != HCEN_OK) {
+                                   const hcen_config *config, const char *run, hcen_error *outcome) {
+  if (hcen_output_open(recorder, config->out, run, outcome) != HCEN_OK) {
     return outcome->status;
   }
   note_job(recorder, config);
@@ -188,7 +188,7 @@ hcen_recorder *hcen_recorder_open(const hcen_config *host_config, hcen_origin or
   hcen_recorder *recorder = new_recorder(&config, &options, origin);
   if (!recorder) {
     hcen_fail_memory(&outcome);
-  } else if (start_recording(recorder, &config, &outcome) == HCEN_OK) {
+  } else if (start_recording(recorder, &config, options.run, &outcome) == HCEN_OK) {
     recorder->config.report = config.report;
   } else {
     free_recorder(recorder);
@@ -214,6 +214,7 @@ void hcen_recorder_start_child(hcen_recorder *recorder) {
   if (recorder->stopped) return;
   recorder->process = getpid();
   hcen_room_reset(recorder);
+  hcen_fields_remove(&recorder->output.notes, "pid");
   hcen_output_open_again(recorder);
 }
 

@@ -50,7 +50,7 @@ struct hcen_recorder {
   pid_t process;
   uint64_t start_ns;
   hcen_error error;
-  bool stopped;
+  atomic_bool stopped;
   bool is_finished;
   bool is_live; /* It writes a file of this very process, not a replay. */
   bool is_clone; /* See transfer.h. */

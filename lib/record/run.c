@@ -28,9 +28,8 @@ static uint64_t hash_this_process(void) {
   return hcen_hash(facts, sizeof facts, hcen_hash(boot, length, 0));
 }
 
-hcen_run hcen_this_run(void) {
-  const char *given = hcen_trusted_variable("HEAPCENSUS_RUN");
-  hcen_run run = {.is_given = given && given[0]};
+hcen_run hcen_this_run(const char *given) {
+  hcen_run run = {.is_given = given[0] != 0};
   if (run.is_given) {
     snprintf(run.id, sizeof run.id, "%s", given);
   } else {

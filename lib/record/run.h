@@ -4,13 +4,16 @@
 
 #include <stdbool.h>
 
+enum { HCEN_RUN_ID_SIZE = 64 };
+
 typedef struct hcen_run {
-  char id[65];
-  /* By HEAPCENSUS_RUN. Otherwise it is this process's own, and outlasts exec. */
+  char id[HCEN_RUN_ID_SIZE];
+  /* By `run=`. Otherwise it is this process's own, and outlasts exec. */
   bool is_given;
 } hcen_run;
 
-hcen_run hcen_this_run(void);
+/* `given` may be empty. */
+hcen_run hcen_this_run(const char *given);
 
 /* Tells `heapcensus run`, if that started us, that a recording has failed. */
 void hcen_tell_of_failure(void);

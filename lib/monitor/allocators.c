@@ -1,0 +1,41 @@
+#include "lib/monitor/allocators.h"
+
+#include <stdlib.h>
+
+static void *resize_uncapped(void *context, void *block, size_t old_size,
+                             size_t new_size) {
+  hcen_monitor *monitor = context;
+  if (monitor && monitor->arena) {
+    return hcen_arena_resize(monitor->arena, block, old_size, new_size);
+  }
+  if (monitor && monitor->host.allocator.resize) {
+    const hcen_allocator *hosts = &monitor->host.allocator;
+    return hosts->resize(hosts->context, block, old_size, new_size);
+  }
+  if (new_size) return realloc(block, new_size);
+  free(block);
+  return NULL;
+}
+
+hcen_allocator hcen_uncapped_allocator(hcen_monitor *monitor) {
+  return (hcen_allocator){resize_uncapped, monitor};
+}
+
+static void *resize_for_adapter(void *context, void *block, size_t old_size,
+                                size_t new_size) {
+  hcen_monitor *monitor = context;
+  hcen_budget *budget = &monitor->recorder->naming_budget;
+  if (!block) old_size = 0;
+  if (!block && !new_size) return NULL;
+  size_t growth = new_size > old_size ? new_size - old_size : 0;
+  if (growth && !hcen_budget_charge(budget, growth)) return NULL;
+  void *resized = resize_uncapped(monitor, block, old_size, new_size);
+  bool failed = new_size && !resized;
+  hcen_budget_refund(budget, failed ? growth : old_size + growth - new_size);
+  return resized;
+}
+
+hcen_allocator hcen_monitor_allocator(hcen_monitor *monitor) {
+  return (hcen_allocator){monitor ? resize_for_adapter : resize_uncapped,
+                          monitor};
+}

@@ -1,0 +1,157 @@
+#include "lib/monitor/pace.h"
+
+static const double DEFAULT_RATE = 0.1;
+
+/* Shares of the budget. The rest covers what cannot be timed, such as the
+ * caches that we evict, and work that takes longer than expected. */
+static const double CENSUS_SHARE = 0.62;
+static const double TRACE_SHARE = 0.25; /* Out of that. */
+static const double PEAK_SHARE = 0.2;
+static const double FIGURES_SHARE = 0.06;
+
+/* Of wall time, "process" gets this much, or a hundredth of a large budget. */
+static const double FIGURES_RATE = 0.001;
+
+/* The allowance for short runs: enough for the first census, and with no budget
+ * given, for a spike and for the frames that a verdict needs. */
+static const double FIRST_CENSUS_CREDIT = 10e6;
+static const double FIRST_FIGURES_CREDIT = 2e6;
+static const double FIRST_PEAK_CREDIT = 100e6;
+static const double SHORT_RUN = 2e9;
+static const double SHORT_RUN_RATE = 0.25;
+
+/* With no budget given, a waiting program counts as this busy. */
+static const double LEAST_LOAD = 0.1;
+
+/* A long quiet spell must not pay for a long burst. */
+static const double MOST_SPARE_CREDIT = 1e9;
+static const double MOST_SPARE_TRACE_CREDIT = 50e6;
+static const double MOST_FIGURES_CREDIT = 20e6;
+
+/* The fixed part of any work, as a size of heap. */
+static const double FIXED_BYTES = 256 << 10;
+/* More than this was a cost that comes once, such as reading symbols. */
+static const double MOST_COST_PER_BYTE = 4;
+static const double USUAL_COST_PER_BYTE = 1;
+static const double USUAL_COUNTS_PER_TRACE = 4;
+
+static double lesser(double a, double b) { return a < b ? a : b; }
+static double greater(double a, double b) { return a > b ? a : b; }
+
+hcen_pace hcen_pace_start(const hcen_options *options) {
+  bool is_default = !options->budget_ppm && !options->interval_ns;
+  return (hcen_pace){
+      .rate = is_default ? DEFAULT_RATE : (double)options->budget_ppm / 1e6,
+      .is_default = is_default,
+      .traces = options->holders != 0,
+      .credit = {[HCEN_FOR_CENSUSES] = FIRST_CENSUS_CREDIT / 2,
+                 [HCEN_FOR_TRACES] = FIRST_CENSUS_CREDIT / 2,
+                 [HCEN_FOR_PEAKS] = is_default ? FIRST_PEAK_CREDIT : 0,
+                 [HCEN_FOR_FIGURES] = FIRST_FIGURES_CREDIT}};
+}
+
+/* ---- Costs ---- */
+
+void hcen_pace_learn(hcen_pace *pace, hcen_work work, uint64_t cost,
+                     uint64_t heap_bytes) {
+  pace->last[work] = (hcen_timing){true, (double)cost, (double)heap_bytes};
+}
+
+static double scaled_cost(const hcen_timing *last, double bytes) {
+  double per_byte = last->cost / (last->bytes + FIXED_BYTES);
+  if (bytes > last->bytes) per_byte = lesser(per_byte, MOST_COST_PER_BYTE);
+  return last->cost + (bytes - last->bytes) * per_byte;
+}
+
+double hcen_pace_expect(const hcen_pace *pace, hcen_work work,
+                        uint64_t heap_bytes) {
+  const hcen_timing *last = pace->last;
+  double bytes = (double)heap_bytes;
+  if (last[work].is_known) return scaled_cost(&last[work], bytes);
+  if (work == HCEN_WORK_COLLECT) return bytes * USUAL_COST_PER_BYTE;
+
+  /* What has not been timed yet is judged by its nearest kin. A snapshot has no
+   * collection to go by, so it must trace in order to count. */
+  static const hcen_work kin[] = {HCEN_WORK_SNAPSHOT_TRACE,
+                                  HCEN_WORK_SNAPSHOT_COUNT, HCEN_WORK_TRACE};
+  double trace = last[HCEN_WORK_COUNT].is_known
+                     ? scaled_cost(&last[HCEN_WORK_COUNT], bytes) *
+                           USUAL_COUNTS_PER_TRACE
+                     : bytes * USUAL_COST_PER_BYTE;
+  for (size_t i = sizeof kin / sizeof *kin; i-- > 0;) {
+    if (last[kin[i]].is_known) trace = scaled_cost(&last[kin[i]], bytes);
+  }
+  return work == HCEN_WORK_COUNT ? trace / USUAL_COUNTS_PER_TRACE : trace;
+}
+
+/* ---- Credit ---- */
+
+/* Returns what did not fit. */
+static double deposit(hcen_pace *pace, hcen_account account, double amount,
+                      double most) {
+  double total = pace->credit[account] + amount;
+  pace->credit[account] = lesser(total, most);
+  return total - pace->credit[account];
+}
+
+static double dearest_trace(const hcen_pace *pace, uint64_t heap_bytes) {
+  return greater(hcen_pace_expect(pace, HCEN_WORK_TRACE, heap_bytes),
+                 hcen_pace_expect(pace, HCEN_WORK_SNAPSHOT_TRACE, heap_bytes));
+}
+
+static void share_out(hcen_pace *pace, double income, double allowance,
+                      uint64_t heap_bytes) {
+  double trace = dearest_trace(pace, heap_bytes);
+  double most = MOST_SPARE_CREDIT + trace +
+                hcen_pace_expect(pace, HCEN_WORK_COLLECT, heap_bytes) +
+                hcen_pace_expect(pace, HCEN_WORK_SNAPSHOT_COUNT, heap_bytes) +
+                2 * hcen_pace_expect(pace, HCEN_WORK_COUNT, heap_bytes);
+  double spendable = income * CENSUS_SHARE + allowance;
+  double for_traces = spendable * TRACE_SHARE / CENSUS_SHARE;
+  double unwanted = deposit(pace, HCEN_FOR_TRACES, for_traces,
+                            pace->traces ? trace + MOST_SPARE_TRACE_CREDIT : 0);
+  deposit(pace, HCEN_FOR_CENSUSES, spendable - for_traces + unwanted, most);
+  deposit(pace, HCEN_FOR_PEAKS, income * PEAK_SHARE, 2 * most);
+}
+
+void hcen_pace_earn(hcen_pace *pace, uint64_t age, uint64_t program_cpu,
+                    uint64_t heap_bytes) {
+  if (age < pace->age) age = pace->age;
+  if (program_cpu < pace->program_cpu) program_cpu = pace->program_cpu;
+  double wall = (double)(age - pace->age);
+  double cpu = (double)(program_cpu - pace->program_cpu);
+  double early = greater(0, lesser(wall, SHORT_RUN - (double)pace->age));
+  pace->age = age;
+  pace->program_cpu = program_cpu;
+
+  if (pace->is_default) cpu = greater(cpu, wall * LEAST_LOAD);
+  double income = cpu * pace->rate;
+  double for_figures = wall * greater(FIGURES_RATE, pace->rate / 100);
+  if (pace->rate > 0) for_figures = lesser(for_figures, income * FIGURES_SHARE);
+  deposit(pace, HCEN_FOR_FIGURES, for_figures, MOST_FIGURES_CREDIT);
+  share_out(pace, income,
+            pace->is_default && pace->traces ? early * SHORT_RUN_RATE : 0,
+            heap_bytes);
+}
+
+double hcen_pace_credit(const hcen_pace *pace, hcen_account account) {
+  static const double UNLIMITED = 1e30;
+  const double *credit = pace->credit;
+  if (pace->rate == 0 && account != HCEN_FOR_FIGURES) return UNLIMITED;
+  if (account != HCEN_FOR_PEAKS) return credit[account];
+  return credit[HCEN_FOR_PEAKS] + credit[HCEN_FOR_CENSUSES] +
+         greater(0, credit[HCEN_FOR_TRACES]);
+}
+
+void hcen_pace_spend(hcen_pace *pace, hcen_account account, double cost) {
+  if (account == HCEN_FOR_PEAKS) {
+    static const hcen_account payers[] = {HCEN_FOR_PEAKS, HCEN_FOR_TRACES,
+                                          HCEN_FOR_CENSUSES};
+    for (size_t i = 0; i < sizeof payers / sizeof *payers; i++) {
+      double part = lesser(cost, greater(0, pace->credit[payers[i]]));
+      pace->credit[payers[i]] -= part;
+      cost -= part;
+    }
+  }
+  pace->credit[account] -= cost;
+}
