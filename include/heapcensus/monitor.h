@@ -107,7 +107,7 @@ enum {
   /* `describe` may run on the monitor's thread, so that a snapshot is written
    * even while the program is idle. */
   HCEN_DESCRIBES_ANYWHERE = 1 << 8,
-  HCEN_HAS_BLOCKS = 1 << 9,     /* "gc" gets the column "block_bytes". */
+  HCEN_HAS_BLOCKS = 1 << 9,      /* "gc" gets the column "block_bytes". */
   HCEN_NO_LAST_CENSUS = 1 << 10, /* hcen_monitor_stop does not count. */
   /* The sources were read when the executable was built, not as it runs. */
   HCEN_IS_COMPILED = 1 << 11
@@ -152,7 +152,8 @@ typedef struct hcen_host {
   const char *heap_path;
   /* The monitor opens this sampler on its recorder, with the user's `depth`,
    * and drops the ticks of a census. If it has a `request`, the monitor keeps a
-   * span open for `sample=`, also after a fork. It implies HCEN_CAN_SAMPLE_TIME. */
+   * span open for `sample=`, also after a fork. It implies
+   * HCEN_CAN_SAMPLE_TIME. */
   const hcen_sampler_config *sampler;
 
   const hcen_option *own_options; /* As for hcen_options_parse. */

@@ -7,7 +7,7 @@
 
 #include "lib/base/clock.h"
 
-size_t hcen_read_text(const char *path, char *text, size_t size) {
+size_t hcen_read_kernel_text(const char *path, char *text, size_t size) {
   size_t length = 0;
   int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   while (descriptor >= 0 && length < size - 1) {
@@ -28,7 +28,7 @@ uint64_t hcen_number_after(const char *text, const char *label) {
 uint64_t hcen_process_start_ns(void) {
   enum { FIELDS_FROM_NAME_TO_START = 20 };
   char text[1024];
-  hcen_read_text("/proc/self/stat", text, sizeof text);
+  hcen_read_kernel_text("/proc/self/stat", text, sizeof text);
   const char *at = strrchr(text, ')');
   for (int i = 0; at && i < FIELDS_FROM_NAME_TO_START; i++) {
     at = strchr(at + 1, ' ');

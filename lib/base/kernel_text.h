@@ -8,7 +8,7 @@
 
 /* Reads as much as fits, and ends it with a NUL. Returns its length, which is
  * zero if the file cannot be read. */
-size_t hcen_read_text(const char *path, char *text, size_t size);
+size_t hcen_read_kernel_text(const char *path, char *text, size_t size);
 
 /* The number that stands after the first `label` in `text`, or zero. */
 uint64_t hcen_number_after(const char *text, const char *label);

@@ -38,7 +38,7 @@ static const char *read_beneath(const char *folder, const char *name,
   char path[CGROUP_PATH + 64];
   snprintf(path, sizeof path, "%s/%s", folder, name);
   text[0] = '\n';
-  hcen_read_text(path, text + 1, CGROUP_TEXT - 1);
+  hcen_read_kernel_text(path, text + 1, CGROUP_TEXT - 1);
   return text;
 }
 
@@ -86,8 +86,8 @@ uint64_t hcen_memory_limit(const char *root, const char *process) {
 uint64_t hcen_spare_memory(const char *root, const char *process) {
   uint64_t spare = cgroup_bounds(root, process).spare;
   char text[CGROUP_TEXT];
-  uint64_t available = 1024 * hcen_number_after(
-                                  read_beneath(root, "proc/meminfo", text),
-                                  "\nMemAvailable:");
+  uint64_t available =
+      1024 * hcen_number_after(read_beneath(root, "proc/meminfo", text),
+                               "\nMemAvailable:");
   return available && available < spare ? available : spare;
 }

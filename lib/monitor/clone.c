@@ -69,8 +69,8 @@ static bool leave_host(pid_t host) {
 /* ---- In the host ---- */
 
 /* The raw call runs no fork handler. With no exit signal, the host gets no
- * SIGCHLD and its `wait` passes over the clone. While the two share one table of
- * descriptors, the clone keeps none of them open. */
+ * SIGCHLD and its `wait` passes over the clone. While the two share one table
+ * of descriptors, the clone keeps none of them open. */
 static pid_t clone_unseen(void) {
 #if defined(__s390__)
   return (pid_t)syscall(SYS_clone, 0L, (long)CLONE_FILES, 0L, 0L, 0L);

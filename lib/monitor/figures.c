@@ -51,7 +51,8 @@ static void record_gc(hcen_monitor *monitor, const hcen_heap_sizes *sizes,
     columns[config.value_count] = all[i].column;
     values[config.value_count++] = all[i].value;
   }
-  if (!figures->gc) figures->gc = hcen_declare_series(monitor->recorder, &config);
+  if (!figures->gc)
+    figures->gc = hcen_declare_series(monitor->recorder, &config);
   hcen_census *frame = hcen_begin(figures->gc);
   hcen_add_row(frame, NULL, values);
   hcen_set_time(frame, time_ns);
@@ -86,8 +87,9 @@ static void put_off_figures(hcen_monitor *monitor) {
   monitor->figures.next_ns =
       monitor->options.periodic_off
           ? UINT64_MAX
-          : now + hcen_least(20 * HCEN_MILLISECOND + hcen_age(monitor, now) / 100,
-                             10 * HCEN_SECOND);
+          : now +
+                hcen_least(20 * HCEN_MILLISECOND + hcen_age(monitor, now) / 100,
+                           10 * HCEN_SECOND);
 }
 
 bool hcen_figures_are_due(hcen_monitor *monitor, bool early) {

@@ -8,8 +8,7 @@
 enum { MOST_FRAMES = 4 + HCEN_MOST_OWN_FRAMES };
 
 static hcen_series *declare_by_path(const hcen_monitor *monitor,
-                                    const char *name,
-                                    const char *path) {
+                                    const char *name, const char *path) {
   hcen_key_column keys[] = {{"object", monitor->domain}, {path, NULL}};
   hcen_series_config config = {.size = sizeof config,
                                .name = name,
@@ -98,15 +97,16 @@ void hcen_frames_drop(hcen_monitor *monitor) {
 void hcen_frames_count(hcen_monitor *monitor, const hcen_plan *plan,
                        bool collected, uint64_t time_ns) {
   hcen_counting *counting = &monitor->counting;
-  *counting = (hcen_counting){.plan = *plan,
-                              .is_open = true,
-                              .frames = {.monitor = monitor,
-                                         .domain = monitor->domain,
-                                         .time_ns = time_ns,
-                                         .cause = plan->cause,
-                                         .collected = collected,
-                                         .in_snapshot = monitor->arena != NULL,
-                                         .heap = begin_at(monitor->heap, time_ns)}};
+  *counting =
+      (hcen_counting){.plan = *plan,
+                      .is_open = true,
+                      .frames = {.monitor = monitor,
+                                 .domain = monitor->domain,
+                                 .time_ns = time_ns,
+                                 .cause = plan->cause,
+                                 .collected = collected,
+                                 .in_snapshot = monitor->arena != NULL,
+                                 .heap = begin_at(monitor->heap, time_ns)}};
   hcen_frames *frames = &counting->frames;
   if (plan->traces) {
     frames->holders = begin_at(monitor->holders, time_ns);

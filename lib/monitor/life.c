@@ -74,7 +74,8 @@ static void begin_span(hcen_monitor *monitor) {
                            .no_histogram = true};
   hcen_error error;
   monitor->span = hcen_span_begin(monitor->sampler, &span, &error);
-  if (!monitor->span) hcen_monitor_missed(monitor, "stacks.timer", error.message);
+  if (!monitor->span)
+    hcen_monitor_missed(monitor, "stacks.timer", error.message);
 }
 
 static void end_span(hcen_monitor *monitor) {
@@ -90,7 +91,8 @@ static bool open_sampler(hcen_monitor *monitor, const hcen_host *host) {
   config.recorder = monitor->recorder;
   config.allocator = hcen_uncapped_allocator(monitor);
   if (monitor->options.depth) {
-    config.depth = (size_t)hcen_least(monitor->options.depth, HCEN_MAX_PATH_DEPTH);
+    config.depth =
+        (size_t)hcen_least(monitor->options.depth, HCEN_MAX_PATH_DEPTH);
   }
   monitor->sampler_keeps_time = config.request != NULL;
   monitor->sampler = hcen_sampler_open(&config, NULL);
@@ -123,8 +125,8 @@ static bool open_recorder(hcen_monitor *monitor, hcen_error *error) {
                         .clock = host->clock,
                         .context = host->context,
                         .allocator = hcen_uncapped_allocator(monitor)};
-  hcen_origin origin = {.is_live = true,
-                        .is_compiled = hcen_host_has(monitor, HCEN_IS_COMPILED)};
+  hcen_origin origin = {
+      .is_live = true, .is_compiled = hcen_host_has(monitor, HCEN_IS_COMPILED)};
   monitor->recorder = hcen_recorder_open(&config, origin, error);
   if (!monitor->recorder) return false;
   monitor->notes.text.allocator = &monitor->recorder->config.allocator;
@@ -206,7 +208,8 @@ void hcen_start_in_child(hcen_monitor *monitor) {
   monitor->figures.most_live_bytes = monitor->figures.most_used_bytes = 0;
   atomic_store(&monitor->charged_ns, 0);
   start_keeping_time(monitor);
-  for (size_t i = 0; i < HCEN_WORKS; i++) monitor->pace.last[i] = parents.last[i];
+  for (size_t i = 0; i < HCEN_WORKS; i++)
+    monitor->pace.last[i] = parents.last[i];
 }
 
 /* ---- Stopping ---- */

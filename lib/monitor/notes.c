@@ -14,8 +14,9 @@
 
 void hcen_spell_job(const hcen_host *host, const hcen_options *options,
                     char *job, size_t size) {
-  size_t length =
-      options->data ? hcen_read_text("/proc/self/cmdline", job, size) : 0;
+  size_t length = options->data
+                      ? hcen_read_kernel_text("/proc/self/cmdline", job, size)
+                      : 0;
   for (size_t i = 0; i + 1 < length; i++) {
     if (!job[i]) job[i] = ' ';
   }

@@ -74,10 +74,10 @@ double hcen_pace_expect(const hcen_pace *pace, hcen_work work,
    * collection to go by, so it must trace in order to count. */
   static const hcen_work kin[] = {HCEN_WORK_SNAPSHOT_TRACE,
                                   HCEN_WORK_SNAPSHOT_COUNT, HCEN_WORK_TRACE};
-  double trace = last[HCEN_WORK_COUNT].is_known
-                     ? scaled_cost(&last[HCEN_WORK_COUNT], bytes) *
-                           USUAL_COUNTS_PER_TRACE
-                     : bytes * USUAL_COST_PER_BYTE;
+  double trace =
+      last[HCEN_WORK_COUNT].is_known
+          ? scaled_cost(&last[HCEN_WORK_COUNT], bytes) * USUAL_COUNTS_PER_TRACE
+          : bytes * USUAL_COST_PER_BYTE;
   for (size_t i = sizeof kin / sizeof *kin; i-- > 0;) {
     if (last[kin[i]].is_known) trace = scaled_cost(&last[kin[i]], bytes);
   }

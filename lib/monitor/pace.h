@@ -1,5 +1,5 @@
-/* The budget. The program earns credit as it uses the CPU, and work is done only
- * once its expected cost has been earned. Times are in nanoseconds. */
+/* The budget. The program earns credit as it uses the CPU, and work is done
+ * only once its expected cost has been earned. Times are in nanoseconds. */
 #ifndef HCEN_MONITOR_PACE_H
 #define HCEN_MONITOR_PACE_H
 

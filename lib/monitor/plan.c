@@ -143,9 +143,8 @@ static hcen_plan plan_periodic(hcen_monitor *monitor, bool collected) {
   double lacking = fit_to_budget(monitor, &plan);
   if (lacking <= 0) return plan;
   double wait = lacking / monitor->pace.rate;
-  return not_before(now +
-                    hcen_most(interval / 4 + HCEN_MILLISECOND,
-                              wait < 1e9 ? (uint64_t)wait : HCEN_SECOND));
+  return not_before(now + hcen_most(interval / 4 + HCEN_MILLISECOND,
+                                    wait < 1e9 ? (uint64_t)wait : HCEN_SECOND));
 }
 
 /* ---- When ---- */
@@ -243,7 +242,8 @@ void hcen_plan_ahead(hcen_monitor *monitor) {
                                              : HCEN_NEED_PAUSE;
   }
   /* What is due already stands in `need`. */
-  uint64_t next_ns = hcen_least(plan.retry_ns, hcen_snapshot_next_look(monitor));
+  uint64_t next_ns =
+      hcen_least(plan.retry_ns, hcen_snapshot_next_look(monitor));
   if (chores_ns > now) next_ns = hcen_least(next_ns, chores_ns);
   atomic_store(&monitor->next_ns, next_ns);
   atomic_store(&monitor->due_at_bytes, next_size_of_note(monitor));

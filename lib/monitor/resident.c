@@ -36,7 +36,7 @@ typedef struct kernel_figures {
 static bool read_kernel_figures(const char *process, kernel_figures *figures) {
   char path[64], text[256];
   snprintf(path, sizeof path, "/proc/%s/statm", process);
-  hcen_read_text(path, text, sizeof text);
+  hcen_read_kernel_text(path, text, sizeof text);
   const char *second = strchr(text, ' ');
   if (!second) return false;
   uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
@@ -143,8 +143,9 @@ uint64_t hcen_resident_bytes(const void *start, size_t length) {
   int saved_errno = errno;
   size_t page = (size_t)sysconf(_SC_PAGESIZE);
   size_t before = (uintptr_t)start % page;
-  uint64_t bytes = page * resident_pages((char *)start - before,
-                                         (before + length + page - 1) / page, page);
+  uint64_t bytes =
+      page * resident_pages((char *)start - before,
+                            (before + length + page - 1) / page, page);
   errno = saved_errno;
   return bytes < length ? bytes : length;
 }
@@ -175,7 +176,8 @@ static uint64_t take_part(uint64_t *from, uint64_t wanted) {
 }
 
 /* Pages that were never touched are not resident, and only the kernel knows
- * which those are. So the surest claims are served first, and free space last. */
+ * which those are. So the surest claims are served first, and free space last.
+ */
 static void split_anonymous(const kernel_figures *kernel,
                             const hcen_heap_sizes *sizes,
                             const malloc_figures *from_malloc,

@@ -23,7 +23,8 @@ static void count_signal(int number, siginfo_t *info, void *context) {
   atomic_fetch_add(&taken->count, 1);
   hcen_wake_threads();
   const struct sigaction *previous = &taken->previous;
-  if (previous->sa_handler == SIG_DFL || previous->sa_handler == SIG_IGN) return;
+  if (previous->sa_handler == SIG_DFL || previous->sa_handler == SIG_IGN)
+    return;
   if (previous->sa_flags & SA_SIGINFO) {
     previous->sa_sigaction(number, info, context);
   } else {

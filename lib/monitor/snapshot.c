@@ -77,7 +77,8 @@ static void note_refusal(hcen_monitor *monitor) {
       monitor->options.force_off
           ? "The system refused a snapshot, and force=off forbids a collection "
             "in its place."
-          : "The system refused a snapshot, so the program was paused instead.");
+          : "The system refused a snapshot, so the program was paused "
+            "instead.");
 }
 
 bool hcen_snapshot_start(hcen_monitor *monitor, const hcen_plan *plan,
@@ -90,11 +91,11 @@ bool hcen_snapshot_start(hcen_monitor *monitor, const hcen_plan *plan,
   snapshot->parting = hcen_parting_of(monitor->recorder);
   snapshot->time_ns = hcen_now(monitor->recorder);
   clone_task task = {monitor, collected};
-  int code = hcen_spare_memory("", "self") <
-                     plan->used_bytes / HEAP_BYTES_PER_SPARE_BYTE +
-                         LEAST_SPARE_BYTES
-                 ? ENOMEM
-                 : hcen_clone_start(&snapshot->clone, count_in_clone, &task);
+  int code =
+      hcen_spare_memory("", "self") <
+              plan->used_bytes / HEAP_BYTES_PER_SPARE_BYTE + LEAST_SPARE_BYTES
+          ? ENOMEM
+          : hcen_clone_start(&snapshot->clone, count_in_clone, &task);
   snapshot->pause_cpu_ns = hcen_lap(monitor, &since);
   snapshot->is_under_way = code == 0;
   if (code) hcen_plan_pay(monitor, plan, snapshot->pause_cpu_ns);

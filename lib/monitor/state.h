@@ -69,7 +69,7 @@ typedef struct hcen_thread {
   atomic_bool runs, must_end;
   _Atomic uint64_t sleeps_until_ns;
   atomic_int requested; /* The need, while it has had no answer. */
-  atomic_uint visits; /* By the host. */
+  atomic_uint visits;   /* By the host. */
 } hcen_thread;
 
 struct hcen_monitor {
@@ -105,7 +105,7 @@ struct hcen_monitor {
   uint64_t our_cpu_ns;
   uint64_t last_census_ns, next_tending_ns;
   uint64_t most_counted_bytes, most_traced_bytes; /* As `used_bytes`. */
-  atomic_bool owes_census; /* To a call or a signal. */
+  atomic_bool owes_census;                        /* To a call or a signal. */
   bool has_census;
   hcen_cause owed_cause;
 

@@ -11,7 +11,8 @@
 #include "lib/monitor/plan.h"
 #include "lib/monitor/snapshot.h"
 
-/* Between requests that get no answer; it doubles from the first to the last. */
+/* Between requests that get no answer; it doubles from the first to the last.
+ */
 #define FIRST_PATIENCE (4 * HCEN_MILLISECOND)
 #define LAST_PATIENCE HCEN_SECOND
 /* A host that is this late is idle, or deep in foreign code. */
@@ -32,8 +33,8 @@ void hcen_wake_threads(void) {
 static void sleep_unless_woken(unsigned wakings_seen, uint64_t duration_ns) {
   struct timespec duration =
       hcen_timespec(hcen_least(duration_ns, LONGEST_SLEEP));
-  syscall(SYS_futex, &wakings, FUTEX_WAIT_PRIVATE, wakings_seen, &duration, NULL,
-          0);
+  syscall(SYS_futex, &wakings, FUTEX_WAIT_PRIVATE, wakings_seen, &duration,
+          NULL, 0);
 }
 
 void hcen_thread_update(hcen_monitor *monitor) {
@@ -56,8 +57,9 @@ static void work_unattended(hcen_monitor *monitor) {
   }
   uint64_t now = hcen_now(monitor->recorder);
   uint64_t due_ns = monitor->figures.next_ns;
-  if (now >= due_ns && (now - due_ns >= LATE_FOR_FIGURES ||
-                        hcen_pace_credit(&monitor->pace, HCEN_FOR_FIGURES) < 0) &&
+  if (now >= due_ns &&
+      (now - due_ns >= LATE_FOR_FIGURES ||
+       hcen_pace_credit(&monitor->pace, HCEN_FOR_FIGURES) < 0) &&
       hcen_figures_are_due(monitor, false)) {
     uint64_t start = hcen_read_clock(CLOCK_THREAD_CPUTIME_ID);
     hcen_figures_record_process(monitor);

@@ -33,8 +33,8 @@ bool hcen_monitor_due(hcen_monitor *monitor, uint64_t used_bytes) {
   }
   return atomic_load(&monitor->need) != HCEN_NO_NEED ||
          used_bytes >= atomic_load(&monitor->due_at_bytes) ||
-         atomic_load(&monitor->has_forked) || atomic_load(&monitor->was_asked) ||
-         was_signalled(monitor) ||
+         atomic_load(&monitor->has_forked) ||
+         atomic_load(&monitor->was_asked) || was_signalled(monitor) ||
          (!atomic_load(&monitor->thread.runs) &&
           hcen_now(monitor->recorder) >= atomic_load(&monitor->next_ns));
 }
@@ -186,8 +186,9 @@ static bool conclude_census(monitor_visit *visit, uint64_t collection_cpu_ns) {
   }
   hcen_notes_flush(monitor);
   monitor->last_census_ns = hcen_now(monitor->recorder);
-  hcen_plan_pay(monitor, &counting->plan,
-                collection_cpu_ns + counting->cpu_ns + hcen_lap(monitor, &since));
+  hcen_plan_pay(
+      monitor, &counting->plan,
+      collection_cpu_ns + counting->cpu_ns + hcen_lap(monitor, &since));
   visit->has_counted = true;
   visit->wants_figures = counting->plan.cause > HCEN_BY_GROWTH;
   return recorded && !monitor->recorder->stopped;
@@ -253,7 +254,8 @@ void hcen_monitor_poll(hcen_monitor *monitor) {
   monitor_visit visit;
   if (!hcen_monitor_due(monitor, 0) &&
       (!hcen_monitor_is_recording(monitor) ||
-       atomic_load(&monitor->used_bytes) < atomic_load(&monitor->due_at_bytes))) {
+       atomic_load(&monitor->used_bytes) <
+           atomic_load(&monitor->due_at_bytes))) {
     return;
   }
   if (!begin_visit(monitor, &visit)) return;
@@ -378,7 +380,8 @@ void hcen_monitor_collected(hcen_monitor *monitor,
   uint64_t cost = learn_from_collection(monitor, &collection, 0);
   hcen_plan plan = hcen_plan_census(monitor, collection.full);
   if (plan.way == HCEN_IN_PLACE && had_settled) plan.way = HCEN_NOT_NOW;
-  hcen_plan payer = {.cause = plan.way == HCEN_NOT_NOW ? HCEN_BY_TIME : plan.cause};
+  hcen_plan payer = {.cause =
+                         plan.way == HCEN_NOT_NOW ? HCEN_BY_TIME : plan.cause};
   hcen_plan_pay(monitor, &payer, cost);
   carry_out(&visit, plan, collection.full);
   if (collection.full && !visit.has_counted) {

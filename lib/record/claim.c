@@ -68,7 +68,8 @@ static file_tenant evict(int descriptor, const char *path, const hcen_run *run,
   if (locked) return run->is_given ? TENANT_THIS_RUN : TENANT_RECORDER;
   if (length == 0) return TENANT_NONE;
   if (memcmp(start, HCEN_MAGIC,
-             length < HCEN_MAGIC_SIZE ? (size_t)length : HCEN_MAGIC_SIZE) != 0) {
+             length < HCEN_MAGIC_SIZE ? (size_t)length : HCEN_MAGIC_SIZE) !=
+      0) {
     return TENANT_FOREIGN;
   }
   /* A process's own profile is unfinished after exec, and finished if it has

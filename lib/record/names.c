@@ -49,7 +49,9 @@ uint32_t hcen_identity_number(hcen_domain *domain, uint64_t value) {
     return HCEN_REF_OVERFLOW;
   }
   recorder->newcomers[recorder->newcomer_count++] =
-      (hcen_newcomer){.domain = domain, .value = value, .generation = entry[NAME_NEXT_GENERATION]++};
+      (hcen_newcomer){.domain = domain,
+                      .value = value,
+                      .generation = entry[NAME_NEXT_GENERATION]++};
   entry[NAME_NUMBER] = HCEN_REF_FIRST + named;
   return (uint32_t)entry[NAME_NUMBER];
 }
@@ -86,7 +88,7 @@ bool hcen_is_path_key(const hcen_recorder *recorder, uint64_t key) {
 }
 
 uint32_t hcen_child_path(hcen_recorder *recorder, uint32_t parent,
-                           uint32_t identity) {
+                         uint32_t identity) {
   hcen_map *paths = &recorder->paths;
   uint64_t key[] = {parent, identity};
   uint64_t *entry = hcen_map_find(paths, key, 2);
@@ -121,8 +123,8 @@ hcen_path hcen_path_extend(hcen_domain *domain, hcen_path parent,
   }
   uint32_t path = (uint32_t)parent.key;
   for (size_t i = 0; i < count && path != HCEN_REF_OVERFLOW; i++) {
-    path =
-        hcen_child_path(recorder, path, hcen_identity_number(domain, identities[i]));
+    path = hcen_child_path(recorder, path,
+                           hcen_identity_number(domain, identities[i]));
   }
   return (hcen_path){path};
 }

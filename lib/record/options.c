@@ -260,7 +260,8 @@ static void retire_named_profiles(const char *text) {
   char given[HCEN_RUN_ID_SIZE] = "";
   for (const char *rest = text; *rest;) {
     option_item item = split_item(take_item(&rest));
-    if (spells(item.name, "run", 3)) copy_value(item.value, given, sizeof given);
+    if (spells(item.name, "run", 3))
+      copy_value(item.value, given, sizeof given);
   }
   hcen_run run = hcen_this_run(given);
   while (*text) {

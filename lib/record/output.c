@@ -177,8 +177,8 @@ static void begin_profile(hcen_recorder *recorder) {
   write_head(recorder);
 }
 
-hcen_status hcen_output_open(hcen_recorder *recorder, const char *pattern, const char *run,
-                             hcen_error *outcome) {
+hcen_status hcen_output_open(hcen_recorder *recorder, const char *pattern,
+                             const char *run, hcen_error *outcome) {
   hcen_output *output = &recorder->output;
   output->notes.text.allocator = &recorder->config.allocator;
   if (recorder->config.sink.write) {

@@ -23,8 +23,8 @@ typedef struct hcen_output {
 
 /* Opens the file, unless the host has a sink. On success, `outcome->message` is
  * empty or tells of a changed name. */
-hcen_status hcen_output_open(hcen_recorder *recorder, const char *pattern, const char *run,
-                             hcen_error *outcome);
+hcen_status hcen_output_open(hcen_recorder *recorder, const char *pattern,
+                             const char *run, hcen_error *outcome);
 
 /* In a forked child: carries on in a file of the child's own. */
 void hcen_output_open_again(hcen_recorder *recorder);

@@ -74,7 +74,8 @@ static bool define_newcomer(const hcen_newcomer *newcomer,
   hcen_fields *fields = &provenance->fields;
   hcen_lookup lookup = hcen_describe_newcomer(newcomer, provenance);
   if (fields->text.failed ||
-      (recorder->is_live && !hcen_sources_add_hash(&recorder->sources, fields))) {
+      (recorder->is_live &&
+       !hcen_sources_add_hash(&recorder->sources, fields))) {
     return false;
   }
   uint64_t offset = is_interned_newcomer(newcomer) ? 0 : domain->address_offset;

@@ -107,7 +107,9 @@ static void fill_defaults(hcen_config *config, hcen_options *options) {
   }
 }
 
-static hcen_recorder *new_recorder(const hcen_config *config, const hcen_options *options, hcen_origin origin) {
+static hcen_recorder *new_recorder(const hcen_config *config,
+                                   const hcen_options *options,
+                                   hcen_origin origin) {
   hcen_recorder *recorder = hcen_allocate(&config->allocator, sizeof *recorder);
   if (!recorder) return NULL;
   recorder->config = *config;
@@ -166,7 +168,8 @@ static void note_job(hcen_recorder *recorder, const hcen_config *config) {
 }
 
 static hcen_status start_recording(hcen_recorder *recorder,
-                                   const hcen_config *config, const char *run, hcen_error *outcome) {
+                                   const hcen_config *config, const char *run,
+                                   hcen_error *outcome) {
   if (hcen_output_open(recorder, config->out, run, outcome) != HCEN_OK) {
     return outcome->status;
   }
@@ -175,7 +178,8 @@ static hcen_status start_recording(hcen_recorder *recorder,
   return outcome->status;
 }
 
-hcen_recorder *hcen_recorder_open(const hcen_config *host_config, hcen_origin origin, hcen_error *error) {
+hcen_recorder *hcen_recorder_open(const hcen_config *host_config,
+                                  hcen_origin origin, hcen_error *error) {
   hcen_config config;
   if (!hcen_copy_sized(&config, sizeof config, host_config)) {
     hcen_fail(error, HCEN_ERROR_ARGUMENT, "hcen_open: config.size is not set");
@@ -188,7 +192,8 @@ hcen_recorder *hcen_recorder_open(const hcen_config *host_config, hcen_origin or
   hcen_recorder *recorder = new_recorder(&config, &options, origin);
   if (!recorder) {
     hcen_fail_memory(&outcome);
-  } else if (start_recording(recorder, &config, options.run, &outcome) == HCEN_OK) {
+  } else if (start_recording(recorder, &config, options.run, &outcome) ==
+             HCEN_OK) {
     recorder->config.report = config.report;
   } else {
     free_recorder(recorder);

@@ -52,10 +52,10 @@ struct hcen_recorder {
   hcen_error error;
   atomic_bool stopped;
   bool is_finished;
-  bool is_live; /* It writes a file of this very process, not a replay. */
+  bool is_live;  /* It writes a file of this very process, not a replay. */
   bool is_clone; /* See transfer.h. */
-  bool writing;       /* The host's `describe` or sink may be running. */
-  bool refusing;      /* The host's `report` may be running. */
+  bool writing;  /* The host's `describe` or sink may be running. */
+  bool refusing; /* The host's `report` may be running. */
 
   /* Apart, so that a full counting table leaves room to name its rows. */
   hcen_budget counting_budget;

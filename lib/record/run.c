@@ -23,8 +23,8 @@ static uint64_t hash_this_process(void) {
   stat("/proc/self/ns/pid", &ids);
   uint64_t facts[] = {(uint64_t)getpid(), hcen_process_start_ns(), ids.st_ino};
   char boot[64];
-  size_t length =
-      hcen_read_text("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+  size_t length = hcen_read_kernel_text("/proc/sys/kernel/random/boot_id", boot,
+                                        sizeof boot);
   return hcen_hash(facts, sizeof facts, hcen_hash(boot, length, 0));
 }
 
