@@ -29,8 +29,6 @@ struct hcen_profile {
   size_t value_capacity;
 };
 
-static const char EARLIER_SAMPLES[] = "samples_before";
-
 static void free_text(const char *text) { free((void *)text); }
 
 hcen_profile *hcen_profile_open(const char *path,
@@ -75,7 +73,7 @@ hcen_status hcen_profile_open_earlier(hcen_profile *profile,
   const hcen_series_info *stacks =
       hcen_catalog_find_series(hcen_profile_catalog(profile), "stacks");
   if (status != HCEN_OK || !stacks ||
-      hcen_find_value(stacks, EARLIER_SAMPLES) == stacks->value_count) {
+      hcen_find_value(stacks, HCEN_EARLIER_SAMPLES) == stacks->value_count) {
     return status;
   }
   hcen_profile *made = calloc(1, sizeof *made);
@@ -183,7 +181,7 @@ static bool show_earlier_counts(hcen_profile *profile,
                                 const hcen_event **event) {
   const hcen_frame *frame = (*event)->frame;
   size_t stride = frame->series->value_count;
-  size_t earlier = hcen_find_value(frame->series, EARLIER_SAMPLES);
+  size_t earlier = hcen_find_value(frame->series, HCEN_EARLIER_SAMPLES);
   size_t count = frame->row_count * stride;
   if (earlier == stride) return true;
   if (!HCEN_RESERVE(NULL, profile->values, profile->value_capacity, count)) {

@@ -26,6 +26,8 @@ hcen_profile *hcen_profile_open(const char *path,
                                 hcen_error *error);
 void hcen_profile_close(hcen_profile *profile);
 
+#define HCEN_EARLIER_SAMPLES "samples_before"
+
 /* Folded stacks with two counts are two runs in one file, of which the profile
  * is the later. Gives the earlier, to be closed first, or NULL if there is no
  * such run. Only one of the two may be read at a time. */

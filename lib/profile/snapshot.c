@@ -230,6 +230,14 @@ hcen_status hcen_refuse_selection(const hcen_profile *profile,
                                   const hcen_selection *selection,
                                   hcen_error *error) {
   const hcen_catalog *catalog = hcen_profile_catalog(profile);
+  const hcen_series_info *named =
+      selection->series ? hcen_catalog_find_series(catalog, selection->series)
+                        : NULL;
+  if (preference(selection, named) == 0 && hcen_catalog_bucket_count(named)) {
+    return hcen_fail(error, HCEN_ERROR_ARGUMENT,
+                     "%s: no whole frame of the series '%s'",
+                     hcen_profile_name(profile), named->name);
+  }
   hcen_buffer text = {0};
   hcen_buffer_append_text(&text, "no series");
   if (selection->series) hcen_buffer_printf(&text, " '%s'", selection->series);
@@ -249,7 +257,7 @@ hcen_status hcen_refuse_selection(const hcen_profile *profile,
   if (!listed) hcen_buffer_append_text(&text, "; it has no samples");
   const char *option =
       selection->series ? hcen_option_for_series(selection->series) : NULL;
-  if (option && !hcen_catalog_find_series(catalog, selection->series)) {
+  if (option && !named) {
     hcen_buffer_printf(&text, "; record with HEAPCENSUS=%s", option);
   }
   hcen_fail(error, HCEN_ERROR_ARGUMENT, "%s: %s", hcen_profile_name(profile),

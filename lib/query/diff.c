@@ -1,5 +1,6 @@
 #include "lib/query/diff.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -146,6 +147,22 @@ void hcen_diff_free(hcen_diff *diff) {
   keep_only_snapshots(diff);
   hcen_snapshot_free(&diff->snapshots[HCEN_BEFORE]);
   hcen_snapshot_free(&diff->snapshots[HCEN_AFTER]);
+}
+
+void hcen_warn_of_poor_matches(hcen_profile *const profiles[2],
+                               void (*warn)(void *context, const char *message),
+                               void *context) {
+  static const char *const notes[] = {"breakdown", "runtime"};
+  for (size_t i = 0; i < HCEN_COUNT_OF(notes); i++) {
+    const char *before = hcen_profile_note(profiles[HCEN_BEFORE], notes[i]);
+    const char *after = hcen_profile_note(profiles[HCEN_AFTER], notes[i]);
+    if (!before || !after || strcmp(before, after) == 0) continue;
+    char message[256];
+    snprintf(message, sizeof message,
+             "the %ss differ (%.80s and %.80s), so few rows may match",
+             notes[i], before, after);
+    warn(context, message);
+  }
 }
 
 const hcen_rank *hcen_change_rank(const hcen_change *change) {

@@ -37,6 +37,11 @@ bool hcen_regroup_diff(hcen_profile *const profiles[2], hcen_group_key key,
                        hcen_diff *diff);
 void hcen_diff_free(hcen_diff *diff);
 
+/* Tells `warn` of each difference between two runs that keeps rows apart. */
+void hcen_warn_of_poor_matches(hcen_profile *const profiles[2],
+                               void (*warn)(void *context, const char *message),
+                               void *context);
+
 /* The later rank, if there is one: it says where the code is now. */
 const hcen_rank *hcen_change_rank(const hcen_change *change);
 

@@ -18,7 +18,7 @@ static shared_values find_shared_values(const hcen_diff *diff) {
   shared_values shared = {{&before->series->values[before->ranking_value]}, 1};
   for (size_t i = 0; i < before->series->value_count; i++) {
     const hcen_value_column *column = &before->series->values[i];
-    if (i != before->ranking_value &&
+    if (i != before->ranking_value && hcen_page_shows_value(column) &&
         hcen_find_value(later, column->name) < later->value_count)
       shared.columns[shared.count++] = column;
   }
@@ -32,7 +32,11 @@ static void write_side(hcen_json *json, const hcen_snapshot *snapshot,
   hcen_json_begin_array(json, "columns");
   for (size_t i = 0; i < shared->count; i++) {
     size_t value = hcen_find_value(snapshot->series, shared->columns[i]->name);
-    hcen_write_value_column(json, snapshot, value);
+    hcen_json_begin_object(json, NULL);
+    hcen_json_string(json, "name", shared->columns[i]->name);
+    hcen_json_string(json, "unit", shared->columns[i]->unit);
+    hcen_json_uint(json, "total", snapshot->totals[value]);
+    hcen_json_end_object(json);
   }
   hcen_json_end_array(json);
   hcen_json_end_object(json);
@@ -72,12 +76,20 @@ static void write_grouping(hcen_json *json, const hcen_diff *diff,
   hcen_json_end_object(json);
 }
 
+static void write_warning(void *json, const char *message) {
+  hcen_json_string(json, NULL, message);
+}
+
 static bool write_diff(hcen_json *json, hcen_profile *const profiles[2],
                        hcen_diff *diff) {
   const hcen_snapshot *before = &diff->snapshots[HCEN_BEFORE];
   shared_values shared = find_shared_values(diff);
   hcen_json_string(json, "series", before->series->name);
   hcen_json_bool(json, "isLevel", hcen_snapshot_is_level(before));
+  hcen_json_uint(json, "scale", before->scale);
+  hcen_json_begin_array(json, "warnings");
+  hcen_warn_of_poor_matches(profiles, write_warning, json);
+  hcen_json_end_array(json);
   hcen_json_begin_array(json, "sides");
   write_side(json, before, &shared);
   write_side(json, &diff->snapshots[HCEN_AFTER], &shared);

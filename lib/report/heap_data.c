@@ -153,6 +153,8 @@ static hcen_shape_kind append_figures(hcen_buffer *text, const heap_data *heap,
   hcen_shape shape = place < heap->detail_count
                          ? hcen_band_shape(kept->detail, place)
                          : hcen_band_shape(kept->overview, row);
+  /* The rate of what leaks is that which a finding would give. */
+  if (hcen_shape_leaks(shape.kind)) figures.slope = shape.bytes_per_second;
   uint64_t at_peak = hcen_timeline_cell_at(kept->overview, row, fullest).sample;
   hcen_append_figures(text, &figures, at_peak, shape.kind);
   return shape.kind;

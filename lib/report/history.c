@@ -2,7 +2,9 @@
 
 #include <math.h>
 
-enum { DIGIT_BASE = 32, OUTLINE_LEVELS = 31, MANTISSA_BITS = 14 };
+#include "lib/report/packing.h"
+
+enum { OUTLINE_LEVELS = 31, MANTISSA_BITS = 14 };
 
 /* Twice this is still exact in JavaScript. */
 #define LARGEST_VALUE (UINT64_C(1) << 52)
@@ -13,39 +15,43 @@ typedef struct packer {
   uint64_t repeats;
 } packer;
 
-static void append_number(hcen_buffer *out, uint64_t number) {
-  static const char digits[] =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-  for (; number >= DIGIT_BASE; number /= DIGIT_BASE)
-    hcen_buffer_append(out, &digits[DIGIT_BASE + number % DIGIT_BASE], 1);
-  hcen_buffer_append(out, &digits[number], 1);
+void hcen_write_times(hcen_json *json, const hcen_timeline *timeline) {
+  hcen_json_begin_array(json, "times");
+  for (size_t i = 0; i < hcen_timeline_column_count(timeline); i++)
+    hcen_json_seconds(json, NULL,
+                      hcen_timeline_column_at(timeline, i)->sample_ns);
+  hcen_json_end_array(json);
 }
 
-static void append_signed(hcen_buffer *out, int64_t number) {
-  append_number(out, (uint64_t)(number < 0 ? -2 * number - 1 : 2 * number));
+void hcen_write_band(hcen_json *json, const hcen_timeline *timeline,
+                     size_t band) {
+  hcen_json_begin_array(json, "values");
+  for (size_t i = 0; i < hcen_timeline_column_count(timeline); i++)
+    hcen_json_uint(json, NULL, hcen_timeline_cell_at(timeline, band, i).sample);
+  hcen_json_end_array(json);
 }
 
 static void append_real(hcen_buffer *out, double real) {
   int power;
-  append_signed(out, llround(ldexp(frexp(real, &power), MANTISSA_BITS)));
-  append_signed(out, real != 0 ? power - MANTISSA_BITS : 0);
+  hcen_pack_signed(out, llround(ldexp(frexp(real, &power), MANTISSA_BITS)));
+  hcen_pack_signed(out, real != 0 ? power - MANTISSA_BITS : 0);
 }
 
 void hcen_append_figures(hcen_buffer *out, const hcen_statistics *figures,
                          uint64_t at_peak, unsigned shape) {
-  append_number(out, figures->peak);
-  append_number(out, at_peak);
+  hcen_pack_number(out, figures->peak);
+  hcen_pack_number(out, at_peak);
   append_real(out, figures->integral);
   append_real(out, figures->deviation);
   append_real(out, figures->slope);
-  append_number(out, (uint64_t)llround(figures->fit * 1000));
-  append_number(out, shape);
+  hcen_pack_number(out, (uint64_t)llround(figures->fit * 1000));
+  hcen_pack_number(out, shape);
 }
 
 static void flush_repeats(packer *list) {
   if (!list->repeats) return;
-  append_number(list->out, 0);
-  append_number(list->out, list->repeats);
+  hcen_pack_number(list->out, 0);
+  hcen_pack_number(list->out, list->repeats);
   list->repeats = 0;
 }
 
@@ -56,7 +62,7 @@ static void pack(packer *list, uint64_t value) {
     return;
   }
   flush_repeats(list);
-  append_signed(list->out, (int64_t)value - (int64_t)list->value);
+  hcen_pack_signed(list->out, (int64_t)value - (int64_t)list->value);
   list->value = value;
 }
 

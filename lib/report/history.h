@@ -1,15 +1,19 @@
-/* One band of a timeline as short text, which page/history.js unpacks. A page
- * takes about as long to load as it has bytes.
+/* One band of a timeline as packed text, which page/history.js unpacks.
  *
- * A number is base-32 digits, lowest first, all but the last raised by 32 and
- * spelled in the URL alphabet of base 64. A list of values is the change from
- * each to the next, zigzag-coded, where 0 and a count stand for that many
- * repeats. Zeros at the end are left out. */
+ * A list of values is the signed change from each to the next, where 0 and a
+ * count stand for that many repeats. Zeros at the end are left out. */
 #ifndef HCEN_REPORT_HISTORY_H
 #define HCEN_REPORT_HISTORY_H
 
 #include "lib/base/buffer.h"
 #include "lib/profile/timeline.h"
+#include "lib/text/json.h"
+
+/* For the few bands that need no packing: the members "times" and "values",
+ * which are those of each column's fullest frame. */
+void hcen_write_times(hcen_json *json, const hcen_timeline *timeline);
+void hcen_write_band(hcen_json *json, const hcen_timeline *timeline,
+                     size_t band);
 
 /* Peak, `at_peak`, integral, deviation, slope, fit in thousandths and `shape`.
  * The three reals are each a zigzag mantissa and power of two. */

@@ -67,8 +67,8 @@ static void write_span(hcen_json *json, const hcen_identity *identity) {
 void hcen_write_facts(hcen_json *json, const char *key,
                       const hcen_identity *identity,
                       const char *const *except) {
-  static const char *const place[] = {"file",     "line",       "column",
-                                      "end_line", "end_column", NULL};
+  static const char *const place[] = {
+      "file", "line", "column", "end_line", "end_column", "source_hash", NULL};
   hcen_json_begin_object(json, key);
   write_span(json, identity);
   for (size_t i = 0; identity && i < identity->field_count; i++) {
@@ -79,11 +79,6 @@ void hcen_write_facts(hcen_json *json, const char *key,
   hcen_json_end_object(json);
 }
 
-void hcen_write_value_column(hcen_json *json, const hcen_snapshot *snapshot,
-                             size_t value) {
-  hcen_json_begin_object(json, NULL);
-  hcen_json_string(json, "name", snapshot->series->values[value].name);
-  hcen_json_string(json, "unit", snapshot->series->values[value].unit);
-  hcen_json_uint(json, "total", snapshot->totals[value]);
-  hcen_json_end_object(json);
+bool hcen_page_shows_value(const hcen_value_column *column) {
+  return strcmp(column->name, HCEN_EARLIER_SAMPLES) != 0;
 }

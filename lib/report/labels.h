@@ -29,8 +29,7 @@ void hcen_write_label(hcen_json *json, const char *key, const char *text);
 void hcen_write_facts(hcen_json *json, const char *key,
                       const hcen_identity *identity, const char *const *except);
 
-/* Writes the name, unit and total of one value, as an element of an array. */
-void hcen_write_value_column(hcen_json *json, const hcen_snapshot *snapshot,
-                             size_t value);
+/* False for the first of two counts, which the page shows as another run. */
+bool hcen_page_shows_value(const hcen_value_column *column);
 
 #endif

@@ -4,12 +4,18 @@
 #include <string.h>
 
 #include "lib/base/error.h"
-#include "lib/findings/findings_output.h"
+#include "lib/findings/resident.h"
 #include "lib/profile/naming.h"
 #include "lib/profile/snapshot.h"
+#include "lib/report/history.h"
 #include "lib/report/labels.h"
 
-enum { MAX_WARNINGS = 10, MAX_MARKERS = 4000, MAX_GAUGE_POINTS = 2048 };
+enum {
+  MAX_WARNINGS = 10,
+  MAX_MARKERS = 4000,
+  MAX_GAUGE_POINTS = 2048,
+  MAX_RESIDENT_POINTS = 1024
+};
 
 static const char *const gauge_names[] = {"live_bytes", "block_bytes",
                                           "heap_bytes"};
@@ -24,6 +30,7 @@ typedef struct short_list {
 typedef struct first_pass {
   hcen_survey *survey;
   hcen_timeline *gauges[GAUGE_COUNT];
+  hcen_timeline *resident; /* A band for each part. */
   short_list warnings, messages;
 } first_pass;
 
@@ -52,10 +59,23 @@ static bool add_gauges(first_pass *pass, const hcen_frame *frame) {
   return true;
 }
 
+static bool add_resident(first_pass *pass, const hcen_frame *frame,
+                         const hcen_resident_frame *resident) {
+  hcen_timeline_options options = {.max_columns = MAX_RESIDENT_POINTS};
+  if (!pass->resident) pass->resident = hcen_timeline_new(&options);
+  return pass->resident &&
+         hcen_timeline_add_bands(pass->resident, frame, resident->bytes,
+                                 resident->parts, HCEN_PART_COUNT);
+}
+
 static bool add_frame(first_pass *pass, const hcen_frame *frame) {
   const hcen_series_info *series = frame->series;
-  pass->survey->frames[series->index]++;
+  pass->survey->sizes[series->index].frames++;
+  pass->survey->sizes[series->index].rows += frame->row_count;
   if (!series->value_count) return true;
+  hcen_resident_frame resident;
+  if (hcen_read_resident_frame(frame, &resident))
+    return add_resident(pass, frame, &resident);
   if (strcmp(series->name, "gc") == 0) return add_gauges(pass, frame);
   if (strcmp(series->name, "heap") != 0) return true;
   pass->survey->heap = series;
@@ -102,16 +122,24 @@ static void write_markers(hcen_json *json, const hcen_profile *profile) {
 
 static void write_gauge(hcen_json *json, const char *name,
                         const hcen_timeline *gauge) {
-  size_t count = hcen_timeline_column_count(gauge);
   hcen_json_begin_object(json, NULL);
   hcen_json_string(json, "name", name);
-  hcen_json_begin_array(json, "times");
-  for (size_t i = 0; i < count; i++)
-    hcen_json_seconds(json, NULL, hcen_timeline_column_at(gauge, i)->sample_ns);
-  hcen_json_end_array(json);
-  hcen_json_begin_array(json, "values");
-  for (size_t i = 0; i < count; i++)
-    hcen_json_uint(json, NULL, hcen_timeline_column_at(gauge, i)->total.high);
+  hcen_write_times(json, gauge);
+  hcen_write_band(json, gauge, HCEN_ALL_BANDS);
+  hcen_json_end_object(json);
+}
+
+static void write_resident(hcen_json *json, const hcen_timeline *resident) {
+  hcen_json_begin_object(json, "resident");
+  hcen_write_times(json, resident);
+  hcen_json_begin_array(json, "parts");
+  for (hcen_part part = 0; part < HCEN_PART_COUNT; part++) {
+    hcen_json_begin_object(json, NULL);
+    hcen_json_string(json, "key", hcen_part_names[part].column);
+    hcen_json_string(json, "name", hcen_part_names[part].label);
+    hcen_write_band(json, resident, part);
+    hcen_json_end_object(json);
+  }
   hcen_json_end_array(json);
   hcen_json_end_object(json);
 }
@@ -129,10 +157,10 @@ static void write_series(hcen_json *json, const hcen_catalog *catalog,
   hcen_json_begin_array(json, "series");
   for (size_t i = 0; i < hcen_catalog_series_count(catalog); i++) {
     const hcen_series_info *series = hcen_catalog_series_at(catalog, i);
-    if (!survey->frames[i]) continue;
+    if (!survey->sizes[i].frames) continue;
     hcen_json_begin_object(json, NULL);
     hcen_json_string(json, "name", series->name);
-    hcen_json_uint(json, "frames", survey->frames[i]);
+    hcen_json_uint(json, "frames", survey->sizes[i].frames);
     hcen_json_uint(json, "buckets",
                    series->key_count ? hcen_catalog_bucket_count(series) : 0);
     hcen_json_end_object(json);
@@ -153,29 +181,19 @@ static void write_job(hcen_json *json, const hcen_profile *profile) {
   hcen_json_end_object(json);
 }
 
-static hcen_status write_findings(hcen_json *json, hcen_profile *profile,
-                                  const hcen_request *request,
-                                  hcen_error *error) {
-  hcen_findings *findings;
-  hcen_status status = hcen_find(profile, request, &findings, error);
-  if (status == HCEN_OK) hcen_findings_write_json(json, "findings", findings);
-  hcen_findings_free(findings);
-  return status;
-}
-
 static bool write_members(hcen_json *json, const hcen_profile *profile,
                           first_pass *pass) {
   write_job(json, profile);
   write_series(json, hcen_profile_catalog(profile), pass->survey);
   write_markers(json, profile);
   write_gauges(json, pass);
+  if (pass->resident) write_resident(json, pass->resident);
   return write_short_list(json, "warnings", &pass->warnings) &&
          write_short_list(json, "messages", &pass->messages);
 }
 
 hcen_status hcen_write_survey(hcen_json *json, hcen_profile *profile,
-                              const hcen_request *options, hcen_survey *survey,
-                              hcen_error *error) {
+                              hcen_survey *survey, hcen_error *error) {
   *survey = (hcen_survey){0};
   first_pass pass = {.survey = survey,
                      .warnings.items.in_script = true,
@@ -184,7 +202,7 @@ hcen_status hcen_write_survey(hcen_json *json, hcen_profile *profile,
   hcen_status status = hcen_profile_read(profile, visit, &pass, error);
   if (status == HCEN_OK && !write_members(json, profile, &pass))
     status = hcen_fail_memory(error);
-  if (status == HCEN_OK) status = write_findings(json, profile, options, error);
+  hcen_timeline_free(pass.resident);
   for (size_t i = 0; i < GAUGE_COUNT; i++) hcen_timeline_free(pass.gauges[i]);
   hcen_buffer_free(&pass.warnings.items.text);
   hcen_buffer_free(&pass.messages.items.text);

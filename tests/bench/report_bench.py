@@ -30,12 +30,6 @@ def write_page(bands):
         census.unlink()
 
 
-def load(browser, page):
-    # Otherwise the small page's time would include discarding the large one.
-    browser.driver.get("about:blank")
-    return browser.open(page)
-
-
 def check_table(browser):
     assert f"of {MANY:,} bands" in browser.find("#bands [role=status]").text
     browser.type("#bands input", f"handleRequest{MANY - 1}")
@@ -57,7 +51,7 @@ def main():
     )
     browser = Browser()
     try:
-        loads = [(load(browser, small), load(browser, large)) for _ in range(LOADS)]
+        loads = [(browser.open(small), browser.open(large)) for _ in range(LOADS)]
         check_table(browser)
     finally:
         browser.driver.quit()

@@ -31,9 +31,16 @@ return [...document.querySelectorAll(arguments[0] + " tr.row")].map((row) =>
       : (cell.querySelector(".name") ?? cell).textContent])));
 """
 
+IS_IN_SIGHT = """
+const node = arguments[0], {left, right, top, bottom} = node.getBoundingClientRect();
+const isAt = (x, y) => node.contains(document.elementFromPoint(x, y));
+return node.scrollWidth <= Math.ceil(right - left)
+  && isAt(left + 3, top + 3) && isAt(right - 3, bottom - 3);
+"""
+
 
 class Browser:
-    def __init__(self, width=1366, height=768):
+    def __init__(self, width=1280, height=720):
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
         for flag in FLAGS:
@@ -49,9 +56,11 @@ class Browser:
             "Emulation.setDeviceMetricsOverride", {**screen, "mobile": False}
         )
 
-    def open(self, page):
+    def open(self, page, fragment=""):
         """Gives the seconds from the start of loading until the page was drawn."""
-        self.driver.get(Path(page).resolve().as_uri())
+        # Otherwise the time would include discarding the page before.
+        self.driver.get("about:blank")
+        self.driver.get(Path(page).resolve().as_uri() + fragment)
         marks = "return performance.getEntriesByName('ready').map((m) => m.startTime)"
         wait = WebDriverWait(self.driver, 30, poll_frequency=0.05)
         return wait.until(lambda _: self.script(marks))[0] / 1000
@@ -66,7 +75,11 @@ class Browser:
             request = event["params"]
             url = request["request"]["url"]
             from_a_page = request["documentURL"].startswith("file:")
-            if from_a_page and url != request["documentURL"] and url != "data:,":
+            if (
+                from_a_page
+                and url != request["documentURL"].split("#")[0]
+                and url != "data:,"
+            ):
                 found.append(f"requested {url}")
         return found
 
@@ -104,21 +117,34 @@ class Browser:
         """The rows on show: each figure exactly, and each other cell's text."""
         return self.script(READ_TABLE, section)
 
-    def chart(self, expression):
-        """Evaluates JavaScript in which `chart` is the page's Chart.js object."""
+    def chart(self, expression, section="#heap"):
+        """Evaluates JavaScript in which `chart` is a section's Chart.js object."""
         return self.script(
-            "const chart = Chart.getChart(document.querySelector('canvas'));"
-            f"return {expression}"
+            f"const chart = Chart.getChart(arguments[0]); return {expression}",
+            self.find(f"{section} canvas"),
         )
 
-    def pointer_at(self, seconds, value=0):
+    def pointer_at(self, seconds, value=0, section="#heap"):
         """Actions that start by moving the pointer to a point of the chart."""
-        canvas = self.centre(self.find("canvas"))
-        x = self.chart(f"chart.scales.x.getPixelForValue({seconds}) - chart.width / 2")
-        y = self.chart(f"chart.scales.y.getPixelForValue({value}) - chart.height / 2")
+        canvas = self.centre(self.find(f"{section} canvas"))
+        x = f"chart.scales.x.getPixelForValue({seconds}) - chart.width / 2"
+        y = f"chart.scales.y.getPixelForValue({value}) - chart.height / 2"
+        offset = map(round, self.chart(f"[{x}, {y}]", section))
         actions = ActionChains(self.driver, duration=0)
-        return actions.move_to_element_with_offset(canvas, round(x), round(y))
+        return actions.move_to_element_with_offset(canvas, *offset)
 
-    def drag(self, start, end):
-        self.pointer_at(start).click_and_hold().perform()
-        self.pointer_at(end).release().perform()
+    def drag(self, start, end, section="#heap"):
+        self.pointer_at(start, 0, section).click_and_hold().perform()
+        self.pointer_at(end, 0, section).release().perform()
+
+    def is_in_sight(self, selector):
+        """Whether all of the first match is on the screen, uncovered and uncut."""
+        return self.script(IS_IN_SIGHT, self.find(selector))
+
+    def go(self, steps):
+        """Moves through the history, as Back and Forward do."""
+        self.driver.execute_async_script(
+            "addEventListener('popstate', () => arguments[1](), {once: true});"
+            "history.go(arguments[0])",
+            steps,
+        )

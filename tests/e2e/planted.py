@@ -23,6 +23,7 @@ SERIES = {
         *["", "resident_bytes", "bytes", LEVEL],
         *["live_bytes", "bytes", LEVEL, "other_bytes", "bytes", LEVEL],
     ],
+    "threads": ["ii", "threads", "count", LEVEL, "bytes", "bytes", LEVEL],
     "waste": ["ip", "bytes", "bytes", LEVEL, "used_bytes", "bytes", LEVEL],
 }
 

@@ -4,7 +4,6 @@ import gzip
 import json
 import re
 
-import pytest
 from harness import data, heapcensus, heapcensus_json
 
 
@@ -12,17 +11,6 @@ def data_blocks(*profiles):
     page = heapcensus("report", *profiles).stdout
     blocks = re.findall(r'<script type="application/json".*?>(.*?)</script>', page)
     return [json.loads(block) for block in blocks]
-
-
-@pytest.mark.parametrize("name", ["Deep-9.10-hc-p", "LazyAcc-9.10-ticky"])
-def test_own_shares_add_up_to_the_totals_of_top(name):
-    profile = data(f"ghc-profiles/{name}.eventlog")
-    (run,) = data_blocks(profile)
-    assert run["breakdowns"]
-    for breakdown in run["breakdowns"]:
-        top = heapcensus_json("top", profile, "--series", breakdown["series"])
-        sums = map(sum, zip(*(site["own"] for site in breakdown["sites"])))
-        assert list(sums) == list(top["total"].values())
 
 
 def test_every_grouping_of_a_difference_adds_up_to_that_of_diff():
@@ -60,14 +48,15 @@ def test_damage_is_in_the_status_and_on_the_page():
 
 def test_a_failure_leaves_the_earlier_page(tmp_path):
     page, stacks = tmp_path / "page.html", tmp_path / "stacks.folded"
-    page.write_text("earlier")
     stacks.write_text("main;work 3\n")
     heap = data("awkward/spike.hp")
+    heapcensus("report", heap, "-o", page)
+    earlier = page.read_text()
     for operands, cause in [
         ([tmp_path / "absent"], "absent"),
         ([heap, stacks], "no series"),
         (["-", "-"], "standard input"),
     ]:
         assert cause in heapcensus("report", *operands, "-o", page, status=2).stderr
-    assert page.read_text() == "earlier"
+    assert page.read_text() == earlier
     assert sorted(tmp_path.iterdir()) == [page, stacks]

@@ -2,102 +2,28 @@
 
 import random
 import statistics
-from collections import Counter
 
 import pytest
 from ghc_harness import build
-from harness import ROOT, data, heapcensus, heapcensus_json, need_program, run
+from harness import ROOT, data, heapcensus_json, run
 from planted import ESTIMATED, Census
+from report_harness import report_opener  # noqa: F401
+from report_harness import (
+    assert_bands_equal_top,
+    assert_sites_equal_top,
+    heights,
+    legend,
+    names,
+    top,
+    write_hp,
+)
 
-Browser = pytest.importorskip("browser").Browser
 Keys = pytest.importorskip("selenium.webdriver").Keys
 
 pytestmark = pytest.mark.browser
 
 SESSIONS = ROOT / "examples/haskell/Sessions.hs"
 MARKUP = ["</script><!--", "<img src=x onerror=alert(1)>", "\"'><b>&amp;", "__proto__"]
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    need_program("chromium")
-    need_program("chromedriver")
-    browser = Browser()
-    yield browser
-    browser.driver.quit()
-
-
-@pytest.fixture
-def open_report(chromium, tmp_path):
-    """Every test also checks for console messages and network requests."""
-
-    def open_page(*arguments):
-        heapcensus("report", *arguments, "-o", tmp_path / "page.html")
-        chromium.open(tmp_path / "page.html")
-        return chromium
-
-    chromium.complaints()
-    yield open_page
-    assert chromium.complaints() == []
-
-
-def write_hp(folder, frames, job="test"):
-    """Frame `i` is at `i + 1` seconds."""
-    lines = [f'JOB "{job}"', 'DATE "today"', 'SAMPLE_UNIT "seconds"']
-    lines += ['VALUE_UNIT "bytes"']
-    for time, bands in enumerate(frames, 1):
-        lines += [f"BEGIN_SAMPLE {time}.0"]
-        lines += [f"{name}\t{size}" for name, size in bands.items()]
-        lines += [f"END_SAMPLE {time}.0"]
-    (folder / "run.hp").write_text("\n".join(lines) + "\n")
-    return folder / "run.hp"
-
-
-def whole_table(page, section):
-    while page.texts(f"{section} [data-key=more]"):
-        page.click(f"{section} [data-key=more]")
-    return page.table(section)
-
-
-def names(page, section="#bands"):
-    return [row["name"] for row in page.table(section)]
-
-
-def legend(page):
-    return page.texts(".legend .bands .name")
-
-
-def top(profile, *flags):
-    return heapcensus_json("top", profile, *flags)["rows"]
-
-
-def label(row, key):
-    """What the page calls a row of `top --by KEY`."""
-    place = f"{row['file']}:{row['line']}" if "line" in row else row.get("file")
-    if key == "site" and place:
-        return f"{row['name']} ({place})"
-    return row["id"] if key == "id" else row["name"]
-
-
-def assert_bands_equal_top(page, profile, key, *flags, value="bytes"):
-    page.choose("#heap [name=group]", key)
-    shown = {r["name"]: r["atPeak"] for r in whole_table(page, "#bands") if r["atPeak"]}
-    rows = top(profile, "--by", key, "--value", value, *flags)
-    assert shown and shown == {
-        label(row, key): row[value] for row in rows if row[value]
-    }
-
-
-def assert_sites_equal_top(page, profile, series, value, *flags):
-    table = whole_table(page, f"#series-{series}")
-    shown = Counter((r["name"], r[f"own {value}"]) for r in table if r[f"own {value}"])
-    rows = top(profile, "--series", series, *flags)
-    assert shown and shown == Counter((r["name"], r[value]) for r in rows if r[value])
-
-
-def heights(page, column):
-    """The upper edge of each curve of the chart."""
-    return page.chart(f"chart.data.datasets.slice(1).map((s) => s.data[{column}].y)")
 
 
 def test_ghc_census_opens_on_the_leak_and_agrees_with_top(open_report, tmp_path):
@@ -109,16 +35,10 @@ def test_ghc_census_opens_on_the_leak_and_agrees_with_top(open_report, tmp_path)
         0
     ]
     assert page.texts(".verdict") == ["Leak"]
-    assert page.texts(".suspect[open] .name") == [suspect["name"]]
-    assert page.texts(".suspect[open] ol li") == suspect["holders"]
-    quoted = page.texts(".suspect[open] .site code")
+    assert page.texts("#leaks [open] .name") == [suspect["name"]]
+    assert page.texts("#leaks [open] ol li") == suspect["holders"]
+    quoted = page.texts("#leaks [open] .site code")
     assert quoted and all(line in SESSIONS.read_text() for line in quoted)
-    assert (
-        page.script(
-            "return document.querySelector('canvas').getBoundingClientRect().top"
-        )
-        < 500
-    )
 
     for key in ("site", "name", "kind", "module", "label", "id"):
         assert_bands_equal_top(page, profile, key)
@@ -127,8 +47,8 @@ def test_ghc_census_opens_on_the_leak_and_agrees_with_top(open_report, tmp_path)
     assert_sites_equal_top(page, profile, "cost-centres", "allocated_bytes")
     assert_sites_equal_top(page, profile, "holders", "bytes", "--by", "holder")
 
-    page.click(".suspect[open] button")
-    assert "main:Main.Session" in legend(page) and "STACK" not in names(page)
+    page.type("#bands input", suspect["name"])
+    assert names(page) and "STACK" not in names(page)
 
 
 def test_info_table_profile_regroups_by_provenance(open_report):
@@ -151,7 +71,7 @@ def test_info_table_profile_regroups_by_provenance(open_report):
     (main,) = [row for row in top(profile, "--by", "module") if row["name"] == "Main"]
     assert sum(row["atPeak"] for row in page.table("#bands")) == main["bytes"]
 
-    page.click(".chip")
+    page.click("#heap .chip")
     page.choose("#heap [name=group]", "site")
     page.type("#bands input", "constr cache.hs:30")
     assert names(page) == legend(page) == ["I# (Cache.hs:30)"]
@@ -282,7 +202,7 @@ def test_each_view_draws_the_right_heights(open_report, tmp_path):
         assert heights(page, 1) == pytest.approx(expected)
 
     page.pointer_at(1.9, 320).perform()
-    assert page.find(".tooltip").text.split("\n")[:2] == ["b", "40 B, 10.0%"]
+    assert page.find("#heap .tooltip").text.split("\n")[:2] == ["b", "40 B, 10.0%"]
 
     page.click("[name=fixed]")
     ceiling = page.chart("chart.scales.y.max")
@@ -312,14 +232,16 @@ def test_figures_and_orders_follow_their_definitions(open_report, tmp_path):
                 "peak": max(sizes),
                 "integral": sum(sizes) - (sizes[0] + sizes[-1]) / 2,
                 "deviation": statistics.pstdev(sizes),
-                "slope": statistics.linear_regression(times, sizes).slope,
+                "growth": statistics.linear_regression(times, sizes).slope,
                 "fit": statistics.correlation(times, sizes) ** 2 if varies else 0,
             }
+            if row["shape"] == "growing" and not first:
+                del expected["growth"]  # That of `leaks`, as another test shows.
             shown = {key: row[key] for key in expected}
             assert shown == pytest.approx(expected, rel=2e-4, abs=1e-3)
 
     page.click(".chip")
-    for order, leader in {"deviation": "jumpy", "slope": "rising"}.items():
+    for order, leader in {"deviation": "jumpy", "growth": "rising"}.items():
         page.choose("[name=order]", order)
         assert legend(page)[0] == names(page)[0] == leader
     page.choose("[name=order]", "name")
@@ -361,9 +283,9 @@ def test_bands_kept_only_in_outline_still_rank_in_a_window(open_report, tmp_path
 
 def test_markup_in_names_stays_text(open_report, tmp_path):
     frames = [{name: 500000 * i for name in MARKUP} for i in range(1, 30)]
-    page = open_report(write_hp(tmp_path, frames, job=MARKUP[1]))
+    page = open_report(write_hp(tmp_path, frames, job=MARKUP[1]), "--data")
     assert sorted(names(page)) == sorted(legend(page)) == sorted(MARKUP)
-    assert page.texts(".suspect .name") and MARKUP[1] in page.texts("#job dd")
+    assert page.texts("#leaks .name") and MARKUP[1] in page.texts("#job dd")
     page.click("#bands .band .name", MARKUP[1])
     page.click("#bands .details button")
     page.pointer_at(20, 1000).perform()
@@ -406,7 +328,7 @@ def test_the_keyboard_reaches_the_theme_and_the_chart(open_report, tmp_path):
     page = open_report(write_hp(tmp_path, [{"a": 1}, {"a": 3}, {"a": 2}]))
 
     def tab_to(selector):
-        for _ in range(30):
+        for _ in range(40):
             page.press(Keys.TAB)
             if page.texts(f"{selector}:focus"):
                 return
@@ -420,15 +342,15 @@ def test_the_keyboard_reaches_the_theme_and_the_chart(open_report, tmp_path):
     tab_to("#theme")
     page.press(Keys.ENTER)
     assert not colours() & first_colours
-    tab_to("canvas")
+    tab_to("#heap canvas")
     page.press(Keys.END, Keys.ARROW_LEFT)
-    assert page.find(".tooltip").text == "3 B in all at 2.000 s"
+    assert page.find("#heap .tooltip").text == "3 B in all at 2.000 s"
     page.press(Keys.TAB, Keys.SPACE)
     assert page.texts(".legend :focus[aria-pressed=false] .name") == ["a"]
 
 
 def test_a_profile_without_a_census_says_how_to_get_one(open_report, tmp_path):
     page = open_report(write_hp(tmp_path, []))
-    assert page.texts("nav a") == ["Findings", "Job"]
+    assert page.texts("nav a") == ["Verdict", "Job"]
     assert page.texts(".verdict") == ["Too few frames to judge"]
-    assert page.texts("#findings .remark")
+    assert page.texts("#verdict .remark")

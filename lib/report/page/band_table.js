@@ -1,14 +1,15 @@
 // The table of all bands.
 
 import { columnsInView, factsOf, membersOf } from "./bands.js";
-import { button, element, factList, toolbar } from "./dom.js";
+import { button, element, factList, remark, toolbar, withCode } from "./dom.js";
 import { formatChange, formatCount, formatCounted, formatTitle, formatValue } from "./format.js";
 import { historyOf } from "./history.js";
 import { Table } from "./table.js";
+import { explainName } from "./unknowns.js";
 
 /** @typedef {import("./bands.js").Band} Band */
 /** @typedef {import("./bands.js").View} View */
-/** @typedef {"atPeak" | "peak" | "integral" | "deviation" | "slope" | "fit"} FigureKey */
+/** @typedef {"atPeak" | "peak" | "integral" | "deviation" | "growth" | "fit"} FigureKey */
 
 const LOOKUP_WORDS = ["found", "missing", "no map"];
 const LOOKUP_HINTS = [
@@ -16,6 +17,7 @@ const LOOKUP_HINTS = [
   "The program has a provenance map, and this is not in it",
   "The profile has no provenance map for this",
 ];
+const GROWTH_HINT = "If it leaks, the rate that `leaks` gives; otherwise the slope of its line";
 const SPARKLINE_POINTS = 110;
 
 /**
@@ -78,8 +80,13 @@ function figureColumns({ measure: { unit }, window }) {
     ["peak", "Own peak", "Its largest size", amount],
     ["integral", "Integrated", "Size times seconds", (value) => `${amount(value)}·s`],
     ["deviation", "Deviation", "The standard deviation of its size", amount],
-    ["slope", "Slope", "Of the least-squares line", (value) => `${formatChange(value, unit)}/s`],
-    ["fit", "Fit", "The R² of that line", (value) => value.toFixed(2)],
+    [
+      "growth",
+      "Growth",
+      window ? "The slope of its line in the window" : GROWTH_HINT,
+      (value) => `${formatChange(value, unit)}/s`,
+    ],
+    ["fit", "Fit", "How straight its history is: the R² of its line", (value) => value.toFixed(2)],
   ];
   return figures.map(([key, title, hint, format]) => ({
     key,
@@ -97,7 +104,7 @@ export class BandTable extends Table {
    * @param {import("./heap.js").HeapExplorer["isolate"]} isolate
    */
   constructor(palette, isolate) {
-    super("peak", "bands");
+    super("sort", "bands");
     this.palette = palette;
     this.isolate = isolate;
   }
@@ -105,9 +112,9 @@ export class BandTable extends Table {
   /**
    * @param {View} view
    * @param {Band[]} bands
+   * @param {string} order
    */
-  showBands(view, bands) {
-    const shapeOf = (/** @type {Band} */ band) => view.measure.shapes[band.shape];
+  showBands(view, bands, order) {
     this.show(
       [
         {
@@ -135,12 +142,12 @@ export class BandTable extends Table {
           key: "shape",
           title: "Shape",
           hint: "Over the whole run",
-          text: shapeOf,
-          show: (band) =>
-            element("span", { class: "tag", "data-shape": shapeOf(band) }, shapeOf(band)),
+          text: ({ shape }) => shape,
+          show: ({ shape }) => element("span", { class: "tag", "data-shape": shape }, shape),
         },
       ],
       bands,
+      order,
     );
   }
 
@@ -150,7 +157,13 @@ export class BandTable extends Table {
    */
   nameCell(view, band) {
     const { site, kind, type, module } = factsOf(view, band.group);
-    const facts = [view.grouping.key === "id" && site, kind, type, module];
+    const facts = [
+      view.grouping.key === "id" && site,
+      kind,
+      type,
+      module,
+      explainName(view.run, band.name),
+    ];
     return this.nameButton(band, band.name, facts, () => this.detailsOf(view, band));
   }
 
@@ -160,18 +173,19 @@ export class BandTable extends Table {
    */
   detailsOf(view, band) {
     const members = membersOf(view.grouping, band.group);
-    const byBucket = view.heap.groupings[view.heap.groupings.length - 1];
+    const only = `${view.grouping.key}.${band.group}`;
     const facts = Object.entries(factsOf(view, band.group)).filter(([key]) => key !== "site");
     return element(
       "div",
       {},
+      remark(...withCode(explainName(view.run, band.name))),
       factList(facts.map(([key, value]) => [formatTitle(key), value])),
       toolbar(
-        button({}, () => this.isolate(band.name, members, view.grouping), "Chart it alone"),
+        button({}, () => this.isolate({ only }), "Chart it alone"),
         members.length > 1 &&
           button(
             {},
-            () => this.isolate(band.name, members, byBucket),
+            () => this.isolate({ only, group: "id" }),
             `Split into ${formatCounted(members.length, "bucket")}`,
           ),
       ),

@@ -2,10 +2,11 @@
 
 import { matcher } from "./dom.js";
 import { emptyHistory, figuresOf, historyOf, isOutline } from "./history.js";
+import { bucketsMentioned } from "./mentions.js";
 import { compareText } from "./table.js";
 
 /**
- * @typedef {{from: number, to: number}} Span
+ * @typedef {import("./time_window.js").Span} Span
  *
  * @typedef {object} Band
  * @property {number} group its index in the grouping
@@ -15,13 +16,14 @@ import { compareText } from "./table.js";
  * @property {number} peak
  * @property {number} integral
  * @property {number} deviation
- * @property {number} slope
+ * @property {number} growth a second
  * @property {number} fit
- * @property {number} shape over the whole run
+ * @property {string} shape over the whole run
  * @property {boolean} rough whether the figures come from an outline
  * @property {string} [searchText] kept from the first search
  *
  * @typedef {object} View what the reader has chosen to look at
+ * @property {import("./data.js").Run} run
  * @property {import("./data.js").Heap} heap
  * @property {import("./data.js").Grouping} grouping
  * @property {import("./data.js").Measure} measure
@@ -31,7 +33,7 @@ import { compareText } from "./table.js";
  * @property {{name: string, buckets: number[]} | null} within
  *   keeps the bands that have one of these buckets
  *
- * @typedef {"peak" | "integral" | "deviation" | "slope" | "name"} Order
+ * @typedef {"peak" | "integral" | "deviation" | "growth" | "name"} Order
  */
 
 /**
@@ -45,7 +47,7 @@ export function columnsInView({ measure: { columns }, window }) {
 }
 
 /**
- * The definitions are those of lib/analyze/statistics.h.
+ * The definitions are those of lib/profile/statistics.h.
  * @param {number[]} times
  * @param {import("./history.js").History} history
  * @param {{first: number, end: number}} columns
@@ -68,7 +70,7 @@ function windowFigures(times, { samples, peaks }, { first, end }) {
   }
   const slope = timeSquares ? products / timeSquares : 0;
   const fit = squares ? (slope * products) / squares : 0;
-  return { peak, integral, deviation: Math.sqrt(squares / count), slope, fit };
+  return { peak, integral, deviation: Math.sqrt(squares / count), growth: slope, fit };
 }
 
 /** @type {WeakMap<import("./data.js").Grouping, number[][]>} */
@@ -118,16 +120,37 @@ export function isFiltered({ query, within }) {
  * @param {Band[]} bands
  */
 export function filterBands(view, bands) {
-  const { grouping, within, query } = view;
-  const groups = new Set(within?.buckets.map((bucket) => grouping.groupOf[bucket]));
+  const { run, grouping, within, query } = view;
+  const groupsOf = (/** @type {number[]} */ buckets) =>
+    new Set(buckets.map((bucket) => grouping.groupOf[bucket]));
+  const isolated = groupsOf(within?.buckets ?? []);
+  const rows = within ? bands.filter(({ group }) => isolated.has(group)) : bands;
+  if (!query.trim()) return rows;
   const matches = matcher(query);
   const isMatch = (/** @type {Band} */ band) =>
     matches(
       (band.searchText ??= [band.name, ...Object.values(factsOf(view, band.group))].join("\n")),
     );
-  return bands.filter(
-    (band) => (!within || groups.has(band.group)) && (!query.trim() || isMatch(band)),
-  );
+  const found = new Set(rows.filter(isMatch));
+  const mentioned = groupsOf(bucketsMentioned(run, "heap", query, found.size).flat());
+  return rows.filter((band) => found.has(band) || mentioned.has(band.group));
+}
+
+/**
+ * A band that is all that a suspect holds has that suspect's rate and shape.
+ * @param {View} view
+ * @param {Band[]} bands by group
+ */
+function agreeWithSuspects({ run, heap, grouping, measure }, bands) {
+  if (measure !== heap.measures[0]) return;
+  for (const [i, { bytes_per_second: rate, shape, memory }] of run.findings.suspects.entries()) {
+    const buckets = run.holdings[i].buckets.heap ?? [];
+    const band = bands[grouping.groupOf[buckets[0]]];
+    if (!band || memory === "native") continue;
+    const isOneBand = buckets.every((bucket) => grouping.groupOf[bucket] === band.group);
+    const peak = Math.max(...(run.holdings[i].kinds?.values ?? []));
+    if (isOneBand && band.peak === peak) Object.assign(band, { growth: rate, shape });
+  }
 }
 
 /**
@@ -145,6 +168,7 @@ export function measureBands(view) {
       rough: false,
     });
   });
+  agreeWithSuspects(view, bands);
   if (!window) return bands;
   const columns = columnsInView(view);
   const scratch = emptyHistory(measure);

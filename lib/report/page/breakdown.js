@@ -1,200 +1,226 @@
-// A series other than the heap over time: holders, stacks, cost centres, ticky
-// counters, or one that a runtime has named itself.
+// A series other than the heap over time, as a flame graph and a table.
 
-import {
-  element,
-  factList,
-  heading,
-  matcher,
-  remark,
-  searchBox,
-  section,
-  switcher,
-} from "./dom.js";
+import { changesOf, chosen } from "./address.js";
+import { Choice, searchBox } from "./controls.js";
+import { element, factList, fill, heading, matcher, remark, section } from "./dom.js";
 import { Flame } from "./flame.js";
 import {
-  formatCounted,
+  formatCount,
   formatFlags,
   formatSeconds,
   formatShare,
   formatTitle,
   formatValue,
 } from "./format.js";
+import { bucketsMentioned } from "./mentions.js";
+import { wordingOf } from "./series_wording.js";
 import { Table } from "./table.js";
+import { WINDOW_KEYS } from "./time_window.js";
+import { Tree } from "./tree.js";
+import { explainName } from "./unknowns.js";
 
-/** @typedef {import("./data.js").Site} Site */
-
-/** @type {Map<string, {title: string, noun: string, about: string}>} */
-const SERIES_WORDING = new Map([
-  [
-    "holders",
-    {
-      title: "Holders",
-      noun: "holders",
-      about: "What keeps the heap alive, from the roots down to the objects",
-    },
-  ],
-  [
-    "heap",
-    {
-      title: "Heap by stack",
-      noun: "cost centres",
-      about: "The stacks that allocated what is live",
-    },
-  ],
-  ["stacks", { title: "Stacks", noun: "functions", about: "Where the time goes" }],
-  [
-    "cost-centres",
-    { title: "Cost centres", noun: "cost centres", about: "What each cost centre did" },
-  ],
-  ["ticky", { title: "Ticky counters", noun: "counters", about: "What each closure's code did" }],
-]);
+/** @typedef {import("./tree.js").Site} Site */
 
 /**
  * A figure beside its share of the whole, over a bar of that share.
  * @param {number} value
- * @param {import("./data.js").ValueColumn} column
+ * @param {number} total
+ * @param {string} unit
  */
-function shareCell(value, { unit, total }) {
+function shareCell(value, total, unit) {
   const share = value / (total || 1);
   const bar = element("span", { class: "share" }, formatShare(share));
   bar.style.setProperty("--share", `${share * 100}%`);
   return element("span", {}, formatValue(value, unit), " ", bar);
 }
 
-/**
- * @param {Table<Site>} table
- * @param {Site} site
- */
-function siteName(table, site) {
+/** @param {Site} site */
+function otherKeysOf({ otherKeys = {} }) {
+  return Object.entries(otherKeys).map(([key, label]) => `${key}: ${label}`);
+}
+
+/** @param {Site} site */
+function textOf(site) {
   const { name, place, facts } = site;
-  const beneath = [
-    place,
-    facts.type,
-    facts.module,
-    facts.expression,
-    facts.argument_kinds && `arguments ${facts.argument_kinds}`,
-    facts.free_variable_kinds && `free variables ${facts.free_variable_kinds}`,
-  ];
-  const all = Object.entries({ name, source: place, ...facts });
-  return table.nameButton(site, name, beneath, () =>
-    factList(all.map(([key, value]) => [formatTitle(key), value])),
-  );
+  return [`${name} (${place})`, ...Object.values(facts), ...otherKeysOf(site)].join("\n");
 }
 
-/**
- * @param {Table<Site>} table
- * @param {import("./data.js").Breakdown} breakdown
- * @param {number} chosen the value that also gets an inclusive column
- * @returns {import("./table.js").Column<Site>[]}
- */
-function siteColumns(table, { columns, nodes }, chosen) {
+export class BreakdownPart {
   /**
-   * @param {number} index
-   * @param {"own" | "inclusive"} part
-   * @param {string} title
-   * @returns {import("./table.js").Column<Site>}
+   * @param {import("./data.js").Run} run
+   * @param {import("./data.js").Breakdown} breakdown
+   * @param {import("./time_window.js").TimeWindow} window
    */
-  const figure = (index, part, title) => ({
-    key: `${part} ${columns[index].name}`,
-    title,
-    hint:
-      part === "own"
-        ? "Its own, and its share of the total"
-        : "With all that is below it in the graph",
-    number: (site) => site[part][index],
-    show: (site) => shareCell(site[part][index], columns[index]),
-  });
-  return [
-    {
-      key: "name",
-      title: "Name",
-      text: ({ name }) => name,
-      show: (site) => siteName(table, site),
-    },
-    ...columns.flatMap(({ name, total }, i) => [
-      ...(total ? [figure(i, "own", formatTitle(name))] : []),
-      ...(i === chosen && nodes.length ? [figure(i, "inclusive", "Inclusive")] : []),
-    ]),
-  ];
-}
-
-/**
- * @param {import("./data.js").Breakdown} breakdown
- * @param {string} about
- */
-function introduction({ isLevel, time, flags, columns, nodesLeftOut }, about) {
-  const when = isLevel ? `at the peak, ${formatSeconds(time)}` : "over the whole run";
-  const totals = columns.map(
-    ({ name, unit, total }) => `${formatTitle(name)}: ${formatValue(total, unit)}.`,
-  );
-  return remark(
-    `${about}, ${when}. ${totals.join(" ")}`,
-    flags > 0 && ` Not exact: ${formatFlags(flags)}.`,
-    nodesLeftOut > 0 &&
-      ` The graph leaves out ${formatCounted(nodesLeftOut, "very thin or deep node")}; ` +
-        "the table counts them.",
-  );
-}
-
-/** @param {import("./data.js").Breakdown} breakdown */
-function breakdownSection(breakdown) {
-  const { series, columns, sites, nodes, mainColumn } = breakdown;
-  const { title, noun, about } = SERIES_WORDING.get(series) ?? {
-    title: formatTitle(series),
-    noun: "rows",
-    about: formatTitle(series),
-  };
-  const drawable = [mainColumn, ...columns.keys()].filter(
-    (i, at, all) => all.indexOf(i) === at && columns[i].total,
-  );
-  let chosen = drawable[0] ?? mainColumn;
-  // The nearest holder is mostly a list cell; the one to mend is further up.
-  const sortKey = () => `${series === "holders" ? "inclusive" : "own"} ${columns[chosen].name}`;
-  const flame = nodes.length ? new Flame(breakdown) : null;
-  /** @type {Table<Site>} */
-  const table = new Table(sortKey(), noun);
-  const search = searchBox(`Search ${noun}`, () => draw());
-  const draw = () => {
-    const matches = matcher(search.value);
-    const found = sites.filter(({ name, place, facts }) =>
-      matches([name, place, ...Object.values(facts)].join("\n")),
+  constructor(run, breakdown, window) {
+    const { series, columns, mainColumn } = breakdown;
+    this.run = run;
+    this.breakdown = breakdown;
+    this.window = window;
+    this.wording = wordingOf(series);
+    this.tree = new Tree(breakdown);
+    const bare = this.tree.childrenOf(0).filter((node) => !this.tree.firstChildren[node]);
+    this.pathless = new Set(bare.map((node) => this.tree.siteIndices[node]));
+    /** @type {import("./flame.js").FlameView} */
+    this.view = { figures: this.tree.figuresIn(window.whole), column: mainColumn, matches: null };
+    this.wholeRun = this.view.figures;
+    this.shownColumns = [...columns.keys()].filter(
+      (i) => i === mainColumn || (columns[i].shown && this.wholeRun.ofNodes[i][0]),
     );
-    const rows = found.filter(({ inclusive }) => inclusive.some(Boolean));
-    flame?.show(chosen, search.value.trim() ? new Set(found) : null);
-    table.show(siteColumns(table, breakdown, chosen), rows);
-  };
-  const choose = (/** @type {string} */ index) => {
-    chosen = Number(index);
-    Object.assign(table, { sortKey: sortKey(), reversed: false });
-    draw();
-  };
-  const measures =
-    flame &&
-    drawable.length > 1 &&
-    switcher(
-      "Measure",
-      drawable.map((i) => [String(i), formatTitle(columns[i].name)]),
-      choose,
+    const drawable = new Set([mainColumn, ...this.shownColumns]);
+    this.measure = new Choice(
+      `${series}.measure`,
+      [...drawable].map((i) => [columns[i].name, formatTitle(columns[i].name)]),
+      { clears: [`${series}.sort`] },
     );
-  draw();
-  return section(
-    `series-${series}`,
-    title,
-    heading(title, measures, search),
-    introduction(breakdown, about),
-    flame?.node,
-    table.node,
-  );
-}
+    this.flame = breakdown.hasPaths ? new Flame(this.tree, `${series}.zoom`, this.view) : null;
+    /** @type {Table<Site>} */
+    this.table = new Table(`${series}.sort`, this.wording.noun);
+    this.introduction = remark();
+    this.windowChanged = changesOf(...WINDOW_KEYS);
+    this.rowsChanged = changesOf(...WINDOW_KEYS, `${series}.measure`, `${series}.search`);
+    this.zoomChanged = changesOf(`${series}.zoom`);
+    const { title, noun } = this.wording;
+    const controls = [
+      this.flame && this.measure.switcher("Measure"),
+      searchBox(`${series}.search`, `Search ${noun}`),
+    ];
+    const content = [this.introduction, this.flame?.node, this.table.node];
+    this.sections = [section(`series-${series}`, title, heading(title, ...controls), ...content)];
+  }
 
-/**
- * The series that we know come first, in the order of SERIES_WORDING.
- * @param {import("./data.js").Breakdown[]} breakdowns
- */
-export function breakdownSections(breakdowns) {
-  const order = [...SERIES_WORDING.keys(), ...breakdowns.map(({ series }) => series)];
-  return [...breakdowns]
-    .sort((a, b) => order.indexOf(a.series) - order.indexOf(b.series))
-    .map(breakdownSection);
+  update() {
+    const { view, window } = this;
+    if (this.windowChanged()) {
+      view.figures = window.span ? this.tree.figuresIn(window.span) : this.wholeRun;
+      fill(this.introduction, this.introduce());
+    }
+    const rowsChanged = this.rowsChanged();
+    if (rowsChanged) this.showRows();
+    if (this.zoomChanged() || rowsChanged) this.flame?.draw();
+  }
+
+  showRows() {
+    const { view, wording, breakdown } = this;
+    view.column = breakdown.columns.findIndex(({ name }) => name === this.measure.value);
+    const rows = this.tree.sites.filter(
+      (site) => this.isListed(site) && view.figures.inclusive.some((sums) => sums[site.index]),
+    );
+    const query = chosen(`${breakdown.series}.search`);
+    const found = query.trim() ? this.search(rows, query) : rows;
+    view.matches = found === rows ? null : new Set(found);
+    const part = wording.leadsWithInclusive ? "inclusive" : "own";
+    this.table.show(this.columns(), found, `${part} ${this.measure.value}`);
+  }
+
+  /**
+   * A bucket without a path has no leaf, and is listed itself.
+   * @param {Site} site
+   */
+  isListed({ role, index }) {
+    if (!this.wording.listsLeaves) return role === "link";
+    return role === "leaf" || this.pathless.has(index);
+  }
+
+  /**
+   * @param {Site[]} rows
+   * @param {string} query
+   */
+  search(rows, query) {
+    const matches = matcher(query);
+    const found = new Set(rows.filter((site) => matches(textOf(site))));
+    for (const buckets of bucketsMentioned(this.run, this.breakdown.series, query, found.size)) {
+      for (const site of this.tree.sitesAbove(buckets)) found.add(site);
+    }
+    return rows.filter((site) => found.has(site));
+  }
+
+  /** @returns {import("./table.js").Column<Site>[]} */
+  columns() {
+    const { figures, column: measure } = this.view;
+    const { leadsWithInclusive, listsLeaves } = this.wording;
+    /** @type {(i: number, part: "own" | "inclusive") => import("./table.js").Column<Site>} */
+    const figure = (i, part) => {
+      const { name, unit } = this.breakdown.columns[i];
+      const sums = figures[listsLeaves ? "inclusive" : part][i];
+      const isSplit = this.flame && !listsLeaves;
+      return {
+        key: `${part} ${name}`,
+        title: formatTitle(isSplit ? `${name}, ${part === "own" ? "own" : "in all"}` : name),
+        hint: part === "own" ? "" : "With all that is below it: its boxes in the graph, added up",
+        number: ({ index }) => sums[index],
+        show: ({ index }) => shareCell(sums[index], figures.ofNodes[i][0], unit),
+      };
+    };
+    const figuresOf = (/** @type {number} */ i) => {
+      if (i !== measure || !this.flame || listsLeaves) return [figure(i, "own")];
+      const both = [figure(i, "own"), figure(i, "inclusive")];
+      return leadsWithInclusive ? both.reverse() : both;
+    };
+    return [
+      { key: "name", title: "Name", text: ({ name }) => name, show: (site) => this.nameCell(site) },
+      ...this.shownColumns.flatMap(figuresOf),
+    ];
+  }
+
+  /** @param {Site} site */
+  nameCell(site) {
+    const { name, place, facts, otherKeys, index } = site;
+    const places = this.view.figures.places[index];
+    const explanation = explainName(this.run, name);
+    const beneath = [
+      explanation,
+      place,
+      ...otherKeysOf(site),
+      facts.label,
+      facts.type,
+      facts.module,
+      facts.expression,
+      facts.argument_kinds && `arguments ${facts.argument_kinds}`,
+      facts.free_variable_kinds && `free variables ${facts.free_variable_kinds}`,
+      places > 1 && `in ${formatCount(places)} places`,
+    ];
+    const all = Object.entries({
+      name,
+      meaning: explanation,
+      source: place,
+      ...otherKeys,
+      ...facts,
+    });
+    return this.table.nameButton(site, name, beneath, () =>
+      factList(all.map(([key, value]) => [formatTitle(key), value])),
+    );
+  }
+
+  when() {
+    const { stretches } = this.view.figures;
+    const [{ start, time }, { end }] = [stretches[0], stretches[stretches.length - 1]];
+    if (this.tree.isLevel) {
+      return `at the peak${this.window.span ? " of the window" : ""}, ${formatSeconds(time)}`;
+    }
+    if (!this.window.span) return "over the whole run";
+    return `in the frames from ${formatSeconds(start)} to ${formatSeconds(end)}`;
+  }
+
+  introduce() {
+    const { columns, stretches: all, framesPerStretch } = this.breakdown;
+    const { stretches, ofNodes } = this.view.figures;
+    const { about, leaves } = this.wording;
+    if (!stretches.length) {
+      const [first, last] = [all[0].start, all[all.length - 1].end].map(formatSeconds);
+      return [`None of its frames is in this window; they run from ${first} to ${last}.`];
+    }
+    const totals = this.shownColumns.map(
+      (i) => `${formatTitle(columns[i].name)}: ${formatValue(ofNodes[i][0], columns[i].unit)}.`,
+    );
+    const flags = stretches.reduce((union, each) => union | each.flags, 0);
+    const hasLeaves = this.tree.sites.some(({ role }) => role === "leaf");
+    return [
+      `${about}, ${this.when()}. ${totals.join(" ")}`,
+      flags > 0 && ` Not exact: ${formatFlags(flags)}.`,
+      leaves && hasLeaves && ` Blue boxes are ${leaves}.`,
+      this.window.span &&
+        framesPerStretch > 1 &&
+        ` The page has its frames only in groups of ${formatCount(framesPerStretch)}.`,
+    ];
+  }
 }

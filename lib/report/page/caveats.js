@@ -2,6 +2,7 @@
 
 import { formatCount, formatCounted, formatFlags } from "./format.js";
 import { isOutline } from "./history.js";
+import { explainNames } from "./unknowns.js";
 
 /** @param {import("./bands.js").View} view */
 function thinning({ heap, measure: { columns, framesPerColumn } }) {
@@ -20,22 +21,25 @@ function outlines({ measure, grouping }) {
 }
 
 /** @param {import("./bands.js").View} view */
-function bareAddresses({ heap }) {
-  if (!heap.groupings[0].names.some((name) => /^0x[\da-f]+$/.test(name))) return "";
-  return `Bands shown as addresses have no provenance: \`heapcensus report --exe PROGRAM\` names
-    them from the program's symbols.`;
-}
-
-/** @param {import("./bands.js").View} view */
 function inexactFrames({ measure }) {
   const flags = measure.columns.reduce((all, column) => all | column.flags, 0);
   return flags ? `Some censuses are not exact: ${formatFlags(flags)}.` : "";
 }
 
 /** @param {import("./bands.js").View} view */
-export function caveats(view) {
-  return [thinning, outlines, bareAddresses, inexactFrames]
-    .map((caveat) => caveat(view))
-    .join(" ")
-    .trim();
+function wholeKinds({ run, query }) {
+  const index = run.findings.suspects.findIndex(({ name }) => name === query.trim());
+  if (index < 0 || run.holdings[index].series === "heap") return "";
+  return `These are the kinds of object that \`${query.trim()}\` holds, wherever they are in the heap.
+    Its finding charts only its own.`;
+}
+
+/**
+ * @param {import("./bands.js").View} view
+ * @param {import("./bands.js").Band[]} drawn
+ */
+export function caveats(view, drawn) {
+  const general = [wholeKinds, thinning, outlines, inexactFrames].map((caveat) => caveat(view));
+  const names = drawn.map(({ name }) => name);
+  return [...general, explainNames(view.run, names)].join(" ").trim();
 }

@@ -9,13 +9,16 @@
 
 /**
  * @typedef {{time: number, text: string}} Marker
- * @typedef {{name: string, times: number[], values: number[]}} Gauge
+ * @typedef {{times: number[], values: number[]}} Curve
+ * @typedef {Curve & {name: string}} Gauge
  * @typedef {{name: string, unit: string, total: number}} ValueColumn
  *
  * @typedef {object} Run
  * @property {string} file
  * @property {string} format
  * @property {string} writer
+ * @property {string} adviceOnLines
+ * @property {number} severity orders the processes of a run
  * @property {boolean} stopsEarly
  * @property {Record<string, string>} notes
  * @property {{name: string, frames: number, buckets: number}[]} series
@@ -23,32 +26,63 @@
  * @property {ShortList<Marker>} markers
  * @property {ShortList<Marker>} messages
  * @property {Gauge[]} gauges
+ * @property {{times: number[], parts: {key: string, name: string, values: number[]}[]}} [resident]
  * @property {Findings} findings
+ * @property {Holding[]} holdings by suspect
  * @property {Heap} [heap]
  * @property {Breakdown[]} breakdowns
  *
  * @typedef {object} Findings as `leaks --json` prints them
  * @property {"leak" | "no-leak" | "too-few-frames"} verdict
+ * @property {boolean} certain
  * @property {string} summary
- * @property {string | null} [advice]
+ * @property {string | null} advice
+ * @property {ResidentFigures | null} resident
  * @property {Suspect[]} suspects
+ * @property {Finding[]} findings
+ * @property {Grower[]} growers
  *
- * @typedef {object} Suspect
+ * @typedef {object} ResidentFigures
+ * @property {Record<string, number>} peak its time, resident_bytes and each part
+ * @property {Record<string, number>} last
+ * @property {number} [limit_bytes]
+ *
+ * @typedef {{id: string | null, name: string, bytes: number}} Member
+ * @typedef {{name: string, first_bytes: number, last_bytes: number, shape: string}} Grower
+ *
+ * @typedef {object} Subject
  * @property {string} name
  * @property {string} summary
+ * @property {number} bytes
+ * @property {Member[]} members the largest kinds of object
+ * @property {string[]} holders root first
+ * @property {SourceSite[]} sites
+ *
+ * @typedef {object} Growth
+ * @property {"heap" | "native"} memory
  * @property {string} shape
  * @property {number} bytes_per_second
- * @property {{id: string, name: string, bytes: number}[]} members the buckets that grow
- * @property {string[]} holders root first
- * @property {SuspectSite[]} sites
+ * @property {number} [alone_bytes]
+ * @property {number} [shared_bytes]
+ * @property {{name: string, bytes: number}[]} [other_holders]
  *
- * @typedef {object} SuspectSite
- * @property {"allocates" | "holds"} role
+ * @typedef {Subject & Growth} Suspect
+ * @typedef {Subject & {kind: string, time?: number}} Finding
+ *
+ * @typedef {object} SourceSite
+ * @property {string} role
  * @property {string} name
- * @property {string | null} [file]
- * @property {number | null} [line]
- * @property {string | null} [source]
- * @property {boolean} inferred from the source, not stated by the runtime
+ * @property {string | null} file
+ * @property {number | null} line
+ * @property {string | null} source
+ * @property {boolean} inferred
+ *
+ * @typedef {object} Holding all that a suspect holds
+ * @property {Curve} judged the history on which the verdict rests
+ * @property {string} [series] in which it was found
+ * @property {Record<string, number[]>} buckets by series. For a holder, those of the heap are the
+ *   kinds of object that it has some of.
+ * @property {Curve & {layers: {name: string, values: number[]}[], kindsLeftOut: number}} [kinds]
  *
  * @typedef {object} Heap
  * @property {number} frames
@@ -82,53 +116,54 @@
  *
  * @typedef {object} Breakdown
  * @property {string} series
- * @property {boolean} isLevel one frame, rather than a sum over the run
- * @property {number} time
- * @property {number} flags
+ * @property {number} scale by which to divide its values
  * @property {number} mainColumn
- * @property {ValueColumn[]} columns
- * @property {Site[]} sites
- * @property {[parent: number, site: number, values: number[]][]} nodes
- * @property {number} nodesLeftOut
+ * @property {{name: string, unit: string, kind: string, shown: boolean}[]} columns
+ * @property {boolean} hasPaths
+ * @property {Omit<import("./tree.js").Site, "index" | "role">[][]} sites by role
+ * @property {number} nodeCount
+ * @property {string} nodes packed; see tree.js
+ * @property {number} bucketCount
+ * @property {string} buckets packed
+ * @property {number} framesPerStretch
+ * @property {Stretch[]} stretches
  *
- * @typedef {object} Site
- * @property {string} name
- * @property {string} place
- * @property {Record<string, string>} facts
- * @property {number[]} own
- * @property {number[]} inclusive
+ * @typedef {TimeColumn & {rows: string}} Stretch with its packed rows: the sums of deltas, and the
+ *   other values of its fullest frame, or of its last if it is not of levels
  *
  * @typedef {object} Difference
  * @property {string} series
  * @property {boolean} isLevel
+ * @property {number} scale
+ * @property {string[]} warnings
  * @property {{time: number, columns: ValueColumn[]}[]} sides the main column first
  * @property {{key: string, changes: Change[]}[]} groupings
  *
  * @typedef {[name: string, before: number[], after: number[]]} Change
  */
 
-/** @param {string} id */
-function readBlock(id) {
-  const text = document.getElementById(id)?.textContent;
-  return text ? JSON.parse(text) : null;
+/** @param {"run" | "difference"} kind */
+function readBlocks(kind) {
+  const blocks = document.querySelectorAll(`script.${kind}`);
+  return [...blocks].map(({ textContent }) => JSON.parse(textContent ?? ""));
 }
 
-/**
- * @param {"first-run" | "second-run"} id
- * @returns {Run}
- */
-export function readRun(id) {
-  /** @type {Run} */
-  const run = readBlock(id);
-  const eachBucketAlone = run.heap?.lookups.map((_, bucket) => bucket) ?? [];
-  for (const grouping of run.heap?.groupings ?? []) {
-    grouping.rows ??= eachBucketAlone;
-    grouping.groupOf ??= eachBucketAlone;
+export function readRuns() {
+  /** @type {Run[]} */
+  const runs = readBlocks("run");
+  for (const { heap, findings } of runs) {
+    findings.findings ??= [];
+    findings.growers ??= [];
+    const eachBucketAlone = heap?.lookups.map((_, bucket) => bucket) ?? [];
+    for (const grouping of heap?.groupings ?? []) {
+      grouping.rows ??= eachBucketAlone;
+      grouping.groupOf ??= eachBucketAlone;
+    }
   }
-  return run;
+  return runs;
 }
 
-/** @returns {Difference | null} */
+/** @returns {Difference | undefined} */
 export function readDifference() {
-  return readBlock("difference-data");
+  return readBlocks("difference")[0];
 }

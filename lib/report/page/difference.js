@@ -1,20 +1,15 @@
 // What changed from one run to another.
 
-import {
-  element,
-  heading,
-  labelled,
-  matcher,
-  menu,
-  remark,
-  searchBox,
-  section,
-  switcher,
-} from "./dom.js";
-import { verdictLine } from "./findings.js";
+import { changesOf, chosen } from "./address.js";
+import { Choice, searchBox } from "./controls.js";
+import { element, fill, heading, matcher, remark, section, toolbar, withCode } from "./dom.js";
 import { formatChange, formatSeconds, formatShare, formatTitle, formatValue } from "./format.js";
-import { Overview } from "./overview.js";
+import { boxOfWarnings, warningBox } from "./job.js";
 import { Table } from "./table.js";
+import { TimeChart, keyOf } from "./time_chart.js";
+import { TimeWindow } from "./time_window.js";
+import { explainNames } from "./unknowns.js";
+import { hasVerdict, verdictLine } from "./verdict.js";
 
 /** @typedef {{name: string, before: number, after: number, change: number}} ChangeRow */
 
@@ -78,59 +73,58 @@ function changeColumns(rows, unit) {
   ];
 }
 
-/** @param {import("./data.js").Difference} difference */
-function changesSection({ groupings, sides }) {
+/**
+ * @param {import("./data.js").Difference} difference
+ * @param {import("./data.js").Run} later
+ * @returns {import("./sheets.js").Part}
+ */
+function changesPart({ groupings, sides, scale }, later) {
   const { columns } = sides[0];
-  let [grouping, column] = [groupings[0], 0];
-  /** @type {Table<ChangeRow>} */
-  const table = new Table("size", "rows");
-  const search = searchBox("Search changes", () => draw());
-  const draw = () => {
-    const matches = matcher(search.value);
-    const rows = grouping.changes
-      .map(([name, before, after]) => ({
-        name,
-        before: before[column],
-        after: after[column],
-        change: after[column] - before[column],
-      }))
-      .filter(({ name, before, after }) => before + after > 0 && matches(name));
-    table.show(changeColumns(rows, columns[column].unit), rows);
-  };
-  const groupMenu = menu(
+  const group = new Choice(
     "group",
     groupings.map(({ key }) => [key, key]),
-    () => {
-      grouping = groupings[groupMenu.selectedIndex];
-      draw();
-    },
   );
-  const measures = switcher(
-    "Measure",
-    columns.map(({ name }, i) => [String(i), formatTitle(name)]),
-    (index) => {
-      column = Number(index);
-      draw();
-    },
+  const measure = new Choice(
+    "measure",
+    columns.map(({ name }) => [name, formatTitle(name)]),
   );
-  draw();
-  return section(
-    "changes",
-    "Changes",
-    heading("Changes", columns.length > 1 && measures, labelled("Group by", groupMenu), search),
-    remark(
-      "Rows are matched by name and source, not by address, so a rebuild does not disturb them.",
-    ),
-    table.node,
+  /** @type {Table<ChangeRow>} */
+  const table = new Table("changes.sort", "rows");
+  const explanation = remark();
+  const changed = changesOf("group", "measure", "search");
+  const update = () => {
+    if (!changed()) return;
+    const [matches, column] = [matcher(chosen("search")), measure.index];
+    const rows = groupings[group.index].changes
+      .map(([name, before, after]) => ({
+        name,
+        before: before[column] / scale,
+        after: after[column] / scale,
+        change: (after[column] - before[column]) / scale,
+      }))
+      .filter(({ name, before, after }) => before + after > 0 && matches(name));
+    table.show(changeColumns(rows, columns[column].unit), rows, "size");
+    const names = rows.map(({ name }) => name);
+    fill(explanation, withCode(explainNames(later, names)));
+  };
+  const search = searchBox("search", "Search changes");
+  const title = heading("Changes", measure.switcher("Measure"), group.menu("Group by"), search);
+  const about = remark(
+    "Over the whole of each run. Rows are matched by name and source, not by address, " +
+      "so a rebuild does not disturb them.",
   );
+  return {
+    sections: [section("changes", "Changes", title, about, explanation, table.node)],
+    update,
+  };
 }
 
 /**
  * @param {import("./data.js").Difference} difference
  * @param {import("./data.js").Run[]} runs
  */
-function summaryLines({ series, isLevel, sides }, runs) {
-  const [before, after] = sides.map(({ columns }) => columns[0].total);
+function summaryLines({ series, isLevel, sides, scale, warnings }, runs) {
+  const [before, after] = sides.map(({ columns }) => columns[0].total / scale);
   const { name, unit } = sides[0].columns[0];
   const what = isLevel
     ? `The peak of the ${series}`
@@ -140,19 +134,23 @@ function summaryLines({ series, isLevel, sides }, runs) {
       ? `stays at ${formatValue(after, unit)}`
       : `${after > before ? "rises" : "falls"} from ${formatValue(before, unit)} ` +
         `to ${formatValue(after, unit)} (${relativeChange(before, after)})`;
-  const cards = runs.map(({ file, findings, heap }, i) =>
-    element(
+  const cards = runs.map((run, i) => {
+    const peak = run.findings.resident?.peak.resident_bytes;
+    return element(
       "div",
       { class: "side" },
-      element("b", { class: "name" }, `${SIDE_TITLES[i]}: ${file}`),
+      element("b", { class: "name" }, `${SIDE_TITLES[i]}: ${run.file}`),
       isLevel &&
-        !heap &&
+        !run.heap &&
         element("span", { class: "muted" }, ` peaks at ${formatSeconds(sides[i].time)}`),
-      heap && element("p", {}, ...verdictLine(findings)),
-    ),
-  );
+      hasVerdict(run) && element("p", {}, ...verdictLine(run.findings)),
+      peak ? remark(`Resident at its peak: ${formatValue(peak, "bytes")}.`) : null,
+      warningBox(run),
+    );
+  });
   return [
     element("p", { class: "headline" }, `${what} ${how}.`),
+    boxOfWarnings(warnings),
     element("div", { class: "sides" }, ...cards),
   ];
 }
@@ -160,23 +158,26 @@ function summaryLines({ series, isLevel, sides }, runs) {
 /**
  * @param {import("./data.js").Difference} difference
  * @param {import("./data.js").Run[]} runs
- * @returns {import("./main.js").Sheet}
+ * @returns {import("./sheets.js").Sheet}
  */
 export function differenceSheet(difference, runs) {
+  const window = new TimeWindow(runs);
   const measures = runs.flatMap(({ heap }) => heap?.measures[0] ?? []);
   const totals = measures.map(({ columns }, i) => ({
-    title: SIDE_TITLES[i],
+    name: SIDE_TITLES[i],
     colour: SIDE_COLOURS[i],
+    dashes: [],
     times: columns.map(({ time }) => time),
     values: columns.map(({ total }) => total),
   }));
-  const overview =
-    totals.length === 2 ? new Overview("Both heaps over time", totals, measures[0].unit, []) : null;
+  const chart =
+    totals.length === 2
+      ? new TimeChart("Both heaps over time", totals, measures[0].unit, window, [])
+      : null;
+  const figure = chart ? [toolbar(...totals.map(keyOf)), chart.node] : [];
+  const summary = section("summary", "Summary", ...summaryLines(difference, runs), ...figure);
   return {
-    sections: [
-      section("summary", "Summary", ...summaryLines(difference, runs), overview?.node),
-      changesSection(difference),
-    ],
-    draw: () => overview?.draw(null),
+    parts: [{ sections: [summary], update: () => chart?.draw() }, changesPart(difference, runs[1])],
+    controls: chart && window.controls(),
   };
 }

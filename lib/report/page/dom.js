@@ -50,62 +50,6 @@ export function button(attributes, onPress, ...children) {
 }
 
 /**
- * @param {string} text
- * @param {Child[]} controls
- */
-export function labelled(text, ...controls) {
-  return element("label", {}, element("span", {}, text), ...controls);
-}
-
-/**
- * @param {string} name
- * @param {[value: string, text: string][]} options
- * @param {(value: string) => void} onChoose
- */
-export function menu(name, options, onChoose) {
-  const node = element("select", { name });
-  node.append(...options.map(([value, text]) => new Option(text, value)));
-  node.addEventListener("change", () => onChoose(node.value));
-  return node;
-}
-
-/**
- * A row of buttons of which one is pressed, at first the first.
- * @param {string} name
- * @param {[value: string, text: string][]} options
- * @param {(value: string) => void} onChoose
- */
-export function switcher(name, options, onChoose) {
-  const buttons = options.map(([value, text], index) =>
-    button(
-      { value, "aria-pressed": String(index === 0) },
-      () => {
-        buttons.forEach((other, i) => (other.ariaPressed = String(i === index)));
-        onChoose(value);
-      },
-      text,
-    ),
-  );
-  const attributes = { class: "switcher", role: "group", "aria-label": name };
-  return element("div", attributes, ...buttons);
-}
-
-/**
- * @param {string} placeholder
- * @param {(text: string) => void} onType
- */
-export function searchBox(placeholder, onType) {
-  const node = element("input", {
-    type: "search",
-    placeholder,
-    "aria-label": placeholder,
-    spellcheck: "false",
-  });
-  node.addEventListener("input", () => onType(node.value));
-  return node;
-}
-
-/**
  * Whether a text holds every word of `query`, in any case.
  * @param {string} query
  * @returns {(text: string) => boolean}
@@ -154,7 +98,7 @@ export function factList(pairs) {
  * @param {Child[]} children
  */
 export function section(id, title, ...children) {
-  return element("section", { id, "aria-label": title }, ...children);
+  return element("section", { id, "aria-label": title, tabindex: -1 }, ...children);
 }
 
 /**

@@ -1,34 +1,21 @@
 // A flame graph, root at the top. Its boxes are buttons, so that the keyboard
 // and the browser's own search reach them.
 
+import { choose, chosen } from "./address.js";
 import { button, element, fill, remark } from "./dom.js";
 import { formatShare, formatValue } from "./format.js";
 
 /**
- * @typedef {object} FlameNode
- * @property {import("./data.js").Site} site
- * @property {number[]} values its own and its descendants', by column
- * @property {FlameNode | null} parent
- * @property {FlameNode[]} children
+ * @typedef {object} FlameView
+ * @property {import("./tree.js").Figures} figures
+ * @property {number} column
+ * @property {Set<import("./tree.js").Site> | null} matches of a search, if there is one
  */
 
 const NARROWEST_SHARE = 0.002;
 const DETAILED_SHARE = 0.15;
+const MOST_ROWS = 400;
 const ROW_PIXELS = 22;
-
-/** @param {import("./data.js").Breakdown} breakdown */
-function growTree({ columns, sites, nodes }) {
-  const totals = columns.map(({ total }) => total);
-  const all = { name: "all", place: "", facts: {}, own: [], inclusive: totals };
-  /** @type {FlameNode[]} */
-  const grown = [{ site: all, values: totals, parent: null, children: [] }];
-  for (const [parent, site, values] of nodes) {
-    const node = { site: sites[site], values, parent: grown[parent], children: [] };
-    node.parent.children.push(node);
-    grown.push(node);
-  }
-  return grown[0];
-}
 
 /** @param {string} name */
 function hueOf(name) {
@@ -38,93 +25,87 @@ function hueOf(name) {
 }
 
 export class Flame {
-  /** @param {import("./data.js").Breakdown} breakdown */
-  constructor(breakdown) {
-    this.columns = breakdown.columns;
-    this.root = growTree(breakdown);
-    this.zoomed = this.root;
-    this.column = 0;
-    /** @type {Set<import("./data.js").Site> | null} */
-    this.matches = null;
-    /** @type {Map<FlameNode, HTMLElement>} */
+  /**
+   * @param {import("./tree.js").Tree} tree
+   * @param {string} key of the zoom, in the address
+   * @param {FlameView} view which its owner changes before calling `draw`
+   */
+  constructor(tree, key, view) {
+    this.tree = tree;
+    this.key = key;
+    this.view = view;
+    /** @type {Map<number, HTMLElement>} */
     this.boxes = new Map();
     this.graph = element("div");
     this.status = remark();
     const frame = element("div", { class: "flame" }, this.graph);
     this.node = element("div", {}, frame, this.status);
     frame.addEventListener("pointerleave", () => this.summarise());
-    frame.addEventListener("keydown", ({ key }) => key === "Escape" && this.zoom(this.root));
+    frame.addEventListener("keydown", ({ key }) => key === "Escape" && this.zoom(0));
   }
 
-  /**
-   * @param {number} column
-   * @param {Set<import("./data.js").Site> | null} matches of a search, if there is one
-   */
-  show(column, matches) {
-    this.column = column;
-    this.matches = matches;
-    if (!this.zoomed.values[column]) this.zoomed = this.root;
-    this.draw();
+  get values() {
+    return this.view.figures.ofNodes[this.view.column];
   }
 
-  /** @param {FlameNode} node */
+  /** @param {number} node */
   zoom(node) {
-    this.zoomed = node;
-    this.draw();
+    choose({ [this.key]: node ? String(node) : "" });
     this.boxes.get(node)?.focus();
   }
 
   draw() {
+    const { values, tree } = this;
+    const zoomed = values[Number(chosen(this.key))] ? Number(chosen(this.key)) : 0;
     this.boxes.clear();
     const above = [];
-    for (let node = this.zoomed.parent; node; node = node.parent) above.unshift(node);
+    for (let node = zoomed; node && above.length < MOST_ROWS;) {
+      above.unshift((node = tree.parents[node]));
+    }
     above.forEach((node, depth) => this.addBox(node, depth, 0, 1).classList.add("above"));
-    const whole = this.zoomed.values[this.column] || 1;
-    const pending = [{ node: this.zoomed, depth: above.length, left: 0, width: 1 }];
+    const pending = [{ node: zoomed, depth: above.length, left: 0, width: 1 }];
     for (const { node, depth, left, width } of pending) {
       this.addBox(node, depth, left, width);
       let childLeft = left;
-      for (const child of this.sortedChildren(node)) {
-        const share = child.values[this.column] / whole;
+      for (const child of depth - above.length < MOST_ROWS ? this.sortedChildren(node) : []) {
+        const share = values[child] / (values[zoomed] || 1);
         if (share < NARROWEST_SHARE) break;
         pending.push({ node: child, depth: depth + 1, left: childLeft, width: share });
         childLeft += share;
       }
     }
     this.graph.style.height = `${(pending[pending.length - 1].depth + 1) * ROW_PIXELS}px`;
-    this.boxes.get(this.zoomed)?.setAttribute("tabindex", "0");
+    this.boxes.get(zoomed)?.setAttribute("tabindex", "0");
+    this.node.hidden = !values[0];
     fill(this.graph, [...this.boxes.values()]);
     this.summarise();
   }
 
-  /** @param {FlameNode} node */
+  /** @param {number} node */
   sortedChildren(node) {
-    return node.children.sort((a, b) => b.values[this.column] - a.values[this.column]);
+    const { values } = this;
+    return this.tree.childrenOf(node).sort((a, b) => values[b] - values[a]);
   }
 
   /**
-   * @param {FlameNode} node
+   * @param {number} node
    * @param {number} depth
    * @param {number} left
    * @param {number} width
    */
   addBox(node, depth, left, width) {
+    const [site, value, { matches }] = [this.tree.siteOf(node), this.values[node], this.view];
     const description = this.describe(node);
-    const attributes = { tabindex: -1, title: description, "data-value": node.values[this.column] };
+    const details = [site.place, this.amount(value)].filter(Boolean).join(" · ");
     const box = button(
-      attributes,
+      { tabindex: -1, title: description, class: site.role, "data-value": value, "data-key": node },
       () => this.zoom(node),
-      element("span", { class: "name" }, node.site.name),
-      width > DETAILED_SHARE &&
-        element(
-          "small",
-          {},
-          [node.site.place, this.amount(node.values[this.column])].filter(Boolean).join(" · "),
-        ),
+      element("span", { class: "name" }, site.name),
+      width > DETAILED_SHARE && element("small", {}, details),
     );
     box.style.cssText = `top: ${depth * ROW_PIXELS}px; left: ${left * 100}%; width: ${width * 100}%`;
-    box.style.setProperty("--hue", String(hueOf(node.site.name)));
-    if (this.matches) box.className = this.matches.has(node.site) ? "match" : "no-match";
+    box.style.setProperty("--hue", String(hueOf(site.name) + (site.role === "leaf" ? 175 : 0)));
+    if (matches) box.classList.add(matches.has(site) ? "match" : "no-match");
     for (const type of ["pointerenter", "focus"]) {
       box.addEventListener(type, () => fill(this.status, [description]));
     }
@@ -134,45 +115,52 @@ export class Flame {
   }
 
   /**
-   * @param {FlameNode} node
+   * @param {number} node
    * @param {KeyboardEvent} event
    */
   step(node, event) {
     if (!event.key.startsWith("Arrow")) return;
     event.preventDefault();
-    const siblings = node.parent?.children ?? [];
+    const parent = this.tree.parents[node];
+    const siblings = node ? this.sortedChildren(parent) : [];
     const next = {
-      ArrowUp: node.parent,
-      ArrowDown: node.children.find((child) => this.boxes.has(child)),
+      ArrowUp: parent,
+      ArrowDown: this.sortedChildren(node).find((child) => this.boxes.has(child)),
       ArrowLeft: siblings[siblings.indexOf(node) - 1],
       ArrowRight: siblings[siblings.indexOf(node) + 1],
     }[event.key];
-    if (next) this.boxes.get(next)?.focus();
+    if (next !== undefined) this.boxes.get(next)?.focus();
   }
 
   /** @param {number} value */
   amount(value) {
-    const { unit, total, name } = this.columns[this.column];
+    const { unit, name } = this.tree.breakdown.columns[this.view.column];
     const noun = unit === "count" ? ` ${name}` : "";
-    return `${formatValue(value, unit)}${noun}, ${formatShare(value / (total || 1))}`;
+    return `${formatValue(value, unit)}${noun}, ${formatShare(value / (this.values[0] || 1))}`;
   }
 
-  /** @param {FlameNode} node */
-  describe({ site: { name, place }, values }) {
-    return `${name}${place && ` (${place})`}: ${this.amount(values[this.column])}`;
+  /** @param {number} node */
+  describe(node) {
+    const { name, place, role, index } = this.tree.siteOf(node);
+    if (node && role === "gap") return "Links are left out here.";
+    const here = `${name}${place && ` (${place})`}: ${this.amount(this.values[node])}`;
+    const inAll = this.view.figures.inclusive[this.view.column][index];
+    const isAll = !node || inAll === this.values[node];
+    return isAll ? here : `${here} here; ${this.amount(inAll)} with its other boxes`;
   }
 
   summarise() {
-    if (!this.matches) {
+    const { matches } = this.view;
+    if (!matches) {
       return fill(this.status, [
         "Click a box to zoom in, and one above it to zoom out. The arrow keys move between boxes.",
       ]);
     }
     let matched = 0;
-    const pending = [this.root];
+    const pending = this.tree.childrenOf(0);
     for (const node of pending) {
-      if (this.matches.has(node.site)) matched += node.values[this.column];
-      else for (const child of node.children) pending.push(child);
+      if (matches.has(this.tree.siteOf(node))) matched += this.values[node];
+      else for (const child of this.tree.childrenOf(node)) pending.push(child);
     }
     fill(this.status, [`Matches: ${this.amount(matched)}`]);
   }

@@ -35,7 +35,9 @@ export function formatCounted(count, noun) {
 
 /** @param {number} value */
 export function formatExact(value) {
-  return Number.isInteger(value) ? formatCount(value) : String(+value.toPrecision(4));
+  return Number.isInteger(value)
+    ? formatCount(value)
+    : String(+value.toPrecision(4)).replace("-", "−");
 }
 
 /**
@@ -45,7 +47,7 @@ export function formatExact(value) {
 export function formatValue(value, unit) {
   if (unit === "bytes") return formatScaled(value, 1024, BYTE_UNITS);
   if (unit === "nanoseconds") return formatScaled(value, 1000, DURATION_UNITS);
-  return formatCount(value);
+  return Math.abs(value) < 1000 ? formatExact(value) : formatCount(value);
 }
 
 /**
@@ -53,7 +55,9 @@ export function formatValue(value, unit) {
  * @param {string} unit
  */
 export function formatChange(change, unit) {
-  return (change >= 0.5 ? "+" : "") + formatValue(change, unit);
+  return (
+    (change >= (unit === "count" ? Number.MIN_VALUE : 0.5) ? "+" : "") + formatValue(change, unit)
+  );
 }
 
 /** @param {number} share of 1 */
@@ -80,6 +84,17 @@ export function formatTick(value, unit) {
 /** @param {number} flags of a frame */
 export function formatFlags(flags) {
   return FRAME_FLAG_WORDS.filter((_, bit) => flags & (1 << bit)).join(", ");
+}
+
+/**
+ * Reads "1.5", "200ms" or "2 m", as the command does. Undefined if it is no time.
+ * @param {string} text
+ */
+export function parseSeconds(text) {
+  /** @type {Record<string, number>} */
+  const perSecond = { ns: 1e9, us: 1e6, ms: 1e3, s: 1, m: 1 / 60, h: 1 / 3600 };
+  const match = /^((?:\d+\.?\d*|\.\d+)(?:e-?\d\d?)?) ?(ns|us|ms|s|m|h)?$/.exec(text);
+  return match ? Number(match[1]) / perSecond[match[2] ?? "s"] : undefined;
 }
 
 /** @param {string} name such as "allocated_bytes" */

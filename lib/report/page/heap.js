@@ -1,26 +1,15 @@
 // The heap's two sections, chart and table, and the choices that they share.
 
+import { changesOf, choose, chosen } from "./address.js";
 import { BandTable } from "./band_table.js";
-import { filterBands, leadingBands, measureBands } from "./bands.js";
+import { filterBands, leadingBands, measureBands, membersOf } from "./bands.js";
 import { caveats } from "./caveats.js";
-import {
-  button,
-  element,
-  fill,
-  heading,
-  labelled,
-  matcher,
-  menu,
-  remark,
-  searchBox,
-  section,
-  switcher,
-  toolbar,
-  withCode,
-} from "./dom.js";
+import { Choice, checkbox, chip, isTicked, searchBox } from "./controls.js";
+import { element, fill, heading, matcher, remark, section, toolbar, withCode } from "./dom.js";
 import { formatTitle, formatValue, parseSize } from "./format.js";
 import { HeapChart } from "./heap_chart.js";
 import { Palette, layersOf } from "./layers.js";
+import { WINDOW_KEYS } from "./time_window.js";
 
 /** @type {[import("./layers.js").Style, string][]} */
 const CHART_STYLES = [
@@ -32,272 +21,200 @@ const CHART_STYLES = [
 
 /** @type {[import("./bands.js").Order, string][]} */
 const BAND_ORDERS = [
-  ["peak", "peak size"],
-  ["integral", "integrated size"],
+  ["peak", "own peak"],
+  ["integral", "integrated"],
   ["deviation", "deviation"],
-  ["slope", "gradient"],
+  ["growth", "growth"],
   ["name", "name"],
 ];
 
 const BAND_COUNTS = ["5", "10", "15", "20", "30", "50"];
 
+// Each step depends on the choices of the one before, and on more.
+const MEASURING = [...WINDOW_KEYS, "group", "measure"];
+const RANKING = [...MEASURING, "search", "only", "order", "count"];
+const DRAWING = [...RANKING, "style", "hide", "ceiling", "markers", "messages", "markers.search"];
+
+/** @param {import("./data.js").Heap} heap */
+function choicesOf({ groupings, measures }) {
+  return {
+    style: new Choice("style", CHART_STYLES),
+    measure: new Choice(
+      "measure",
+      measures.map(({ name }) => [name, formatTitle(name)]),
+      { clears: ["ceiling"] },
+    ),
+    group: new Choice(
+      "group",
+      groupings.map(({ key }) => [key, key]),
+      { clears: ["only"] },
+    ),
+    order: new Choice("order", BAND_ORDERS, { clears: ["sort"] }),
+    count: new Choice(
+      "count",
+      BAND_COUNTS.map((text) => [text, text]),
+      { initial: "15" },
+    ),
+  };
+}
+
 /**
- * @param {import("./data.js").Measure} measure
- * @param {import("./data.js").Marker[]} markers
+ * The band that "only" names, as its grouping's key and its index there.
+ * @param {import("./data.js").Heap} heap
  */
-function wholeSpan({ columns }, markers) {
-  const times = [
-    columns[0].start,
-    columns[columns.length - 1].end,
-    ...markers.map(({ time }) => time),
+function isolatedBand({ groupings }) {
+  const [key, index] = chosen("only").split(".");
+  const grouping = groupings.find((each) => each.key === key);
+  const name = grouping?.names[Number(index)];
+  return grouping && name ? { name, buckets: membersOf(grouping, Number(index)) } : null;
+}
+
+/** @param {import("./data.js").Run} run */
+function chosenMarkers({ markers, messages }) {
+  const matches = matcher(chosen("markers.search"));
+  const all = [
+    ...(isTicked("markers", true) ? markers.items : []),
+    ...(isTicked("messages", false) ? messages.items : []),
   ];
-  const [from, to] = [Math.min(...times), Math.max(...times)];
-  return from < to ? { from, to } : { from: 0, to: 2 * to || 1 };
+  return all.filter(({ text }) => matches(text)).sort((a, b) => a.time - b.time);
 }
 
 export class HeapExplorer {
   /**
    * @param {import("./data.js").Run} run
    * @param {import("./data.js").Heap} heap
+   * @param {import("./time_window.js").TimeWindow} window
+   * @param {number} leastReach
    */
-  constructor(run, heap) {
-    this.run = run;
+  constructor(run, heap, window, leastReach) {
+    this.window = window;
+    this.choices = choicesOf(heap);
     /** @type {import("./bands.js").View} */
     this.view = {
+      run,
       heap,
       grouping: heap.groupings[0],
       measure: heap.measures[0],
-      whole: wholeSpan(heap.measures[0], run.markers.items),
+      whole: window.whole,
       window: null,
       query: "",
       within: null,
     };
     /** @type {import("./heap_chart.js").Look} */
-    this.look = { style: "stacked", ceiling: null, markers: run.markers.items };
-    /** @type {import("./bands.js").Order} */
-    this.order = "peak";
-    this.bandCount = 15;
+    this.look = { style: "stacked", ceiling: null, leastReach, markers: [] };
     /** @type {import("./bands.js").Band[]} */
-    this.allBands = [];
-    this.bands = this.allBands;
+    this.bands = [];
     /** @type {import("./layers.js").Layer[]} */
     this.layers = [];
+    this.steps = [
+      { isDue: changesOf(...MEASURING), take: () => this.measure() },
+      { isDue: changesOf(...RANKING), take: () => this.rank() },
+      { isDue: changesOf(...DRAWING), take: () => this.draw() },
+    ];
 
     this.palette = new Palette();
-    this.chart = new HeapChart(this, run.gauges, (window) => this.change({ window }));
-    this.table = new BandTable(this.palette, (...what) => this.isolate(...what));
-    this.groupMenu = this.makeGroupMenu();
-    this.search = searchBox("Search bands", (query) => this.filter({ query }));
-    this.bounds = ["from", "to"].map((name) => this.makeBoundInput(name));
-    this.ceilingInput = element("input", {
-      name: "ceiling",
-      size: 9,
-      hidden: "",
-      "aria-label": "Top of the y axis",
-    });
+    this.chart = new HeapChart(this, run.gauges);
+    this.table = new BandTable(this.palette, (choices) => this.isolate(choices));
     this.fixBox = element("input", { type: "checkbox", name: "fixed" });
+    const label = "Top of the y axis";
+    this.ceilingInput = element("input", { name: "ceiling", size: 9, "aria-label": label });
+    this.ceilingFault = element("span", { class: "fault", role: "alert" });
     this.chips = element("span", { class: "chips" });
     this.caveats = remark();
+    const search = searchBox("search", "Search bands");
     this.sections = [
       this.makeChartSection(),
-      section("bands", "Bands", heading("Bands", this.search), this.table.node),
+      section("bands", "Bands", heading("Bands", search), this.table.node),
     ];
   }
 
   makeChartSection() {
-    const { measures } = this.view.heap;
-    const chooseMeasure = (/** @type {string} */ index) => {
-      this.fixAxis(false);
-      this.change({ measure: measures[Number(index)] });
-    };
-    const chooseStyle = (/** @type {string} */ value) => {
-      this.restyle({ style: /** @type {import("./layers.js").Style} */ (value) });
-    };
+    const { style, measure, group, order, count } = this.choices;
+    const { markers, messages } = this.view.run;
     return section(
       "heap",
       "Heap",
       heading(
         "Heap",
-        switcher("Chart", CHART_STYLES, chooseStyle),
-        measures.length > 1 &&
-          switcher(
-            "Measure",
-            measures.map(({ name }, i) => [String(i), formatTitle(name)]),
-            chooseMeasure,
-          ),
-        labelled("Group by", this.groupMenu),
-        ...this.makeRankingControls(),
+        style.switcher("Chart"),
+        measure.switcher("Measure"),
+        group.menu("Group by"),
+        order.menu("Order by"),
+        count.menu("Bands"),
       ),
       this.chart.node,
       toolbar(
-        labelled("Window", this.bounds[0], "to", this.bounds[1], "s"),
         this.chips,
-        ...this.makeMarkerControls(),
+        markers.count > 0 && checkbox("markers", true, "Markers"),
+        messages.count > 0 && checkbox("messages", false, "Log messages"),
+        markers.count + messages.count > 0 && searchBox("markers.search", "Filter markers"),
         this.makeAxisControl(),
       ),
       this.caveats,
     );
   }
 
-  makeGroupMenu() {
-    const { groupings } = this.view.heap;
-    return menu(
-      "group",
-      groupings.map(({ key }) => [key, key]),
-      (key) =>
-        this.change({ grouping: groupings.find((grouping) => grouping.key === key), within: null }),
-    );
-  }
-
-  makeRankingControls() {
-    const order = menu("order", BAND_ORDERS, (value) => {
-      this.order = /** @type {import("./bands.js").Order} */ (value);
-      Object.assign(this.table, { sortKey: value, reversed: false });
-      this.rank();
-    });
-    const count = menu(
-      "count",
-      BAND_COUNTS.map((text) => [text, text]),
-      (value) => {
-        this.bandCount = Number(value);
-        this.rank();
-      },
-    );
-    count.value = String(this.bandCount);
-    return [labelled("Order by", order), labelled("Bands", count)];
-  }
-
-  /** @param {string} name */
-  makeBoundInput(name) {
-    const input = element("input", {
-      type: "number",
-      step: "any",
-      min: 0,
-      name,
-      "aria-label": `Window ${name}, in seconds`,
-    });
-    input.addEventListener("change", () => {
-      const { whole } = this.view;
-      const [from, to] = this.bounds.map(({ value }) => (value ? Number(value) : null));
-      const window = { from: from ?? whole.from, to: to ?? whole.to };
-      if (from === null && to === null) this.change({ window: null });
-      else if (window.from < window.to) this.change({ window });
-    });
-    return input;
-  }
-
-  makeMarkerControls() {
-    const { markers, messages } = this.run;
-    const filter = searchBox("Filter markers", () => apply());
-    const withMarkers = element("input", { type: "checkbox", name: "markers", checked: "" });
-    const withMessages = element("input", { type: "checkbox", name: "messages" });
-    const apply = () => {
-      const matches = matcher(filter.value);
-      const all = [
-        ...(withMarkers.checked ? markers.items : []),
-        ...(withMessages.checked ? messages.items : []),
-      ];
-      this.restyle({
-        markers: all.filter(({ text }) => matches(text)).sort((a, b) => a.time - b.time),
-      });
-    };
-    withMarkers.addEventListener("change", apply);
-    withMessages.addEventListener("change", apply);
-    return [
-      markers.count > 0 && element("label", {}, withMarkers, "Markers"),
-      messages.count > 0 && element("label", {}, withMessages, "Log messages"),
-      markers.count + messages.count > 0 && filter,
-    ];
-  }
-
   makeAxisControl() {
-    this.fixBox.addEventListener("change", () => {
-      this.fixAxis(this.fixBox.checked);
-      this.restyle({});
+    const { fixBox, ceilingInput, ceilingFault } = this;
+    fixBox.addEventListener("change", () => {
+      const reach =
+        this.look.style === "normalised"
+          ? Math.max(...this.view.measure.columns.map(({ total }) => total))
+          : this.chart.plot.range();
+      choose({ ceiling: fixBox.checked ? String(reach) : "" });
     });
-    this.ceilingInput.addEventListener("change", () =>
-      this.restyle({ ceiling: parseSize(this.ceilingInput.value) }),
-    );
-    return element(
-      "span",
-      { class: "axis" },
-      element("label", {}, this.fixBox, "Fix the y axis"),
-      this.ceilingInput,
-    );
+    ceilingInput.addEventListener("change", () => {
+      const [text, size] = [ceilingInput.value.trim(), parseSize(ceilingInput.value)];
+      fill(ceilingFault, [text && !size && `“${text}” is not a size: try 200M.`]);
+      if (size || !text) choose({ ceiling: String(size ?? "") });
+    });
+    const label = element("label", {}, fixBox, "Fix the y axis");
+    return element("span", { class: "axis" }, ceilingFault, label, ceilingInput);
   }
 
-  /** @param {boolean} fixed */
-  fixAxis(fixed) {
-    const { columns, unit } = this.view.measure;
-    const reach =
-      this.look.style === "normalised"
-        ? Math.max(...columns.map(({ total }) => total))
-        : this.chart.plot.range();
-    this.look.ceiling = fixed ? reach : null;
-    this.fixBox.checked = fixed;
-    this.ceilingInput.hidden = !fixed;
-    this.ceilingInput.value = formatValue(reach, unit);
-  }
-
-  /**
-   * Shows only the bands that have one of `buckets`.
-   * @param {string} name
-   * @param {number[]} buckets
-   * @param {import("./data.js").Grouping} grouping
-   */
-  isolate(name, buckets, grouping) {
-    this.search.value = "";
-    this.change({ within: { name, buckets }, grouping, query: "" });
+  /** @param {import("./address.js").Choices} choices that leave some bands alone */
+  isolate(choices) {
+    choose({ ...choices, search: "", hide: "", at: "heap" });
     this.sections[0].scrollIntoView({ block: "nearest" });
     this.chart.plot.canvas.focus({ preventScroll: true });
   }
 
-  /** @param {Partial<import("./bands.js").View>} choices */
-  change(choices) {
-    Object.assign(this.view, choices);
-    this.allBands = measureBands(this.view).sort((a, b) => b.peak - a.peak);
-    fill(this.caveats, withCode(caveats(this.view)));
-    this.filter({});
+  update() {
+    for (const { isDue, take } of this.steps) if (isDue()) take();
   }
 
-  /** @param {Partial<Pick<import("./bands.js").View, "query" | "within">>} choices */
-  filter(choices) {
-    Object.assign(this.view, choices);
-    this.bands = filterBands(this.view, this.allBands);
-    this.showChoices();
-    this.rank();
+  measure() {
+    const { view, choices } = this;
+    view.grouping = view.heap.groupings[choices.group.index];
+    view.measure = view.heap.measures[choices.measure.index];
+    view.window = this.window.span;
+    this.bands = measureBands(view).sort((a, b) => b.peak - a.peak);
   }
 
   rank() {
-    const leaders = leadingBands(this.bands, this.order, this.bandCount);
-    this.layers = layersOf(this.view, this.bands, leaders, this.palette);
-    this.restyle({});
-    this.table.showBands(this.view, this.bands);
-  }
-
-  /** @param {Partial<import("./heap_chart.js").Look>} choices */
-  restyle(choices) {
-    Object.assign(this.look, choices);
-    this.chart.show();
-  }
-
-  showChoices() {
-    const { window, within, query, grouping, whole } = this.view;
-    const clearSearch = () => this.filter({ query: (this.search.value = "") });
-    /** @type {(text: string, undo: () => void) => Node} */
-    const chip = (text, undo) => button({ class: "chip", title: text }, undo, text);
-    this.groupMenu.value = grouping.key;
-    this.bounds.forEach((input, i) => {
-      const bound = i ? "to" : "from";
-      input.placeholder = whole[bound].toFixed(3);
-      input.value = window && window[bound] !== whole[bound] ? String(window[bound]) : "";
-    });
+    const { view, choices } = this;
+    view.query = chosen("search");
+    view.within = isolatedBand(view.heap);
+    const bands = filterBands(view, this.bands);
+    const leaders = leadingBands(bands, choices.order.value, Number(choices.count.value));
+    this.layers = layersOf(view, bands, leaders, this.palette);
+    this.table.showBands(view, bands, choices.order.value);
+    fill(this.caveats, withCode(caveats(view, leaders)));
     fill(this.chips, [
-      window
-        ? chip("Zoomed in", () => this.change({ window: null }))
-        : element("span", { class: "muted" }, "or drag across the chart"),
-      within && chip(`Only ${within.name}`, () => this.filter({ within: null })),
-      query.trim() && chip(`Matching “${query}”`, clearSearch),
+      view.within && chip(`Only ${view.within.name}`, "only"),
+      view.query.trim() && chip(`Matching “${view.query}”`, "search"),
     ]);
+  }
+
+  draw() {
+    const { look, view } = this;
+    look.style = this.choices.style.value;
+    look.ceiling = parseSize(chosen("ceiling"));
+    look.markers = chosenMarkers(view.run);
+    this.fixBox.checked = Boolean(look.ceiling);
+    this.ceilingInput.hidden = !look.ceiling;
+    this.ceilingInput.value = formatValue(look.ceiling ?? 0, view.measure.unit);
+    fill(this.ceilingFault, []);
+    this.chart.show();
   }
 }

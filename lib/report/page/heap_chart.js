@@ -6,11 +6,13 @@ import { formatFlags, formatSeconds, formatShare, formatValue } from "./format.j
 import { edgesOf, layerAt } from "./layers.js";
 import { Legend } from "./legend.js";
 import { Plot, nearest, swatch } from "./plot.js";
+import { rangeAround, selectWindow } from "./time_window.js";
 
 /**
  * @typedef {object} Look how the reader has chosen to draw the view
  * @property {import("./layers.js").Style} style
  * @property {number | null} ceiling
+ * @property {number} leastReach of the y axis, while it shows the whole heap in bytes
  * @property {import("./data.js").Marker[]} markers
  *
  * @typedef {object} Picture
@@ -30,14 +32,12 @@ export const GAUGE_STYLES = {
 const MOST_GAUGE_OVER_PEAK = 2;
 
 /**
- * The part of a gauge that is in the span, with a point beyond each end.
  * @param {import("./data.js").Gauge} gauge
  * @param {import("./bands.js").Span} span
  * @returns {import("./plot.js").Curve}
  */
-function gaugeCurve({ name, times, values }, { from, to }) {
-  const first = Math.max(0, times.filter((time) => time < from).length - 1);
-  const end = times.filter((time) => time <= to).length + 1;
+function gaugeCurve({ name, times, values }, span) {
+  const [first, end] = rangeAround(times, span);
   return {
     times: times.slice(first, end),
     values: values.slice(first, end),
@@ -89,22 +89,20 @@ export class HeapChart {
   /**
    * @param {Picture} picture which its owner changes before calling `show`
    * @param {import("./data.js").Gauge[]} gauges
-   * @param {(span: import("./bands.js").Span | null) => void} select
    */
-  constructor(picture, gauges, select) {
+  constructor(picture, gauges) {
     this.picture = picture;
     this.gauges = gauges;
     const peak = Math.max(...picture.view.measure.columns.map(({ total }) => total));
     const tall = gauges.filter(({ values }) => Math.max(...values) > MOST_GAUGE_OVER_PEAK * peak);
     this.legend = new Legend(
       tall.map(({ name }) => name),
-      () => this.drawPlot(null),
       (key) => this.drawPlot(key),
     );
     this.plot = new Plot("The heap over time", {
       describe: (stop, height) => this.describe(stop, height),
       leave: () => this.showPeakValues(),
-      select,
+      select: selectWindow,
     });
     this.node = element("div", { class: "figure" }, this.plot.node, this.legend.node);
     /** @type {Float64Array[]} */
@@ -123,7 +121,7 @@ export class HeapChart {
   }
 
   visibleLayers() {
-    return this.picture.layers.filter(({ key }) => !this.legend.hidden.has(key));
+    return this.picture.layers.filter(({ key }) => this.legend.shows(key));
   }
 
   /** @param {string | null} highlighted a layer's key */
@@ -137,7 +135,7 @@ export class HeapChart {
     const fades = layers.some(({ key }) => key === highlighted);
     const span = view.window ?? view.whole;
     const gauges = this.gauges.filter(
-      ({ name }) => showsGauges(this.picture) && !this.legend.hidden.has(name),
+      ({ name }) => showsGauges(this.picture) && this.legend.shows(name),
     );
     this.edges = edgesOf(layers, look.style, drawn);
     this.firstDrawn = drawn.first;
@@ -186,9 +184,10 @@ export class HeapChart {
     const column = columnsInView(view).first + stop;
     const index =
       height === null ? -1 : layerAt(this.edges, look.style, column - this.firstDrawn, height);
-    const layer = this.visibleLayers()[index] ?? null;
+    const layers = this.visibleLayers();
+    const drawn = layers.reduce((sum, { samples }) => sum + samples[column], 0);
     this.showValues(column, "The heap at");
-    return tooltipLines(this.picture, column, layer);
+    return tooltipLines(this.picture, column, layers[index] ?? null, drawn);
   }
 }
 
@@ -199,7 +198,11 @@ export class HeapChart {
 function valueAxis({ view, look }, bottom) {
   if (look.style === "normalised") return { unit: "share", ceiling: 1 };
   const { unit } = view.measure;
-  if (look.style !== "stream") return { unit, ceiling: look.ceiling ?? undefined };
+  if (look.style !== "stream") {
+    const isWhole = view.measure === view.heap.measures[0] && !isFiltered(view) && !view.window;
+    const leastReach = isWhole && look.style === "stacked" ? look.leastReach : 0;
+    return { unit, ceiling: look.ceiling ?? undefined, leastReach };
+  }
   const reach = look.ceiling ? look.ceiling / 2 : Math.max(1, -Math.min(...bottom) * 1.04);
   return { unit, floor: -reach, ceiling: reach };
 }
@@ -208,8 +211,9 @@ function valueAxis({ view, look }, bottom) {
  * @param {Picture} picture
  * @param {number} column
  * @param {import("./layers.js").Layer | null} layer
+ * @param {number} drawn the sum of the layers on show
  */
-function tooltipLines({ view, look }, column, layer) {
+function tooltipLines({ view, look }, column, layer, drawn) {
   const { unit, columns } = view.measure;
   const { time, total } = columns[column];
   const flags = formatFlags(columns[column].flags);
@@ -218,7 +222,11 @@ function tooltipLines({ view, look }, column, layer) {
   if (!layer) return [footer];
   const value = (look.style === "lines" ? layer.peaks : layer.samples)[column];
   const { type, line } = layer.band ? factsOf(view, layer.band.group) : {};
-  const share = formatShare(value / (total || 1));
+  const ofHeap = formatShare(value / (total || 1));
+  const share =
+    look.style === "normalised" && drawn !== total
+      ? `${formatShare(value / (drawn || 1))} of the chart, ${ofHeap} of the heap`
+      : ofHeap;
   return [
     element("b", {}, swatch(layer.colour), layer.name),
     ...[type, line].map(

@@ -1,10 +1,7 @@
 // One band's figures and history, unpacked from the text that lib/report/history.c writes.
 
-const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-const DIGIT_VALUES = Int8Array.from({ length: 128 }, (_, code) =>
-  DIGITS.indexOf(String.fromCharCode(code)),
-);
-const DIGIT_BASE = 32;
+import { Unpacker } from "./packing.js";
+
 const OUTLINE_LEVELS = 31;
 
 /**
@@ -13,27 +10,7 @@ const OUTLINE_LEVELS = 31;
  * @property {Float64Array} peaks over all the frames of each column
  */
 
-class Unpacker {
-  /** @param {string} text */
-  constructor(text) {
-    this.text = text;
-    this.position = 0;
-  }
-
-  number() {
-    let number = 0;
-    for (let scale = 1; ; scale *= DIGIT_BASE) {
-      const digit = DIGIT_VALUES[this.text.charCodeAt(this.position++)];
-      number += (digit % DIGIT_BASE) * scale;
-      if (digit < DIGIT_BASE) return number;
-    }
-  }
-
-  signed() {
-    const zigzag = this.number();
-    return zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2;
-  }
-
+class RowUnpacker extends Unpacker {
   real() {
     return this.signed() * 2 ** this.signed();
   }
@@ -44,7 +21,7 @@ class Unpacker {
       atPeak: this.number(),
       integral: this.real(),
       deviation: this.real(),
-      slope: this.real(),
+      growth: this.real(),
       fit: this.number() / 1000,
       shape: this.number(),
     };
@@ -56,7 +33,7 @@ class Unpacker {
    */
   list(values) {
     let [value, count] = [0, 0];
-    while (this.position < this.text.length && this.text[this.position] !== ".") {
+    while (!this.isAtEnd && this.text[this.position] !== ".") {
       const step = this.signed();
       const end = count + (step ? 1 : this.number());
       value += step;
@@ -72,7 +49,8 @@ class Unpacker {
  * @param {number} row
  */
 export function figuresOf(measure, row) {
-  return new Unpacker(measure.rows[row]).figures();
+  const figures = new RowUnpacker(measure.rows[row]).figures();
+  return { ...figures, shape: measure.shapes[figures.shape] };
 }
 
 /**
@@ -103,7 +81,7 @@ export function emptyHistory({ columns }) {
 export function historyOf(measure, row, history = emptyHistory(measure)) {
   const samples = history.samples.fill(0);
   const peaks = history.peaks.fill(0);
-  const packed = new Unpacker(measure.rows[row]);
+  const packed = new RowUnpacker(measure.rows[row]);
   const { peak } = packed.figures();
   if (isOutline(measure, row)) {
     packed.list(peaks);

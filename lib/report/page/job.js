@@ -8,8 +8,9 @@ import { formatCount, formatCounted, formatTitle, formatValue } from "./format.j
  * @returns {[string, string]}
  */
 function noteFact([key, value]) {
-  return key.endsWith("_ns") && /^\d+$/.test(value)
-    ? [formatTitle(key.slice(0, -3)), formatValue(Number(value), "nanoseconds")]
+  const [, title, suffix] = /^(.+)_(ns|bytes)$/.exec(key) ?? [];
+  return suffix && /^\d+$/.test(value)
+    ? [formatTitle(title), formatValue(Number(value), suffix === "ns" ? "nanoseconds" : suffix)]
     : [formatTitle(key), value];
 }
 
@@ -53,15 +54,23 @@ export function jobSection(run) {
   );
 }
 
-/** @param {import("./data.js").Run} run */
-export function warningBox({ warnings: { count, items } }) {
+/** @param {string[]} lines */
+export function boxOfWarnings(lines) {
+  const attributes = { class: "warnings", role: "note" };
+  const nodes = lines.map((line) => element("div", {}, line));
+  return lines.length ? element("div", attributes, ...nodes) : null;
+}
+
+/**
+ * What was wrong with the file, and what the recorder says that it left out.
+ * @param {import("./data.js").Run} run
+ */
+export function warningBox({ warnings: { count, items }, notes }) {
   const more = count - items.length;
-  const lines = [...items, ...(more ? [`There are ${formatCount(more)} more warnings.`] : [])];
-  return count
-    ? element(
-        "div",
-        { class: "warnings", role: "note" },
-        ...lines.map((line) => element("div", {}, line)),
-      )
-    : null;
+  const omissions = Object.keys(notes).filter((key) => /^(missed|skipped)\./.test(key));
+  return boxOfWarnings([
+    ...items,
+    ...(more ? [`There are ${formatCount(more)} more warnings.`] : []),
+    ...omissions.map((key) => `Not all was recorded: ${notes[key]}`),
+  ]);
 }

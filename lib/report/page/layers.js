@@ -18,7 +18,7 @@ import { emptyHistory, historyOf, isOutline } from "./history.js";
  */
 
 // prettier-ignore
-const BAND_COLOURS = [
+export const BAND_COLOURS = [
   "#4a7fd0", "#ee8f35", "#45a876", "#dd5c5c", "#9370ce", "#3fb0c0", "#e2bb3b",
   "#d873b0", "#8faa3d", "#a87552", "#8fb4ee", "#f5bc84", "#8fd3ae", "#f09f9b",
   "#c3abec", "#2a7f8c", "#a68420", "#a34b82", "#5b7a2c", "#4f5aa8",
@@ -80,7 +80,7 @@ export function layersOf(view, bands, leaders, palette) {
   palette.assign(leaders.map(({ row }) => row));
   const layers = leaders.map((band) => ({
     band,
-    key: `row ${band.row}`,
+    key: String(band.row),
     name: band.name,
     colour: palette.colourOf(band.row) ?? "",
     rough: isOutline(view.measure, band.row),

@@ -1,5 +1,6 @@
 // The heap chart's legend: a switch for each curve, beside its value at one time.
 
+import { flip, isFlipped } from "./address.js";
 import { button, element, fill } from "./dom.js";
 
 /**
@@ -10,20 +11,35 @@ import { button, element, fill } from "./dom.js";
  * @property {(column: number) => string} valueAt
  */
 
+/**
+ * A name, in parts that give way in turn when it is too long: the folders of its file, then all
+ * of its file, then the start of the name, which is mostly its package and module.
+ * @param {string} text such as "Main.cache (src/Main.hs:12)"
+ */
+function nameInParts(text) {
+  const [, name, place] = /^(.+)( \([^()]*:\d+\))$/s.exec(text) ?? ["", text, ""];
+  const part = (/** @type {string} */ kind, /** @type {string} */ words) =>
+    words && element("span", { class: kind }, element("bdi", { dir: "ltr" }, words));
+  return element("span", { class: "name" }, part("what", name), part("where", place));
+}
+
 export class Legend {
   /**
    * @param {string[]} hidden the keys that start switched off
-   * @param {() => void} onSwitch
    * @param {(key: string | null) => void} onHover
    */
-  constructor(hidden, onSwitch, onHover) {
-    this.hidden = new Set(hidden);
-    this.onSwitch = onSwitch;
+  constructor(hidden, onHover) {
+    this.startsHidden = new Set(hidden);
     this.onHover = onHover;
     this.node = element("div", { class: "legend" });
     this.caption = element("div", { class: "caption" });
     /** @type {Map<LegendEntry, HTMLElement>} */
     this.values = new Map();
+  }
+
+  /** @param {string} key */
+  shows(key) {
+    return this.startsHidden.has(key) === isFlipped("hide", key);
   }
 
   /**
@@ -37,7 +53,9 @@ export class Legend {
         entries.length > 0 &&
         element("div", { class: name }, ...entries.map((entry) => this.switchFor(entry))),
     );
+    const scrolled = this.node.querySelector(".bands")?.scrollTop ?? 0;
     fill(this.node, [this.caption, ...groups]);
+    if (scrolled) this.node.querySelector(".bands")?.scrollTo(0, scrolled);
   }
 
   /**
@@ -55,16 +73,11 @@ export class Legend {
   switchFor(entry) {
     const { key, name, sample } = entry;
     const value = element("span", { class: "number" });
-    const toggle = () => {
-      if (!this.hidden.delete(key)) this.hidden.add(key);
-      node.ariaPressed = String(!this.hidden.has(key));
-      this.onSwitch();
-    };
     const node = button(
-      { "data-key": key, "aria-pressed": String(!this.hidden.has(key)), title: name },
-      toggle,
+      { "data-key": key, "aria-pressed": String(this.shows(key)), title: name },
+      () => flip("hide", key),
       sample,
-      element("span", { class: "name" }, element("bdi", { dir: "ltr" }, name)),
+      nameInParts(name),
       value,
     );
     node.addEventListener("pointerenter", () => this.onHover(key));

@@ -1,70 +1,50 @@
 // Puts the page together.
 
-import { breakdownSections } from "./breakdown.js";
-import { readDifference, readRun } from "./data.js";
+import { choose, chosen, follow, scrollToChosenSection, without } from "./address.js";
+import { Choice, link } from "./controls.js";
+import { readDifference, readRuns } from "./data.js";
 import { SIDE_TITLES, differenceSheet } from "./difference.js";
-import { button, element, fill, heading, section, switcher } from "./dom.js";
-import { findingsSection } from "./findings.js";
-import { HeapExplorer } from "./heap.js";
-import { GAUGE_STYLES } from "./heap_chart.js";
-import { jobSection, warningBox } from "./job.js";
-import { Overview } from "./overview.js";
+import { button, element, fill } from "./dom.js";
+import { processTitle, processesPart } from "./processes.js";
+import { runSheet } from "./sheets.js";
 
 /**
- * @typedef {object} Sheet one run, or the difference between two
- * @property {HTMLElement[]} sections
- * @property {() => void} draw is called once the sections are in the document
+ * @typedef {object} Tab
+ * @property {string} key in the address
+ * @property {string} title
+ * @property {() => import("./sheets.js").Sheet} make
+ * @property {import("./sheets.js").Sheet} [sheet] once it has been shown
  */
 
-/**
- * @param {import("./data.js").Run} run
- * @param {import("./data.js").Heap} heap
- * @returns {Sheet}
- */
-function heapSheet(run, heap) {
-  const explorer = new HeapExplorer(run, heap);
-  const chartSuspect = (/** @type {import("./data.js").Suspect} */ { name, members }) => {
-    const ids = heap.groupings[heap.groupings.length - 1].names;
-    const buckets = members.map(({ id }) => ids.indexOf(id)).filter((bucket) => bucket >= 0);
-    explorer.isolate(name, buckets, heap.groupings[0]);
-  };
-  return {
-    sections: [findingsSection(run.findings, chartSuspect), ...explorer.sections],
-    draw: () => explorer.change({}),
-  };
-}
+/** The choices that mean the same in another run of a program. */
+const COMPARABLE = ["from", "to", "group", "measure", "style", "order", "count", "search"];
 
 /**
- * @param {import("./data.js").Run} run
- * @returns {Sheet}
+ * Chooses among the tabs, and keeps only the choices that hold for the next.
+ * @extends {Choice<string>}
  */
-function gaugeSheet({ gauges, markers }) {
-  const totals = gauges.map((gauge) => ({
-    ...gauge,
-    title: GAUGE_STYLES[gauge.name].title,
-    colour: GAUGE_STYLES[gauge.name].colour,
-  }));
-  const overview = new Overview("Memory over time", totals, "bytes", markers.items);
-  return {
-    sections: gauges.length ? [section("memory", "Memory", heading("Memory"), overview.node)] : [],
-    draw: () => gauges.length && overview.draw(null),
-  };
-}
+class TabChoice extends Choice {
+  /**
+   * @param {Tab[]} tabs
+   * @param {string[]} kept
+   */
+  constructor(tabs, kept) {
+    super(
+      "tab",
+      tabs.map(({ key, title }) => [key, title]),
+    );
+    this.kept = kept;
+  }
 
-/**
- * @param {import("./data.js").Run} run
- * @returns {Sheet}
- */
-function runSheet(run) {
-  const { sections, draw } = run.heap ? heapSheet(run, run.heap) : gaugeSheet(run);
-  const breakdowns = breakdownSections(run.breakdowns);
-  const all = [
-    ...(run.heap ? [...sections, ...breakdowns] : [...breakdowns, ...sections]),
-    jobSection(run),
-  ];
-  if (!run.heap && !breakdowns.length) all.unshift(findingsSection(run.findings, () => {}));
-  all[0].prepend(warningBox(run) ?? "");
-  return { sections: all, draw };
+  /** @param {string} key */
+  choicesFor(key) {
+    return { ...without(this.kept), tab: key === this.initial ? "" : key };
+  }
+
+  /** @param {string} key */
+  set(key) {
+    if (key !== this.value) choose(this.choicesFor(key));
+  }
 }
 
 function themeButton() {
@@ -81,46 +61,77 @@ function themeButton() {
   return node;
 }
 
-function start() {
-  const difference = readDifference();
-  const runs = [readRun("first-run"), ...(difference ? [readRun("second-run")] : [])];
-  const makers = [
-    ...(difference ? [() => differenceSheet(difference, runs)] : []),
-    ...runs.map((run) => () => runSheet(run)),
-  ];
-  /** @type {Sheet[]} */
-  const sheets = [];
-  const [links, main] = [element("nav", { "aria-label": "Sections" }), element("main")];
-  const show = (/** @type {number} */ index) => {
-    const { sections, draw } = (sheets[index] ??= makers[index]());
-    fill(
-      links,
-      sections.map(({ id, ariaLabel }) => element("a", { href: `#${id}` }, ariaLabel)),
-    );
-    fill(main, sections);
-    draw();
-  };
+/** @param {import("./data.js").Run} run */
+function fileName({ file }) {
+  return file.slice(file.lastIndexOf("/") + 1);
+}
 
-  const title = runs.map(({ file }) => file.slice(file.lastIndexOf("/") + 1)).join(" → ");
-  const choices = ["Difference", ...SIDE_TITLES];
+/**
+ * @param {import("./data.js").Difference} difference
+ * @param {import("./data.js").Run[]} runs
+ */
+function comparison(difference, runs) {
+  const columns = runs.flatMap(({ heap }) => heap?.measures[0].columns ?? []);
+  const peak = Math.max(0, ...columns.map(({ total }) => total));
+  /** @type {Tab[]} */
+  const tabs = [
+    { key: "difference", title: "Difference", make: () => differenceSheet(difference, runs) },
+    ...SIDE_TITLES.map((title, i) => {
+      return { key: title.toLowerCase(), title, make: () => runSheet(runs[i], peak) };
+    }),
+  ];
+  const choice = new TabChoice(tabs, COMPARABLE);
+  return { title: runs.map(fileName).join(" → "), tabs, choice, control: choice.switcher("Run") };
+}
+
+/** @param {import("./data.js").Run[]} given */
+function processes(given) {
+  const runs = [...given].sort((a, b) => b.severity - a.severity);
+  /** @type {Tab[]} */
+  const tabs = runs.map((run, index) => ({
+    key: String(index + 1),
+    title: processTitle(run),
+    make: () => {
+      const sheet = runSheet(run, 0);
+      const choicesFor = (/** @type {number} */ i) => choice.choicesFor(tabs[i].key);
+      if (runs.length > 1) sheet.parts.splice(1, 0, processesPart(runs, index, choicesFor));
+      return sheet;
+    },
+  }));
+  const choice = new TabChoice(tabs, []);
+  const control = runs.length > 1 && choice.menu("Process");
+  return { title: fileName(given[0]), tabs, choice, control };
+}
+
+function start() {
+  const [runs, difference] = [readRuns(), readDifference()];
+  const { title, tabs, choice, control } = difference
+    ? comparison(difference, runs)
+    : processes(runs);
+  const [links, main] = [element("nav", { "aria-label": "Sections" }), element("main")];
+  const controls = element("div", { class: "controls" });
+  const name = element("h1", { title }, element("span", { class: "muted" }, "heapcensus "), title);
   document.title = `${title} · heapcensus`;
-  document.body.append(
-    element(
-      "header",
-      {},
-      element("h1", {}, element("span", { class: "muted" }, "heapcensus "), title),
-      difference &&
-        switcher(
-          "Run",
-          choices.map((text, i) => [String(i), text]),
-          (index) => show(Number(index)),
-        ),
-      links,
-      themeButton(),
-    ),
-    main,
-  );
-  show(0);
+  document.body.append(element("header", {}, name, control, controls, themeButton(), links), main);
+
+  /** @type {import("./sheets.js").Sheet | null} */
+  let shown = null;
+  follow(() => {
+    const tab = tabs[choice.index];
+    const sheet = (tab.sheet ??= tab.make());
+    if (sheet !== shown) {
+      const sections = sheet.parts.flatMap((part) => part.sections);
+      fill(controls, [sheet.controls]);
+      fill(
+        links,
+        sections.map(({ id, ariaLabel }) => link(() => ({ at: id }), ariaLabel)),
+      );
+      fill(main, sections);
+      shown = sheet;
+    }
+    for (const part of sheet.parts) part.update?.();
+  });
+  if (chosen("at")) scrollToChosenSection();
   performance.mark("ready");
 }
 

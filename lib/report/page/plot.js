@@ -20,6 +20,7 @@ import { formatTick } from "./format.js";
  * @property {string} unit of the y axis: "bytes", "count" or "share"
  * @property {number} [floor] of the y axis, if not zero
  * @property {number} [ceiling] of the y axis, if not the highest curve
+ * @property {number} [leastReach] of the y axis, without a ceiling
  * @property {import("./data.js").Marker[]} markers
  * @property {number[]} stops the times that the pointer rests at
  *
@@ -106,11 +107,27 @@ function dataset({ times, values, ...style }, index, { span }) {
 }
 
 /**
+ * The highest point of a curve within the span, where that cuts it too.
+ * @param {Curve} curve
+ * @param {Scene["span"]} span
+ */
+function highestIn({ times, values }, { from, to }) {
+  let highest = times.length === 1 ? values[0] : 0;
+  for (let i = 1; i < times.length; i++) {
+    if (times[i] < from || times[i - 1] > to) continue;
+    const slope = (values[i] - values[i - 1]) / (times[i] - times[i - 1] || 1);
+    const left = values[i - 1] + slope * Math.max(0, from - times[i - 1]);
+    highest = Math.max(highest, left, values[i] - slope * Math.max(0, times[i] - to));
+  }
+  return highest;
+}
+
+/**
  * @param {Scene} scene
  * @returns {import("chart.js").ChartOptions<"line">["scales"]}
  */
-function axes({ curves, span, unit, floor = 0, ceiling }) {
-  const highest = curves.reduce((most, { values }) => Math.max(most, ...Array.from(values)), 1);
+function axes({ curves, span, unit, floor = 0, ceiling, leastReach = 0 }) {
+  const highest = Math.max(1, leastReach, ...curves.map((curve) => highestIn(curve, span)));
   const stepSize = tickStep((ceiling ?? highest) - floor, unit);
   const ticks = { color: resolveColour("--muted"), includeBounds: false };
   const grid = { color: resolveColour("--grid"), drawBorder: false };
@@ -124,6 +141,7 @@ function axes({ curves, span, unit, floor = 0, ceiling }) {
       ticks: {
         ...ticks,
         maxRotation: 0,
+        autoSkipPadding: 24,
         callback: (value) => formatTick(Number(value), "seconds"),
       },
     },

@@ -1,6 +1,7 @@
 // A sortable table that puts only its first rows into the document, so that
 // 20,000 rows cost no more to show than 100.
 
+import { changesOf, choose, chosen, follow } from "./address.js";
 import { button, element, fill } from "./dom.js";
 import { formatCount, formatExact } from "./format.js";
 
@@ -15,6 +16,7 @@ import { formatCount, formatExact } from "./format.js";
  * @property {(row: Row) => string} [text] sorts, from A to Z
  */
 
+const FEW_ROWS = 5;
 const FIRST_ROWS = 25;
 const MORE_ROWS = 200;
 
@@ -30,14 +32,14 @@ export function compareText(a, b) {
 /** @template Row */
 export class Table {
   /**
-   * @param {string} sortKey
+   * @param {string} key of its order, in the address
    * @param {string} noun what the rows are, in the plural
    */
-  constructor(sortKey, noun) {
+  constructor(key, noun) {
     this.node = element("div", { class: "table" });
     this.noun = noun;
-    this.sortKey = sortKey;
-    this.reversed = false;
+    this.key = key;
+    this.usualOrder = "";
     this.limit = FIRST_ROWS;
     /** @type {Column<Row>[]} */
     this.columns = [];
@@ -45,13 +47,26 @@ export class Table {
     this.rows = [];
     /** @type {{row: Row, details: Node} | null} */
     this.opened = null;
+    const orderChanged = changesOf(key);
+    follow(() => orderChanged() && this.columns.length && this.draw());
+  }
+
+  get reversed() {
+    return chosen(this.key).startsWith("-");
+  }
+
+  get sortKey() {
+    const wanted = chosen(this.key).replace(/^-/, "");
+    return this.columns.some(({ key }) => key === wanted) ? wanted : this.usualOrder;
   }
 
   /**
    * @param {Column<Row>[]} columns
    * @param {Row[]} rows in the order that settles ties
+   * @param {string} usualOrder a column's key
    */
-  show(columns, rows) {
+  show(columns, rows, usualOrder) {
+    this.usualOrder = usualOrder;
     this.columns = columns;
     this.rows = rows;
     this.limit = FIRST_ROWS;
@@ -82,11 +97,8 @@ export class Table {
 
   /** @param {Column<Row>} column */
   header({ key, title, hint, number, text }) {
-    const sort = () => {
-      this.reversed = key === this.sortKey && !this.reversed;
-      this.sortKey = key;
-      this.draw();
-    };
+    const turns = key === this.sortKey && !this.reversed;
+    const sort = () => choose({ [this.key]: turns ? `-${key}` : key });
     const cell = element(
       "th",
       { scope: "col", class: number ? "number" : "", title: hint ?? "" },
@@ -134,13 +146,21 @@ export class Table {
       { class: "band", "data-key": this.rows.indexOf(row), "aria-expanded": String(isOpen) },
       toggle,
       element("span", { class: "name", title: name }, name),
-      element("small", {}, facts.filter((fact) => fact && fact !== name).join(" · ")),
+      element(
+        "small",
+        {},
+        facts
+          .filter((fact) => fact && fact !== name)
+          .join(" · ")
+          .replaceAll("`", ""),
+      ),
     );
   }
 
   /** @param {number} shown */
   footer(shown) {
     const all = this.rows.length;
+    if (all && all <= FEW_ROWS) return null;
     const showMore = () => {
       this.limit += MORE_ROWS;
       this.draw();

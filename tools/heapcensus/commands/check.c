@@ -106,8 +106,7 @@ static const flag flags[] = {
     {"to", FLAG_TEXT, "WHEN",
      "end at this time or marker; last is as far as the profile goes", 0},
     IGNORE_FLAGS,
-    {"alone", FLAG_SWITCH, NULL,
-     "leave out the other processes of each file's run", 0},
+    ALONE_FLAG,
     JSON_FLAG,
     PROFILE_FLAGS,
     {0}};

@@ -172,23 +172,11 @@ static int print_table(const invocation *call, const hcen_diff *diff) {
 
 static void warn_of_poor_matches(hcen_profile *const profiles[2],
                                  const hcen_diff *diff) {
-  if (profiles[HCEN_BEFORE] == profiles[HCEN_AFTER]) {
-    if (diff->snapshots[HCEN_BEFORE].frame_index ==
-        diff->snapshots[HCEN_AFTER].frame_index) {
-      print_warning("--from and --to choose the same frame");
-    }
-    return;
-  }
-  const char *pairs[][3] = {
-      {"breakdowns", hcen_profile_note(profiles[HCEN_BEFORE], "breakdown"),
-       hcen_profile_note(profiles[HCEN_AFTER], "breakdown")},
-      {"runtimes", hcen_profile_note(profiles[HCEN_BEFORE], "runtime"),
-       hcen_profile_note(profiles[HCEN_AFTER], "runtime")}};
-  for (size_t i = 0; i < HCEN_COUNT_OF(pairs); i++) {
-    const char *before = pairs[i][1], *after = pairs[i][2];
-    if (!before || !after || strcmp(before, after) == 0) continue;
-    print_warning("the %s differ (%s and %s), so few rows may match",
-                  pairs[i][0], before, after);
+  if (profiles[HCEN_BEFORE] != profiles[HCEN_AFTER]) {
+    hcen_warn_of_poor_matches(profiles, relay_warning, NULL);
+  } else if (diff->snapshots[HCEN_BEFORE].frame_index ==
+             diff->snapshots[HCEN_AFTER].frame_index) {
+    print_warning("--from and --to choose the same frame");
   }
 }
 

@@ -10,7 +10,7 @@ static void on_progress(void *context, uint64_t done, uint64_t total) {
   show_progress(done, total);
 }
 
-static void on_warning(void *context, const char *message) {
+void relay_warning(void *context, const char *message) {
   (void)context;
   print_warning("%s", message);
 }
@@ -26,7 +26,7 @@ static const char *executable_of(const invocation *call, const char *path) {
   for (size_t i = 0; i < call->flag_count; i++) {
     if (strcmp(call->flags[i].flag->name, "exe") != 0) continue;
     executable = call->flags[i].text;
-    if (path == call->operands[0]) break;
+    if (call->operand_count != 2 || path == call->operands[0]) break;
   }
   return executable;
 }
@@ -45,7 +45,7 @@ hcen_profile *open_profile_for_id(const invocation *call, const char *path,
       .input = {.executable = executable_of(call, path),
                 .wanted_id = id,
                 .progress = on_progress},
-      .warn = on_warning,
+      .warn = relay_warning,
       .pass_ended = on_pass_ended,
       .hides_arguments =
           has_flag(call->command, "data") && !flag_given(call, "data")};

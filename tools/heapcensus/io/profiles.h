@@ -17,6 +17,9 @@ hcen_profile *open_profile_for_id(const invocation *call, const char *path,
  * if that is a failure, or else what the state of the file calls for. */
 int close_profile(const invocation *call, hcen_profile *profile, int status);
 
+/* Prints a warning that the library gives. */
+void relay_warning(void *context, const char *message);
+
 /* As hcen_profile_scan, and returns the exit status. */
 int scan_profile(hcen_profile *profile);
 

@@ -4,6 +4,12 @@
 
 #include "tools/heapcensus/launch/process.h"
 
+/* clang-format off */
+#define ALONE_FLAG \
+  {"alone", FLAG_SWITCH, NULL, \
+   "leave out the other processes of each file's run", 0}
+/* clang-format on */
+
 /* Adds the profiles of the run with this id that lie beside `path`, and whose
  * recording is not yet in the list. Of a rotated set it adds the latest part.
  */
