@@ -82,8 +82,7 @@ typedef struct hcen_shape {
 
 /* Lets a depth-first trace read objects for itself, with no call for each. An
  * object's header is its first word. `visit` must still be right for every
- * object, and agree. Pointers are followed as if named from the last to the
- * first. */
+ * object, and agree. */
 typedef struct hcen_shapes {
   size_t size;
   /* False for what only `visit` understands. It is asked at least once a pass

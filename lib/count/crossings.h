@@ -53,9 +53,9 @@ static HCEN_ALWAYS_INLINE bool hcen_crossing_is_news(hcen_crossings *crossings,
 void hcen_crossings_add(hcen_crossings *crossings, const void *object,
                         hcen_chain holder);
 
-static inline hcen_crossing *hcen_crossing_at(const hcen_crossings *crossings,
-                                              size_t number) {
-  return (hcen_crossing *)crossings->all.entries + number;
+static inline const hcen_crossing *hcen_crossing_at(
+    const hcen_crossings *crossings, size_t number) {
+  return (const hcen_crossing *)crossings->all.entries + number;
 }
 
 /* Finds the items of an array by the address that each begins with. Items are

@@ -12,8 +12,7 @@ enum {
  * its bytes twice. */
 enum { LONGEST_SEARCH = 64 };
 
-/* Above a crossing's holder, once its object has been shown. */
-#define CROSSING_JOINED (UINT64_C(1) << 63)
+enum { FILTER_BITS_PER_CROSSING = 16, LEAST_FILTER_BITS = 4096 };
 
 void hcen_sharing_init(hcen_sharing *sharing, hcen_budget *budget,
                        hcen_chains *chains) {
@@ -26,20 +25,46 @@ void hcen_sharing_init(hcen_sharing *sharing, hcen_budget *budget,
                                 HCEN_SHARED_WORDS - HCEN_SHARED_BYTES);
 }
 
+static size_t filter_words(const hcen_sharing *sharing) {
+  return (size_t)(UINT64_MAX >> sharing->filter_shift) / 64 + 1;
+}
+
 void hcen_sharing_free(hcen_sharing *sharing) {
+  hcen_budget_give(sharing->rows.budget, sharing->filter, filter_words(sharing),
+                   sizeof *sharing->filter);
   hcen_address_index_free(&sharing->index, sharing->rows.budget);
   hcen_crossings_free(&sharing->crossings);
   hcen_map_free(&sharing->companies);
   hcen_map_free(&sharing->rows);
 }
 
-bool hcen_sharing_prepare(hcen_sharing *sharing) {
+static bool build_filter(hcen_sharing *sharing) {
   const hcen_map *all = &sharing->crossings.all;
+  size_t bits = LEAST_FILTER_BITS + all->count * FILTER_BITS_PER_CROSSING;
+  sharing->filter_shift = 63;
+  while (filter_words(sharing) * 64 < bits) sharing->filter_shift--;
+  sharing->filter = hcen_budget_take(all->budget, filter_words(sharing),
+                                     sizeof *sharing->filter);
+  for (size_t i = 0; sharing->filter && i < all->count; i++) {
+    uint64_t bit =
+        hcen_address_hash(hcen_crossing_at(&sharing->crossings, i)->object) >>
+        sharing->filter_shift;
+    sharing->filter[bit / 64] |= UINT64_C(1) << bit % 64;
+  }
+  return sharing->filter != NULL;
+}
+
+bool hcen_sharing_prepare(hcen_sharing *sharing) {
+  hcen_crossings *crossings = &sharing->crossings;
+  const hcen_map *all = &crossings->all;
   if (all->count == 0) return false;
   bool built =
       hcen_address_index_build(&sharing->index, all->budget, all->entries,
-                               all->count, sizeof(hcen_crossing));
-  if (!built) sharing->crossings.lost = true;
+                               all->count, sizeof(hcen_crossing)) &&
+      (sharing->filter || build_filter(sharing));
+  if (!built) crossings->lost = true;
+  sharing->unjoined =
+      crossings->thinned || crossings->lost ? SIZE_MAX : all->count;
   return built;
 }
 
@@ -77,18 +102,6 @@ static hcen_company add_holder(hcen_sharing *sharing, hcen_company company,
              : (hcen_company)hcen_map_number(&sharing->companies, entry) + 1;
 }
 
-bool hcen_sharing_awaits(const hcen_sharing *sharing, const void *object) {
-  for (uint32_t item = hcen_address_index_first(&sharing->index, object); item;
-       item = hcen_address_index_next(&sharing->index, item)) {
-    const hcen_crossing *crossing =
-        hcen_crossing_at(&sharing->crossings, item - 1);
-    if (crossing->object == (uintptr_t)object) {
-      return !(crossing->holder & CROSSING_JOINED);
-    }
-  }
-  return false;
-}
-
 hcen_company hcen_sharing_join(hcen_sharing *sharing, hcen_company company,
                                const void *object, hcen_chain owner) {
   const hcen_chains *chains = sharing->chains;
@@ -97,9 +110,10 @@ hcen_company hcen_sharing_join(hcen_sharing *sharing, hcen_company company,
   hcen_chain farthest = 0, farthest_meeting = 0;
   for (uint32_t item = hcen_address_index_first(&sharing->index, object); item;
        item = hcen_address_index_next(&sharing->index, item)) {
-    hcen_crossing *crossing = hcen_crossing_at(&sharing->crossings, item - 1);
+    const hcen_crossing *crossing =
+        hcen_crossing_at(&sharing->crossings, item - 1);
     if (crossing->object != (uintptr_t)object) continue;
-    crossing->holder |= CROSSING_JOINED;
+    sharing->unjoined--;
     hcen_chain holder = (hcen_chain)crossing->holder;
     hcen_chain meeting = hcen_chains_meet(chains, holder, owner);
     /* A holder beneath the owner would go with it. */

@@ -36,6 +36,10 @@ typedef struct hcen_sharing {
   hcen_chains *chains;
   hcen_crossings crossings;
   hcen_address_index index;
+  /* By hash, a bit that is set if an object may be in the index. */
+  uint64_t *filter;
+  unsigned filter_shift;
+  size_t unjoined; /* Crossings whose objects have yet to be shown. */
   hcen_map companies;
   hcen_map rows;
 } hcen_sharing;
@@ -56,13 +60,17 @@ static HCEN_ALWAYS_INLINE hcen_company hcen_sharing_enter(hcen_sharing *sharing,
                                                           hcen_company company,
                                                           const void *object,
                                                           hcen_chain owner) {
-  return hcen_address_index_first(&sharing->index, object)
+  uint64_t bit = hcen_address_hash((uintptr_t)object) >> sharing->filter_shift;
+  return HCEN_UNLIKELY(sharing->filter[bit / 64] >> bit % 64 & 1)
              ? hcen_sharing_join(sharing, company, object, owner)
              : company;
 }
 
-/* Whether the object has further holders, and has yet to be joined by them. */
-bool hcen_sharing_awaits(const hcen_sharing *sharing, const void *object);
+/* Whether only objects that have a company are left to be shown. Any other has
+ * then just one reference, so the order of the rest no longer matters. */
+static inline bool hcen_sharing_has_joined_all(const hcen_sharing *sharing) {
+  return sharing->unjoined == 0;
+}
 
 static inline void hcen_sharing_count(hcen_sharing *sharing,
                                       hcen_company company, uint64_t bytes,

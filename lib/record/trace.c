@@ -81,6 +81,7 @@ hcen_trace *hcen_trace_begin(hcen_census *census,
   trace->config = config;
   trace->census = census;
   trace->is_plain = !config.breadth_first;
+  trace->notes_crossings = trace->is_plain && config.shared;
   census->trace = trace;
   init_trace_tables(trace, recorder);
   if (trace->is_plain) hcen_shapes_begin(trace, config.shapes);
@@ -150,9 +151,7 @@ hcen_path hcen_trace_path(hcen_trace *trace, hcen_node node) {
 }
 
 bool hcen_trace_has_reached(hcen_trace *trace, const void *object) {
-  return trace && hcen_marks_test(&trace->marks, object) &&
-         !(trace->depth.awaited &&
-           hcen_sharing_awaits(&trace->sharing, object));
+  return trace && hcen_marks_test(&trace->marks, object);
 }
 
 uint64_t hcen_trace_bytes(hcen_trace *trace) {
@@ -211,7 +210,9 @@ bool hcen_trace_again(hcen_trace *trace) {
       !hcen_sharing_prepare(&trace->sharing)) {
     return false;
   }
-  hcen_depth_begin_second_pass(trace);
+  hcen_marks_clear(&trace->marks);
+  hcen_shapes_forget(trace);
+  trace->is_plain = trace->notes_crossings = false;
   return true;
 }
 

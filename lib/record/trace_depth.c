@@ -11,6 +11,8 @@ typedef struct hcen_resumption {
   uint32_t position;
 } hcen_resumption;
 
+/* ---- Reaching ---- */
+
 bool hcen_depth_grow(hcen_trace *trace) {
   hcen_depth_walk *walk = &trace->depth;
   hcen_trace_task *tasks = hcen_budget_double(
@@ -43,47 +45,6 @@ static void push_task(hcen_trace *trace, const void *object, uint64_t state) {
   walk->tasks[walk->task_count++] = (hcen_trace_task){object, state};
 }
 
-/* ---- The second pass ---- */
-
-/* Objects with further holders start out marked. Only they then leave the quick
- * path, and no other needs looking up. */
-void hcen_depth_begin_second_pass(hcen_trace *trace) {
-  hcen_crossings *crossings = &trace->sharing.crossings;
-  trace->is_plain = false;
-  hcen_shapes_forget(trace);
-  hcen_marks_clear(&trace->marks);
-  memset(crossings->recent, 0, sizeof crossings->recent);
-  for (size_t i = 0; i < crossings->all.count; i++) {
-    uintptr_t object = (uintptr_t)hcen_crossing_at(crossings, i)->object;
-    trace->depth.awaited +=
-        hcen_marks_set(&trace->marks, (const void *)object) == HCEN_MARK_NEW;
-  }
-}
-
-static void claim_shared(hcen_trace *trace, uint64_t state,
-                         const void *object) {
-  hcen_sharing *sharing = &trace->sharing;
-  hcen_chain chain = (hcen_chain)state;
-  hcen_company company =
-      hcen_sharing_join(sharing, (hcen_company)(state >> 32), object, chain);
-  push_task(trace, object, task_state(company, chain));
-  trace->depth.skips_unshared = --trace->depth.awaited == 0 &&
-                                !sharing->crossings.thinned &&
-                                !sharing->crossings.lost;
-}
-
-/* ---- Reaching ---- */
-
-static void reach_again(hcen_trace *trace, uint64_t state, const void *object) {
-  hcen_crossings *crossings = &trace->sharing.crossings;
-  if (!hcen_crossing_is_news(crossings, object, (hcen_chain)state)) return;
-  if (trace->is_plain) {
-    hcen_crossings_add(crossings, object, (hcen_chain)state);
-  } else if (hcen_sharing_awaits(&trace->sharing, object)) {
-    claim_shared(trace, state, object);
-  }
-}
-
 HCEN_NOINLINE void hcen_depth_reach(hcen_trace *trace, uint64_t state,
                                     const void *object) {
   switch (hcen_marks_set(&trace->marks, object)) {
@@ -91,7 +52,9 @@ HCEN_NOINLINE void hcen_depth_reach(hcen_trace *trace, uint64_t state,
       push_task(trace, object, state);
       break;
     case HCEN_MARK_SEEN:
-      if (trace->config.shared) reach_again(trace, state, object);
+      if (trace->notes_crossings) {
+        hcen_depth_reach_again(trace, (hcen_chain)state, object);
+      }
       break;
     case HCEN_MARK_NO_ROOM:
       trace->incomplete = true;
@@ -110,7 +73,7 @@ static HCEN_ALWAYS_INLINE bool reach_quickly(hcen_trace *trace, uint64_t state,
           count == walk->task_capacity)) {
     return false;
   }
-  if (*word & bit) return !trace->config.shared;
+  if (*word & bit) return !trace->notes_crossings;
   *word |= bit;
   walk->tasks[count] = (hcen_trace_task){object, state};
   walk->task_count = count + 1;
@@ -125,7 +88,7 @@ static HCEN_NOINLINE void reach_slowly(hcen_trace *trace, uint64_t state,
     if (trace->config.breadth_first) {
       hcen_breadth_reach(trace, trace->breadth.visited, (hcen_chain)state,
                          children[i]);
-    } else if (!reach_quickly(trace, state, children[i])) {
+    } else {
       hcen_depth_reach(trace, state, children[i]);
     }
   }
@@ -224,7 +187,6 @@ static HCEN_ALWAYS_INLINE void visit_task(hcen_trace *trace, const void *object,
                                           uint64_t state, uint32_t position) {
   hcen_depth_walk *walk = &trace->depth;
   walk->company = (hcen_company)(state >> 32);
-  if (HCEN_UNLIKELY(walk->skips_unshared) && !walk->company) return;
   walk->visited = object;
   trace->chain = trace->child_chain = (hcen_chain)state & ~HCEN_TASK_APART;
   trace->config.visit(trace->config.context, trace, object, position);
@@ -240,30 +202,51 @@ static HCEN_NOINLINE void resume_visit(hcen_trace *trace) {
 
 static HCEN_ALWAYS_INLINE void fill_window(hcen_depth_walk *walk) {
   size_t count = walk->task_count, entered = walk->entered;
-  while (entered - walk->left < HCEN_TRACE_WINDOW && count > walk->floor) {
-    hcen_depth_enter_window(walk, entered++, &walk->tasks[--count]);
+  size_t room = HCEN_TRACE_WINDOW - (entered - walk->left);
+  size_t rest = count - walk->floor > room ? count - room : walk->floor;
+  const hcen_trace_task *tasks = walk->tasks;
+  while (count > rest) {
+    const hcen_trace_task *task = &tasks[--count];
+    HCEN_PREFETCH(task->object);
+    /* A small object often ends in the next cache line. */
+    HCEN_PREFETCH((const void *)((uintptr_t)task->object + 31));
+    hcen_trace_task *place = &walk->window[entered++ % HCEN_TRACE_WINDOW];
+    place->object = task->object;
+    place->state = task->state;
   }
   walk->task_count = count;
   walk->entered = entered;
 }
 
+static HCEN_ALWAYS_INLINE void take_batch(hcen_trace *trace) {
+  hcen_trace_task unread[HCEN_TRACE_BATCH];
+  size_t count = hcen_shapes_read(trace, unread);
+  for (size_t i = 0; i < count; i++) {
+    visit_task(trace, unread[i].object, unread[i].state, 0);
+  }
+}
+
+static HCEN_ALWAYS_INLINE void take_one(hcen_trace *trace) {
+  hcen_depth_walk *walk = &trace->depth;
+  hcen_trace_task *task = &walk->window[walk->left++ % HCEN_TRACE_WINDOW];
+  if (trace->is_plain || hcen_depth_enter(trace, task)) {
+    visit_task(trace, task->object, task->state, 0);
+  }
+}
+
 void hcen_depth_run(hcen_trace *trace) {
   hcen_depth_walk *walk = &trace->depth;
   for (;;) {
-    if (trace->shapes.cache) {
-      hcen_shapes_read(trace);
-    } else {
-      fill_window(walk);
-    }
+    fill_window(walk);
     size_t waiting = walk->entered - walk->left;
     if (HCEN_UNLIKELY(walk->resumption_count) && waiting < HCEN_TRACE_WINDOW) {
       resume_visit(trace);
-    } else if (waiting > 0) {
-      const hcen_trace_task *next =
-          &walk->window[walk->left++ % HCEN_TRACE_WINDOW];
-      visit_task(trace, next->object, next->state, 0);
-    } else {
+    } else if (waiting == 0) {
       break;
+    } else if (trace->shapes.cache) {
+      take_batch(trace);
+    } else {
+      take_one(trace);
     }
   }
   walk->company = 0;

@@ -13,7 +13,8 @@
 enum {
   /* Objects wait this many turns between prefetch and visit. It also lets a
    * list's elements be visited as the list is, so that they do not pile up. */
-  HCEN_TRACE_WINDOW = 16,
+  HCEN_TRACE_WINDOW = 32,
+  HCEN_TRACE_BATCH = HCEN_TRACE_WINDOW / 2, /* Objects that are read at once. */
   HCEN_RECENT_TALLY_BITS = 11
 };
 
@@ -42,11 +43,7 @@ typedef struct hcen_depth_walk {
   hcen_trace_task window[HCEN_TRACE_WINDOW];
   const void *visited;
   const hcen_tally *last_tally;
-
-  /* For the second pass. */
-  hcen_company company; /* Of the object in `visit`. */
-  size_t awaited;       /* Objects with further holders, not yet reached. */
-  bool skips_unshared;  /* All of them have been, and no other has any. */
+  hcen_company company; /* In the second pass, of the object in `visit`. */
 } hcen_depth_walk;
 
 typedef struct hcen_shape_reader {
@@ -75,6 +72,7 @@ struct hcen_trace {
   hcen_chain child_chain; /* Of the children that it names next. */
   /* The walk is depth first, and in its first pass. */
   bool is_plain;
+  bool notes_crossings; /* It is plain, and measures sharing. */
   bool incomplete;
   bool has_rows;
   hcen_depth_walk depth;
@@ -125,24 +123,35 @@ static HCEN_ALWAYS_INLINE bool hcen_trace_may_follow(const hcen_trace *trace,
 void hcen_depth_reach(hcen_trace *trace, uint64_t state, const void *object);
 bool hcen_depth_grow(hcen_trace *trace);
 void hcen_depth_run(hcen_trace *trace);
-void hcen_depth_begin_second_pass(hcen_trace *trace);
 void hcen_depth_free(hcen_trace *trace);
 
-static HCEN_ALWAYS_INLINE void hcen_depth_enter_window(
-    hcen_depth_walk *walk, size_t entered, const hcen_trace_task *task) {
-  HCEN_PREFETCH(task->object);
-  /* A small object often ends in the next cache line. */
-  HCEN_PREFETCH((const void *)((uintptr_t)task->object + 31));
-  walk->window[entered % HCEN_TRACE_WINDOW].object = task->object;
-  walk->window[entered % HCEN_TRACE_WINDOW].state = task->state;
+/* For an object that had been reached, if the trace measures sharing. */
+static HCEN_ALWAYS_INLINE void hcen_depth_reach_again(hcen_trace *trace,
+                                                      hcen_chain chain,
+                                                      const void *object) {
+  hcen_crossings *crossings = &trace->sharing.crossings;
+  if (hcen_crossing_is_news(crossings, object, chain)) {
+    hcen_crossings_add(crossings, object, chain);
+  }
+}
+
+/* In the second pass, gives a task its object's own company. False if the
+ * object need not be shown. */
+static HCEN_ALWAYS_INLINE bool hcen_depth_enter(hcen_trace *trace,
+                                                hcen_trace_task *task) {
+  hcen_chain chain = (hcen_chain)task->state & ~HCEN_TASK_APART;
+  uint64_t company = hcen_sharing_enter(
+      &trace->sharing, (hcen_company)(task->state >> 32), task->object, chain);
+  task->state = company << 32 | (uint32_t)task->state;
+  return company || !hcen_sharing_has_joined_all(&trace->sharing);
 }
 
 /* ---- trace_shapes.c ---- */
 
 void hcen_shapes_begin(hcen_trace *trace, const hcen_shapes *shapes);
-/* Takes tasks through the window until the next is for `visit`, a resumption is
- * due, or none is left. It leaves the window as full as it can be. */
-void hcen_shapes_read(hcen_trace *trace);
+/* Takes a batch out of the window. Those that are for `visit` go to `unread`,
+ * and their number is returned. */
+size_t hcen_shapes_read(hcen_trace *trace, hcen_trace_task *unread);
 /* Adds what has been read to the tallies. */
 void hcen_shapes_settle(hcen_trace *trace);
 void hcen_shapes_forget(hcen_trace *trace);

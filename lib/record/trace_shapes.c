@@ -1,6 +1,8 @@
-/* Reads objects by their shapes: the hot loop of a depth-first trace. One cache
- * line, found by chain and header, says all that there is to do for an object.
- */
+/* Reads objects by their shapes: the hot loop of a depth-first trace.
+ *
+ * What kind of object comes next, whether a word points into the heap and
+ * whether its target is new are all hard to predict. So a batch of objects goes
+ * through one short loop for each question, and none branches on its answer. */
 #include <string.h>
 
 #include "lib/base/memory.h"
@@ -8,22 +10,36 @@
 
 enum { PLAN_BITS = 11, RECENT_OUTSIDER_BITS = 10, PLAN_ALIGNMENT = 64 };
 
-/* In the key of a plan that only says to call `visit`. */
-#define PLAN_OF_VISIT (UINT64_C(1) << 32)
+enum {
+  FOR_VISIT = UINT8_MAX,
+  /* A plan's words are copied this many at a time, needed or not. */
+  WORDS_AT_ONCE = 4,
+  MOST_BATCH_WORDS = HCEN_TRACE_BATCH * HCEN_SHAPE_POINTERS
+};
 
+/* All that there is to do for a header on a chain, in one cache line. */
 typedef struct shape_plan {
   uint64_t header;
-  uint64_t key;     /* The chain, which is never zero. */
   uint64_t objects; /* Not yet added to the tally. */
-  uint32_t tally;
+  hcen_chain chain; /* Never zero. */
   uint16_t bytes;
-  uint8_t first_pointer, pointer_count;
-  /* Zero for a named edge that has yet to lead anywhere. */
+  uint8_t pointer_count; /* Or FOR_VISIT. */
+  uint8_t idle_edges;    /* A bit for each that has yet to lead anywhere. */
+  /* From the last pointer to the first, and then the header's. */
+  uint8_t places[HCEN_SHAPE_POINTERS];
   hcen_chain chains[HCEN_SHAPE_POINTERS];
 } shape_plan;
 
+/* Words of the batch's objects that may be pointers. */
+typedef struct batch_words {
+  uintptr_t words[MOST_BATCH_WORDS];
+  hcen_chain chains[MOST_BATCH_WORDS];
+  hcen_company companies[MOST_BATCH_WORDS];
+} batch_words;
+
 typedef struct hcen_shape_cache {
   shape_plan plans[1 << PLAN_BITS];
+  uint32_t tallies[1 << PLAN_BITS];
   uintptr_t outsiders[1 << RECENT_OUTSIDER_BITS]; /* The host knows these. */
 } hcen_shape_cache;
 
@@ -69,9 +85,14 @@ void hcen_trace_set_apart(hcen_trace *trace, const void *start,
 
 /* ---- Plans ---- */
 
+static uint32_t *tally_number(const hcen_trace *trace, const shape_plan *plan) {
+  hcen_shape_cache *cache = trace->shapes.cache;
+  return &cache->tallies[plan - cache->plans];
+}
+
 static hcen_tally *tally_of_plan(const hcen_trace *trace,
                                  const shape_plan *plan) {
-  return (hcen_tally *)trace->tallies.entries + plan->tally;
+  return (hcen_tally *)trace->tallies.entries + *tally_number(trace, plan);
 }
 
 static void settle_plan(hcen_trace *trace, shape_plan *plan) {
@@ -100,167 +121,230 @@ static bool ask_shape(hcen_trace *trace, const void *object,
   *shape = (hcen_shape){.identity = word_of(object, 0)};
   return trace->shapes.host.shape_of(trace->config.context, object, shape) &&
          shape->pointer_count <= HCEN_SHAPE_POINTERS &&
-         shape->first_pointer <= UINT8_MAX && shape->bytes <= UINT16_MAX;
+         shape->first_pointer <= UINT8_MAX - HCEN_SHAPE_POINTERS &&
+         shape->bytes <= UINT16_MAX;
 }
 
-/* Makes `plan` the object's, and returns whether it is one to read it by. */
-static HCEN_NOINLINE bool make_plan(hcen_trace *trace, shape_plan *plan,
+static HCEN_NOINLINE void make_plan(hcen_trace *trace, shape_plan *plan,
                                     const void *object, hcen_chain chain) {
   settle_plan(trace, plan);
-  plan->header = word_of(object, 0);
-  plan->key = PLAN_OF_VISIT | chain;
+  *plan = (shape_plan){
+      .header = word_of(object, 0), .chain = chain, .pointer_count = FOR_VISIT};
   hcen_shape shape;
-  if (!ask_shape(trace, object, &shape)) return false;
+  if (!ask_shape(trace, object, &shape)) return;
   const hcen_tally *tally = hcen_trace_tally(trace, chain, shape.identity);
-  if (tally == &trace->spill) return false;
-  plan->key = chain;
-  plan->tally = (uint32_t)(tally - (hcen_tally *)trace->tallies.entries);
+  if (tally == &trace->spill) return;
+  *tally_number(trace, plan) =
+      (uint32_t)(tally - (hcen_tally *)trace->tallies.entries);
   plan->bytes = (uint16_t)shape.bytes;
-  plan->first_pointer = (uint8_t)shape.first_pointer;
   plan->pointer_count = (uint8_t)shape.pointer_count;
   for (size_t i = 0; i < shape.pointer_count; i++) {
-    plan->chains[i] = shape.edges[i] ? 0 : (hcen_chain)tally->child_chain;
+    size_t pointer = shape.pointer_count - 1 - i;
+    plan->places[i] = (uint8_t)(shape.first_pointer + pointer);
+    plan->chains[i] = (hcen_chain)tally->child_chain;
+    if (shape.edges[pointer]) plan->idle_edges |= (uint8_t)(1U << i);
   }
-  return true;
-}
-
-static HCEN_NOINLINE hcen_chain follow_edge(hcen_trace *trace, shape_plan *plan,
-                                            const void *object, size_t index) {
-  hcen_shape shape;
-  ask_shape(trace, object, &shape);
-  hcen_chain chain = (hcen_chain)tally_of_plan(trace, plan)->child_chain;
-  return plan->chains[index] =
-             hcen_chains_extend(&trace->chains, chain, shape.edges[index]);
-}
-
-/* ---- The loop ---- */
-
-static HCEN_ALWAYS_INLINE uintptr_t *recent_outsider(hcen_shape_cache *cache,
-                                                     uintptr_t pointer) {
-  return &cache->outsiders[hcen_address_hash(pointer) >>
-                           (64 - RECENT_OUTSIDER_BITS)];
 }
 
 static HCEN_ALWAYS_INLINE bool is_in_heap(const hcen_shape_reader *reader,
-                                          uintptr_t pointer) {
-  return pointer - reader->heap_start < reader->heap_size;
-}
-
-static HCEN_NOINLINE void follow_carefully(hcen_trace *trace, shape_plan *plan,
-                                           const hcen_trace_task *task,
-                                           size_t index) {
-  hcen_shape_reader *reader = &trace->shapes;
-  uintptr_t pointer = word_of(task->object, plan->first_pointer + index) &
-                      ~reader->host.tag_mask;
-  if (is_in_heap(reader, pointer)) {
-    hcen_chain chain = plan->chains[index];
-    if (!chain) chain = follow_edge(trace, plan, task->object, index);
-    hcen_depth_reach(trace, task->state >> 32 << 32 | chain,
-                     (const void *)pointer);
-    return;
-  }
-  *recent_outsider(reader->cache, pointer) = pointer;
-  if (pointer && reader->host.outside) {
-    reader->host.outside(trace->config.context, (const void *)pointer);
-  }
-}
-
-/* Deals with one word of an object, if that needs no call. */
-static HCEN_ALWAYS_INLINE bool follow_quickly(hcen_trace *trace,
-                                              hcen_trace_task **top,
-                                              uintptr_t word, hcen_chain chain,
-                                              uint64_t company) {
-  const hcen_shape_reader *reader = &trace->shapes;
-  if (word & reader->host.immediate_mask) return true;
+                                          uintptr_t word) {
   uintptr_t pointer = word & ~reader->host.tag_mask;
-  if (!is_in_heap(reader, pointer)) {
-    return *recent_outsider(reader->cache, pointer) == pointer;
+  return !(word & reader->host.immediate_mask) &
+         (pointer - reader->heap_start < reader->heap_size);
+}
+
+/* An edge joins a chain only once it leads to an object, as in `visit`. */
+static HCEN_NOINLINE void wake_edges(hcen_trace *trace, shape_plan *plan,
+                                     const void *object) {
+  for (size_t i = 0; plan->idle_edges >> i; i++) {
+    if (!(plan->idle_edges >> i & 1) ||
+        !is_in_heap(&trace->shapes, word_of(object, plan->places[i]))) {
+      continue;
+    }
+    hcen_shape shape;
+    ask_shape(trace, object, &shape);
+    plan->chains[i] =
+        hcen_chains_extend(&trace->chains, plan->chains[i],
+                           shape.edges[plan->pointer_count - 1 - i]);
+    plan->idle_edges &= (uint8_t) ~(1U << i);
   }
-  uint64_t *marks = NULL, bit = 0;
-  if (HCEN_UNLIKELY(!hcen_marks_quick_word(&trace->marks, (const void *)pointer,
-                                           &marks, &bit))) {
-    return false;
-  }
-  if (*marks & bit) return !trace->config.shared;
-  if (HCEN_UNLIKELY(!chain)) return false;
-  *marks |= bit;
-  *(*top)++ = (hcen_trace_task){(const void *)pointer, company << 32 | chain};
-  return true;
 }
 
 /* NULL if the object is for `visit`. */
 static HCEN_ALWAYS_INLINE shape_plan *find_plan(hcen_trace *trace,
                                                 const hcen_trace_task *task) {
   uint64_t header = word_of(task->object, 0);
-  uint32_t key = (uint32_t)task->state;
+  hcen_chain chain = (hcen_chain)task->state;
   shape_plan *plan =
-      &trace->shapes.cache
-           ->plans[(header + key) * HCEN_GOLDEN_MULTIPLIER >> (64 - PLAN_BITS)];
-  if (HCEN_UNLIKELY(hcen_trace_may_follow(trace, task->object))) return NULL;
-  if (HCEN_LIKELY(plan->header == header && plan->key == key)) return plan;
-  bool is_visited = (key & HCEN_TASK_APART) ||
-                    (plan->header == header && (uint32_t)plan->key == key);
-  return is_visited || !make_plan(trace, plan, task->object, key) ? NULL : plan;
+      &trace->shapes.cache->plans[(header + chain) * HCEN_GOLDEN_MULTIPLIER >>
+                                  (64 - PLAN_BITS)];
+  if (HCEN_UNLIKELY(plan->header != header || plan->chain != chain)) {
+    if (chain & HCEN_TASK_APART) return NULL;
+    make_plan(trace, plan, task->object, chain);
+  }
+  if (HCEN_UNLIKELY(plan->pointer_count == FOR_VISIT ||
+                    hcen_trace_may_follow(trace, task->object))) {
+    return NULL;
+  }
+  if (HCEN_UNLIKELY(plan->idle_edges)) wake_edges(trace, plan, task->object);
+  return plan;
 }
 
-static HCEN_ALWAYS_INLINE void read_object(hcen_trace *trace,
-                                           hcen_trace_task **top,
-                                           shape_plan *plan,
-                                           const hcen_trace_task *task,
-                                           bool is_second_pass) {
-  hcen_depth_walk *walk = &trace->depth;
-  hcen_company company = is_second_pass ? (hcen_company)(task->state >> 32) : 0;
-  if (!is_second_pass) plan->objects++;
-  if (company) hcen_sharing_count(&trace->sharing, company, plan->bytes, 1);
-  const uintptr_t *pointers =
-      (const uintptr_t *)task->object + plan->first_pointer;
-  for (size_t i = plan->pointer_count; i-- > 0;) {
-    if (HCEN_LIKELY(follow_quickly(trace, top, word_of(pointers, i),
-                                   plan->chains[i], company))) {
-      continue;
-    }
-    walk->task_count = (size_t)(*top - walk->tasks);
-    follow_carefully(trace, plan, task, i);
-    *top = walk->tasks + walk->task_count;
+/* ---- The loops ---- */
+
+static HCEN_ALWAYS_INLINE void copy_words(batch_words *batch, size_t at,
+                                          const shape_plan *plan, size_t first,
+                                          const hcen_trace_task *task,
+                                          bool is_second_pass) {
+  const void *object = task->object;
+  hcen_company company = (hcen_company)(task->state >> 32);
+  memcpy(&batch->chains[at + first], &plan->chains[first],
+         WORDS_AT_ONCE * sizeof(hcen_chain));
+#pragma GCC unroll 4
+  for (size_t i = first; i < first + WORDS_AT_ONCE; i++) {
+    batch->words[at + i] = word_of(object, plan->places[i]);
+    if (is_second_pass) batch->companies[at + i] = company;
   }
 }
 
-/* Returns true if it stops for lack of room for an object's children. The stack
- * cannot move in the meantime. */
-static HCEN_ALWAYS_INLINE bool read_objects(hcen_trace *trace,
-                                            bool is_second_pass) {
+/* Counts the batch's objects, and returns how many words they gave. */
+static HCEN_ALWAYS_INLINE size_t count_objects(hcen_trace *trace,
+                                               batch_words *batch,
+                                               hcen_trace_task **unread,
+                                               bool is_second_pass) {
   hcen_depth_walk *walk = &trace->depth;
-  hcen_trace_task *top = walk->tasks + walk->task_count;
-  const hcen_trace_task *floor = walk->tasks + walk->floor;
-  const hcen_trace_task *ceiling =
-      walk->tasks + walk->task_capacity - HCEN_SHAPE_POINTERS;
-  size_t entered = walk->entered, left = walk->left;
-  for (;; left++) {
-    while (entered - left < HCEN_TRACE_WINDOW && top > floor) {
-      hcen_depth_enter_window(walk, entered++, --top);
-    }
-    if (entered - left < HCEN_TRACE_WINDOW &&
-        (entered == left || walk->resumption_count)) {
-      break;
-    }
-    const hcen_trace_task *task = &walk->window[left % HCEN_TRACE_WINDOW];
-    if (is_second_pass && walk->skips_unshared && !(task->state >> 32))
-      continue;
-    if (HCEN_UNLIKELY(top > ceiling)) break;
+  size_t left = walk->left, waiting = walk->entered - left, count = 0;
+  walk->left += waiting < HCEN_TRACE_BATCH ? waiting : HCEN_TRACE_BATCH;
+  for (; left != walk->left; left++) {
+    hcen_trace_task *task = &walk->window[left % HCEN_TRACE_WINDOW];
+    if (is_second_pass && !hcen_depth_enter(trace, task)) continue;
     shape_plan *plan = find_plan(trace, task);
-    if (HCEN_UNLIKELY(!plan)) break;
-    read_object(trace, &top, plan, task, is_second_pass);
+    if (HCEN_UNLIKELY(!plan)) {
+      *(*unread)++ = *task;
+      continue;
+    }
+    if (!is_second_pass) {
+      plan->objects++;
+    } else if (task->state >> 32) {
+      hcen_sharing_count(&trace->sharing, (hcen_company)(task->state >> 32),
+                         plan->bytes, 1);
+    }
+    copy_words(batch, count, plan, 0, task, is_second_pass);
+    if (plan->pointer_count > WORDS_AT_ONCE) {
+      copy_words(batch, count, plan, WORDS_AT_ONCE, task, is_second_pass);
+    }
+    count += plan->pointer_count;
+  }
+  return count;
+}
+
+static HCEN_ALWAYS_INLINE void tell_of_outsiders(hcen_trace *trace,
+                                                 const uintptr_t *words,
+                                                 size_t count) {
+  const hcen_shapes *host = &trace->shapes.host;
+  uintptr_t *known = trace->shapes.cache->outsiders;
+  for (size_t i = 0; i < count; i++) {
+    uintptr_t *recent =
+        &known[hcen_address_hash(words[i]) >> (64 - RECENT_OUTSIDER_BITS)];
+    if (HCEN_LIKELY(*recent == words[i])) continue;
+    *recent = words[i];
+    uintptr_t pointer = words[i] & ~host->tag_mask;
+    if (pointer && !(words[i] & host->immediate_mask)) {
+      host->outside(trace->config.context, (const void *)pointer);
+    }
+  }
+}
+
+/* Makes a task of each word that points into the heap, and returns their end.
+ */
+static HCEN_ALWAYS_INLINE hcen_trace_task *sort_words(hcen_trace *trace,
+                                                      batch_words *batch,
+                                                      size_t count,
+                                                      hcen_trace_task *tasks,
+                                                      bool is_second_pass) {
+  const hcen_shape_reader reader = trace->shapes;
+  size_t outsiders = 0;
+  for (size_t i = 0; i < count; i++) {
+    uintptr_t word = batch->words[i];
+    uint64_t company = is_second_pass ? batch->companies[i] : 0;
+    size_t is_inside = is_in_heap(&reader, word);
+    tasks->object = (const void *)(word & ~reader.host.tag_mask);
+    tasks->state = company << 32 | batch->chains[i];
+    tasks += is_inside;
+    batch->words[outsiders] = word;
+    outsiders += 1 - is_inside;
+  }
+  if (reader.host.outside) tell_of_outsiders(trace, batch->words, outsiders);
+  return tasks;
+}
+
+/* The candidates lie on top of the stack. Only those that are new stay. */
+static HCEN_ALWAYS_INLINE void claim_objects(hcen_trace *trace,
+                                             const hcen_trace_task *end,
+                                             bool notes_crossings) {
+  hcen_depth_walk *walk = &trace->depth;
+  hcen_trace_task seen[MOST_BATCH_WORDS], *next_seen = seen;
+  hcen_trace_task *top = walk->tasks + walk->task_count;
+  const hcen_trace_task *candidates = top;
+  size_t count = (size_t)(end - top);
+  uint64_t *words[MOST_BATCH_WORDS], bits[MOST_BATCH_WORDS];
+  for (size_t i = 0; i < count; i++) {
+    uint64_t *word = NULL;
+    hcen_marks_quick_word(&trace->marks, candidates[i].object, &word, &bits[i]);
+    HCEN_PREFETCH(word);
+    words[i] = word;
+  }
+  for (size_t i = 0; i < count; i++) {
+    const void *object = candidates[i].object;
+    uint64_t state = candidates[i].state, *word = words[i], bit = bits[i];
+    if (HCEN_UNLIKELY(!word)) {
+      walk->task_count = (size_t)(top - walk->tasks);
+      hcen_depth_reach(trace, state, object);
+      top = walk->tasks + walk->task_count;
+      continue;
+    }
+    size_t is_new = !(*word & bit);
+    *word |= bit;
+    top->object = object;
+    top->state = state;
+    top += is_new;
+    if (notes_crossings) {
+      next_seen->object = object;
+      next_seen->state = state;
+      next_seen += 1 - is_new;
+    }
   }
   walk->task_count = (size_t)(top - walk->tasks);
-  walk->entered = entered;
-  walk->left = left;
-  return top > ceiling;
+  for (const hcen_trace_task *again = seen; again < next_seen; again++) {
+    hcen_depth_reach_again(trace, (hcen_chain)again->state, again->object);
+  }
 }
 
-void hcen_shapes_read(hcen_trace *trace) {
-  if (!trace->depth.tasks) return;
-  while ((trace->is_plain ? read_objects(trace, false)
-                          : read_objects(trace, true)) &&
-         hcen_depth_grow(trace)) {
+static HCEN_ALWAYS_INLINE size_t read_batch(hcen_trace *trace,
+                                            hcen_trace_task *unread,
+                                            bool is_second_pass) {
+  hcen_depth_walk *walk = &trace->depth;
+  batch_words batch;
+  hcen_trace_task *unread_end = unread;
+  size_t count = count_objects(trace, &batch, &unread_end, is_second_pass);
+  const hcen_trace_task *end = sort_words(
+      trace, &batch, count, walk->tasks + walk->task_count, is_second_pass);
+  if (trace->notes_crossings && !is_second_pass) {
+    claim_objects(trace, end, true);
+  } else {
+    claim_objects(trace, end, false);
   }
+  return (size_t)(unread_end - unread);
+}
+
+size_t hcen_shapes_read(hcen_trace *trace, hcen_trace_task *unread) {
+  hcen_depth_walk *walk = &trace->depth;
+  while (HCEN_UNLIKELY(walk->task_capacity - walk->task_count <=
+                       MOST_BATCH_WORDS)) {
+    if (hcen_depth_grow(trace)) continue;
+    *unread = walk->window[walk->left++ % HCEN_TRACE_WINDOW];
+    return trace->is_plain || hcen_depth_enter(trace, unread);
+  }
+  return trace->is_plain ? read_batch(trace, unread, false)
+                         : read_batch(trace, unread, true);
 }

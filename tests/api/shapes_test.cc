@@ -51,12 +51,14 @@ class FlatHeap {
     return address;
   }
 
-  // Each object has one holder, but for a share that have two. Gives the roots.
-  std::vector<uintptr_t> Grow(unsigned seed, size_t count, double shared) {
+  // Gives the roots of new objects. Each has one holder among them, and a share
+  // of the pointers lead to any of the first `known` objects that were made.
+  std::vector<uintptr_t> Grow(unsigned seed, size_t count, double shared,
+                              size_t known = SIZE_MAX) {
     static const uintptr_t kConstants[4] = {};
     std::mt19937 random(seed);
-    std::vector<uintptr_t> loose, all;
-    while (all.size() < count) {
+    std::vector<uintptr_t> loose, &all = grown_;
+    while (count-- > 0) {
       std::vector<uintptr_t> pointers(random() % (random() % 50 ? 4 : 40));
       for (uintptr_t &pointer : pointers) {
         const uintptr_t others[] = {
@@ -64,7 +66,7 @@ class FlatHeap {
             reinterpret_cast<uintptr_t>(&kConstants[random() % 4]) | kTag};
         pointer = others[random() % 3];
         if (!all.empty() && std::bernoulli_distribution(shared)(random)) {
-          pointer = all[random() % all.size()];
+          pointer = all[random() % std::min(known, all.size())];
         } else if (loose.size() > 5 && random() % 3) {
           pointer = loose.back() | (random() & kTag);
           loose.pop_back();
@@ -113,6 +115,7 @@ class FlatHeap {
   hcen_trace_config config{sizeof config};
   const void *apart_start = nullptr, *apart_end = nullptr;
   std::multiset<Words> visited;
+  std::map<Words, std::set<uint64_t>> chains;  // Of those visited.
   std::set<const void *> outsiders;
   uint64_t counted_bytes = 0;
 
@@ -136,6 +139,7 @@ class FlatHeap {
     auto &self = *static_cast<FlatHeap *>(context);
     auto object = static_cast<Words>(address);
     if (!position) self.visited.insert(object);
+    self.chains[object].insert(hcen_trace_path(trace, 0).key);
     hcen_trace_count(trace, object[0], position ? 0 : Bytes(object), !position);
     size_t end = std::min(PointerCount(object), position + kSlice);
     if (end < PointerCount(object)) hcen_trace_resume(trace, end);
@@ -144,6 +148,7 @@ class FlatHeap {
   }
 
   std::vector<uint64_t> fields_;
+  std::vector<uintptr_t> grown_;
 };
 
 uint64_t BytesReached(FlatHeap &heap, std::vector<uintptr_t> waiting) {
@@ -164,7 +169,9 @@ TEST(Shapes, GiveTheFramesThatVisitsGive) {
   for (unsigned seed = 0; seed < 6; seed++) {
     FlatHeap heap;
     heap.config.shared = seed % 2;
-    std::vector<uintptr_t> roots = heap.Grow(seed, 3000, 0.05 * (seed % 3));
+    std::vector<uintptr_t> roots = heap.Grow(seed, 1500, 0);
+    for (uintptr_t root : heap.Grow(seed + 9, 1500, 0.05 * (seed % 3), 1500))
+      roots.push_back(root);
     auto read = heap.Record(roots);
     std::set<const void *> outsiders = heap.outsiders;
     EXPECT_EQ(heap.counted_bytes, heap.words.size() * sizeof(uintptr_t));
@@ -220,20 +227,15 @@ TEST(SecondPass, EndsOnceAllThatIsSharedHasBeenSeen) {
   EXPECT_EQ(heap.visited.size(), 1000U);
 }
 
-TEST(SecondPass, HasNotReachedASharedObjectUntilItComesToIt) {
+TEST(SecondPass, GivesEachObjectOfATangleTheOwnerThatTheFirstDid) {
   FlatHeap heap;
   heap.config.shared = true;
-  auto both = reinterpret_cast<Words>(heap.Add(0, {}));
-  hcen_census *census = hcen_begin_holders(heap.run.recorder);
-  hcen_trace *trace = hcen_trace_begin(census, &heap.config);
-  int passes = 0;
-  do {
-    passes++;
-    EXPECT_FALSE(hcen_trace_has_reached(trace, both));
-    for (uint64_t root : {1, 2}) hcen_trace_root(trace, root, both);
-    EXPECT_TRUE(hcen_trace_has_reached(trace, both));
-  } while (hcen_trace_again(trace));
-  EXPECT_EQ(passes, 2);
+  heap.config.edges_only = true;
+  std::vector<uintptr_t> roots = heap.Grow(4, 5000, 0.3);
+  std::reverse(roots.begin(), roots.end());
+  EXPECT_EQ(heap.Record(roots)["holders"].Total(), BytesReached(heap, roots));
+  EXPECT_GT(heap.visited.size(), 1.9 * heap.chains.size());
+  for (auto &[object, chains] : heap.chains) ASSERT_EQ(chains.size(), 1U);
 }
 
 TEST(Shapes, NoFailedAllocationOrCapLeaksOrGivesAWrongTotal) {
