@@ -149,7 +149,9 @@ typedef struct hcen_trace_config {
 } hcen_trace_config;
 
 /* Begins a trace for a census whose series has an identity key, then a path
- * key, and the default values. NULL on failure. */
+ * key, and the default values. With no path key, as in "heap", it only counts
+ * what is reachable: it keeps no chains, and ignores all that concerns them.
+ * NULL on failure. */
 HCEN_API hcen_trace *hcen_trace_begin(hcen_census *census,
                                       const hcen_trace_config *config);
 

@@ -134,6 +134,7 @@ static hcen_chain extend_at_limit(hcen_chains *chains, hcen_chain chain,
 
 hcen_chain hcen_chains_work_out(hcen_chains *chains, hcen_chain chain,
                                 uint64_t link) {
+  if (chains->rules.has_one_chain) return 1;
   if (!hcen_chain_number(chain)) {
     /* What lies below a root that found no room must not pass for a root. */
     return chain ? chain : append_link(chains, 0, link);
@@ -185,6 +186,7 @@ static bool prefer_link(const hcen_chains *chains, uint64_t a, uint64_t b) {
 }
 
 bool hcen_chains_prefer(const hcen_chains *chains, hcen_chain a, hcen_chain b) {
+  if (a == b) return false;
   if (is_whole(chains, a) != is_whole(chains, b)) return is_whole(chains, a);
   if (hcen_chain_number(a) == hcen_chain_number(b)) return a < b;
   if (chain_length(chains, a) != chain_length(chains, b)) {

@@ -17,8 +17,9 @@ enum {
 
 typedef struct hcen_chain_rules {
   unsigned limit;
-  uint64_t rest;    /* As in hcen_trace_config. */
-  uint64_t missing; /* A link that stands for a name that was lost. */
+  uint64_t rest;      /* As in hcen_trace_config. */
+  uint64_t missing;   /* A link that stands for a name that was lost. */
+  bool has_one_chain; /* No link makes any difference. */
   /* A field of a link's provenance, or "" if that is not known. */
   const char *(*field)(const void *context, uint64_t link, const char *key);
   const void *context;

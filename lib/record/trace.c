@@ -12,11 +12,23 @@ static bool is_plain_census_of(const hcen_census *census,
          (key_count == 1 || !series->key_domains[1]);
 }
 
+static bool keeps_chains(const hcen_census *census) {
+  return census->series->key_count > 1;
+}
+
+static void do_without_chains(hcen_trace_config *config) {
+  config->edges_only = true;
+  config->shared = false;
+  config->heap = NULL;
+  config->survivors = NULL;
+}
+
 static const char *trace_problem(const hcen_trace_config *config,
                                  const hcen_census *census) {
   if (census->trace) return "it had two traces at once";
   if (!(config->visit || config->breadth_first) || !config->domain ||
-      !is_plain_census_of(census, config->domain, 2)) {
+      !is_plain_census_of(census, config->domain,
+                          keeps_chains(census) ? 2 : 1)) {
     return "a trace needs `size`, `visit`, and keys of its domain and of paths";
   }
   if (config->heap && !is_plain_census_of(config->heap, config->domain, 1)) {
@@ -49,6 +61,7 @@ static void init_trace_tables(hcen_trace *trace, hcen_recorder *recorder) {
       .limit = config->chain_limit ? config->chain_limit : DEFAULT_CHAIN_LIMIT,
       .rest = config->rest == HCEN_NO_NAME ? 0 : config->rest,
       .missing = HCEN_NO_NAME,
+      .has_one_chain = !keeps_chains(trace->census),
       .field = interned_link_field,
       .context = recorder};
   hcen_chains_init(&trace->chains, &trace->detail_budget, &rules);
@@ -68,6 +81,7 @@ hcen_trace *hcen_trace_begin(hcen_census *census,
   hcen_copy_sized(&config, sizeof config, host_config);
   if (!config.domain) config.domain = census->series->key_domains[0];
   if (!config.granule) config.granule = HCEN_DEFAULT_GRANULE;
+  if (!keeps_chains(census)) do_without_chains(&config);
   const char *problem = trace_problem(&config, census);
   if (problem) {
     census->misuse = problem;

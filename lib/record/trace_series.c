@@ -51,6 +51,7 @@ static hcen_chain_link *first_without_path(const hcen_chains *chains,
 /* Only chains that have rows become paths, each after its parent. */
 hcen_path hcen_trace_chain_path(hcen_trace *trace, hcen_chain chain) {
   hcen_chains *chains = &trace->chains;
+  if (chains->rules.has_one_chain) return (hcen_path){0};
   hcen_chains_use(chains, chain);
   chain = hcen_chain_number(chain);
   while (chain && !known_path(chains, chain).key) {

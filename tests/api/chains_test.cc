@@ -135,6 +135,17 @@ TEST_P(Chains, AGapThatComesLaterIsRecordedAndEverySegmentRestatesIt) {
             1U);
 }
 
+TEST_P(Chains, ACensusWithNoPathKeyGetsOnlyTotals) {
+  NamedHeap heap(GetParam());
+  heap.begin = hcen_begin_heap;
+  heap.config.shared = true;
+  Object *leaf = heap.Add({}, 100, "Leaf");
+  auto frames = heap.Record({{"a", heap.Way({"x", "y"}, leaf)},
+                             {"b", heap.Add({{"z", leaf}, {"w", leaf}})}});
+  EXPECT_EQ(frames.size(), 1U);
+  EXPECT_EQ(frames["heap"].rows, (Rows{{"Leaf", {100, 1}}, {"o", {48, 3}}}));
+}
+
 TEST_P(Chains, OneWalkFeedsTheHeapWithTheSameIdentities) {
   heap_.config.heap = hcen_begin_heap(heap_.run.recorder);
   hcen_end(heap_.Trace({{"app", heap_.Add({{"a", Leak()}, {"b", Leak()}})}}));

@@ -89,7 +89,7 @@ TEST_F(Trace, PastItsCapTheFrameIsFlaggedAndStillAddsUp) {
 }
 
 TEST_F(Trace, RefusesASeriesOfAnotherShape) {
-  hcen_census *census = hcen_begin_heap(run_.recorder);
+  hcen_census *census = hcen_begin(run_.Series("paths", {{"stack", nullptr}}));
   EXPECT_EQ(hcen_trace_begin(census, &config_), nullptr);
   EXPECT_EQ(hcen_end(census), HCEN_ERROR_ARGUMENT);
 }

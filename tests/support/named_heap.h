@@ -106,7 +106,7 @@ class NamedHeap {
 
   // Each root has first claim over those after it.
   hcen_census *Trace(const std::vector<Edge> &roots) {
-    hcen_census *census = hcen_begin_holders(run.recorder);
+    hcen_census *census = begin(run.recorder);
     hcen_trace *trace = hcen_trace_begin(census, &config);
     do {
       for (const Edge &root : roots) {
@@ -134,6 +134,7 @@ class NamedHeap {
   Recording run;
   hcen_trace_config config{sizeof config};
   std::deque<Object> objects;
+  hcen_census *(*begin)(hcen_recorder *) = hcen_begin_holders;
 
  private:
   uint64_t EdgeName(const std::string &text) {
