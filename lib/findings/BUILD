@@ -8,6 +8,7 @@ c_library(
     visibility = ["//bazel:above_findings"],
     deps = [
         "//lib/base",
+        "//lib/ghc/meaning",
         "//lib/profile",
         "//lib/query",
         "//lib/read",

@@ -1,6 +1,6 @@
 /* What keeps growing in a profile, who holds it, and what else makes the
- * process large. docs/leaks.md gives the method. All text comes from the
- * profile and from source files, and is not escaped. */
+ * process large. docs/reference/leaks.md gives the method. All text comes from
+ * the profile and from source files, and is not escaped. */
 #ifndef HCEN_FINDINGS_FINDINGS_H
 #define HCEN_FINDINGS_FINDINGS_H
 
@@ -51,7 +51,8 @@ typedef struct hcen_member {
 /* What a suspect or a finding is about. */
 typedef struct hcen_subject {
   char *name;
-  char *summary;                         /* Sentences for a person. */
+  char *summary; /* Sentences for a person. */
+  char *aside;   /* Such as "the IORef made at Env.hs:21"; or NULL. */
   hcen_member members[HCEN_MAX_MEMBERS]; /* The largest, in order. */
   size_t member_count;
   char **holders; /* Names along the chain, root first. */
@@ -101,7 +102,7 @@ typedef enum hcen_finding_kind {
 typedef struct hcen_finding {
   hcen_subject subject;
   hcen_finding_kind kind;
-  const char *cause; /* Of waste, such as "pinned-blocks"; otherwise NULL. */
+  char *cause; /* Of waste, such as "pinned-blocks"; otherwise NULL. */
   uint64_t bytes;
   uint64_t time_ns;
 } hcen_finding;
@@ -121,7 +122,7 @@ typedef struct hcen_findings {
   size_t ignored_count; /* Suspects that the request set aside. */
   hcen_grower growers[HCEN_MAX_GROWERS];
   size_t grower_count;
-  hcen_finding findings[HCEN_MAX_FINDINGS]; /* Largest first. */
+  hcen_finding findings[HCEN_MAX_FINDINGS]; /* Largest first, then a limit. */
   size_t finding_count;
   /* The most that any frame of the series "waste" states, reported or not. */
   bool has_waste;

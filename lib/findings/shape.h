@@ -2,13 +2,10 @@
 #ifndef HCEN_FINDINGS_SHAPE_H
 #define HCEN_FINDINGS_SHAPE_H
 
+#include "lib/findings/history.h"
 #include "lib/profile/timeline.h"
 
-enum {
-  HCEN_SHAPE_MIN_SAMPLES = 6,
-  /* A longer history is thinned to this, keeping floors and peaks. */
-  HCEN_HISTORY_CAPACITY = 256
-};
+enum { HCEN_SHAPE_MIN_SAMPLES = 6 };
 
 typedef enum hcen_shape_kind {
   HCEN_SHAPE_UNKNOWN, /* too few samples */
@@ -24,45 +21,37 @@ typedef enum hcen_shape_kind {
   HCEN_SHAPE_LATE_RISE /* too recent to call growth */
 } hcen_shape_kind;
 
+/* Why a verdict on a history is only the likelier one. */
+typedef enum hcen_doubt {
+  HCEN_DOUBT_NONE,
+  HCEN_DOUBT_NOISE,   /* The rise is near what noise could make. */
+  HCEN_DOUBT_SLOWING, /* It still rises, ever more slowly. */
+  HCEN_DOUBT_RECENT,  /* It began to rise only lately. */
+  HCEN_DOUBT_FREED,   /* It took a while to be freed at the end. */
+  HCEN_DOUBT_RESTED, /* It outlasted a spell without load, after little load. */
+  HCEN_DOUBT_DRAINING, /* It still fell when a spell without load ended. */
+  HCEN_DOUBT_TRADED    /* The heap as a whole did not grow with it. */
+} hcen_doubt;
+
 typedef struct hcen_shape {
   hcen_shape_kind kind;
-  /* For the two shapes that leak, the rise of the floor and when it took
-   * place; for a falling one, the fall, as a negative rise. Otherwise zero. */
+  hcen_doubt doubt;
+  /* If it leaks or is in doubt: the rise, and when it took place. */
   double rise_bytes;
   double bytes_per_second;
   double from_seconds;
   double to_seconds;
 } hcen_shape;
 
-/* The range of bytes over one frame, or over several in a row. */
-typedef struct hcen_sample {
-  double seconds;
-  double low;
-  double high;
-} hcen_sample;
+/* `rivals` is how many noisy histories are judged, this one included: the more
+ * there are, the more evidence it takes. */
+hcen_shape hcen_shape_of(const hcen_history *history, size_t rivals);
 
-typedef struct hcen_history {
-  size_t count;
-  hcen_sample samples[HCEN_HISTORY_CAPACITY]; /* In time order. */
-} hcen_history;
+/* How many samples come before the fall with which a program ends. */
+size_t hcen_count_before_exit(const hcen_history *history);
 
-/* Sets `history` to the timeline's times, with zero bytes. */
-void hcen_history_start(hcen_history *history, const hcen_timeline *timeline);
-
-/* Adds a band of the same timeline, or HCEN_ALL_BANDS. */
-void hcen_history_add(hcen_history *history, const hcen_timeline *timeline,
-                      size_t band);
-
-/* Its highest value less its lowest. */
-double hcen_history_range(const hcen_history *history);
-
-hcen_shape hcen_shape_of(const hcen_history *history);
-
-/* The shape of one band, or of HCEN_ALL_BANDS. Never allocates. */
+/* The shape of one band, or of HCEN_ALL_BANDS, alone. Never allocates. */
 hcen_shape hcen_band_shape(const hcen_timeline *timeline, size_t band);
-
-/* A rise or a rate as a whole number, held within 64 bits. */
-uint64_t hcen_whole_bytes(double bytes);
 
 /* Whether the shape is growing, or a rising floor. */
 bool hcen_shape_leaks(hcen_shape_kind kind);

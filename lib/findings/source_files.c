@@ -1,140 +1,215 @@
 #include "lib/findings/source_files.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/base/memory.h"
+#include "lib/base/hash.h"
+#include "lib/findings/quotable.h"
+#include "lib/profile/naming.h"
 
-enum { LARGEST_SOURCE_FILE = 16 << 20 };
+enum { LARGEST_SOURCE_FILE = 32 << 20, LONGEST_QUOTE = 200 };
+/* The search of a project's packages stops at this depth, or this many. */
+enum { PACKAGE_DEPTH = 3, MOST_FOLDERS = 2000 };
+/* A checkout writes a profile and its sources within this many seconds. */
+enum { SAME_TIME = 2 };
+
+typedef struct hcen_source_file {
+  struct hcen_source_file *next;
+  const char *name, *hash; /* As the profile has them; no hash is "". */
+  hcen_buffer text;        /* Empty if the file is not at hand. */
+} source_file;
+
+typedef struct search {
+  hcen_source_files *sources;
+  source_file *file;
+  bool is_vouched_for; /* The user named this folder. */
+  bool saw_changed;
+  size_t folders_left;
+} search;
 
 void hcen_source_files_free(hcen_source_files *sources) {
   while (sources->files) {
-    hcen_source_file *file = sources->files;
+    source_file *file = sources->files;
     sources->files = file->next;
     hcen_buffer_free(&file->text);
-    free((void *)file->lines);
     free(file);
   }
 }
 
-static const char *base_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
-/* A profile can name any file, and what we quote may be passed on in a report.
- * Keys, passwords and settings are mostly hidden or have no extension. */
-static bool looks_like_source(const char *name) {
-  return name[0] && base_name(name)[0] != '.' && strchr(base_name(name), '.');
-}
-
-static bool read_regular_file(const char *path, hcen_buffer *text) {
-  int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+static bool read_regular_file(const char *path, struct stat *status,
+                              hcen_buffer *text) {
+  if (stat(path, status) != 0 || !S_ISREG(status->st_mode) ||
+      status->st_size == 0 || status->st_size > LARGEST_SOURCE_FILE) {
+    return false;
+  }
+  int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW);
   if (descriptor < 0) return false;
-  struct stat status;
-  bool whole =
-      fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
-      status.st_size > 0 && status.st_size <= LARGEST_SOURCE_FILE &&
-      hcen_buffer_reserve(text, (size_t)status.st_size) &&
-      read(descriptor, text->bytes, (size_t)status.st_size) == status.st_size;
-  if (whole) text->length = (size_t)status.st_size;
+  size_t size = (size_t)status->st_size;
+  bool whole = hcen_buffer_reserve(text, size) &&
+               read(descriptor, text->bytes, size) == status->st_size;
+  if (whole) text->length = size;
   close(descriptor);
   return whole;
 }
 
-/* `length` bytes of `folder`, which may be NULL, are put before `name`. */
-static bool read_from(hcen_source_file *file, const char *folder, size_t length,
-                      const char *name) {
-  if (!folder) return false;
-  hcen_buffer path = {0};
-  hcen_buffer_append(&path, folder, length);
-  hcen_buffer_printf(&path, "%s%s", length > 0 ? "/" : "", name);
-  bool found = read_regular_file(hcen_buffer_text(&path), &file->text);
-  if (path.failed) file->text.failed = true;
-  hcen_buffer_free(&path);
-  return found;
+/* With no hash, a file must at least be no newer than the profile. */
+static bool is_as_recorded(const search *looking, const struct stat *status) {
+  const source_file *file = looking->file;
+  if (*file->hash) {
+    char hash[17];
+    (void)snprintf(hash, sizeof hash, "%016" PRIx64,
+                   hcen_hash(file->text.bytes, file->text.length, 0));
+    return strcmp(hash, file->hash) == 0;
+  }
+  struct stat profile;
+  const char *path = looking->sources->profile_path;
+  return looking->is_vouched_for || !path || stat(path, &profile) != 0 ||
+         status->st_mtime <= profile.st_mtime + SAME_TIME;
 }
 
-static bool read_in(hcen_source_file *file, const char *folder,
-                    const char *name) {
-  return read_from(file, folder, folder ? strlen(folder) : 0, name);
+/* `length` bytes of `folder`, which may be NULL, are put before `name`. */
+static bool read_from(search *looking, const char *folder, size_t length,
+                      const char *name) {
+  char path[PATH_MAX], resolved[PATH_MAX];
+  struct stat status;
+  if (!folder || length >= PATH_MAX ||
+      snprintf(path, sizeof path, "%.*s%s%s", (int)length, folder,
+               length ? "/" : "", name) >= PATH_MAX ||
+      !realpath(path, resolved) ||
+      !hcen_is_quotable(resolved, looking->sources->given_folder) ||
+      !read_regular_file(resolved, &status, &looking->file->text)) {
+    return false;
+  }
+  if (is_as_recorded(looking, &status)) return true;
+  looking->saw_changed = true;
+  looking->file->text.length = 0;
+  return false;
+}
+
+static bool read_in(search *looking, const char *folder, const char *name) {
+  return read_from(looking, folder, folder ? strlen(folder) : 0, name);
 }
 
 /* The given folder may stand for any folder along the name. */
-static bool read_under_given(hcen_source_file *file, const char *folder) {
-  for (const char *rest = file->name; rest; rest = strchr(rest + 1, '/')) {
-    if (read_in(file, folder, rest)) return true;
+static bool read_under_given(search *looking) {
+  bool found = false;
+  looking->is_vouched_for = true;
+  for (const char *rest = looking->file->name; rest && *rest && !found;
+       rest = strchr(rest + 1, '/')) {
+    found = read_in(looking, looking->sources->given_folder, rest);
+  }
+  looking->is_vouched_for = false;
+  return found;
+}
+
+/* A program is mostly built beside its sources, or in a folder below them. */
+static bool read_above_program(search *looking) {
+  const hcen_source_files *sources = looking->sources;
+  if (!sources->job) return false;
+  bool is_relative = sources->job[0] != '/' && sources->run_folder;
+  char path[PATH_MAX];
+  (void)snprintf(path, sizeof path, "%s%s%s",
+                 is_relative ? sources->run_folder : "", is_relative ? "/" : "",
+                 sources->job);
+  for (size_t length = strlen(path); length > 0; length--) {
+    if (path[length] == '/' &&
+        read_from(looking, path, length, looking->file->name)) {
+      return true;
+    }
   }
   return false;
 }
 
-/* A program is mostly built beside its sources, or in a folder below them. */
-static bool read_above_program(const hcen_source_files *sources,
-                               hcen_source_file *file) {
-  if (!sources->job) return false;
-  hcen_buffer program = {0};
-  if (sources->job[0] != '/' && sources->run_folder) {
-    hcen_buffer_printf(&program, "%s/", sources->run_folder);
-  }
-  hcen_buffer_append_text(&program, sources->job);
-  const char *path = hcen_buffer_text(&program);
+/* Each package of a project names its files from its own folder. */
+static bool read_in_packages(search *looking, const char *folder, int depth) {
+  DIR *listing = folder && depth > 0 ? opendir(folder) : NULL;
+  if (!listing) return false;
   bool found = false;
-  for (size_t length = strnlen(path, PATH_MAX); length > 0 && !found;
-       length--) {
-    found = path[length] == '/' && read_from(file, path, length, file->name);
+  for (const struct dirent *entry;
+       !found && looking->folders_left > 0 && (entry = readdir(listing));) {
+    char path[PATH_MAX];
+    if (entry->d_name[0] == '.' ||
+        (entry->d_type != DT_DIR && entry->d_type != DT_UNKNOWN) ||
+        snprintf(path, sizeof path, "%s/%s", folder, entry->d_name) >=
+            PATH_MAX) {
+      continue;
+    }
+    looking->folders_left--;
+    found = read_in(looking, path, looking->file->name) ||
+            read_in_packages(looking, path, depth - 1);
   }
-  if (program.failed) file->text.failed = true;
-  hcen_buffer_free(&program);
+  closedir(listing);
   return found;
 }
 
-static bool read_somewhere(const hcen_source_files *sources,
-                           hcen_source_file *file) {
-  const char *name = file->name;
-  const char *profile = sources->profile_path;
-  if (!looks_like_source(name)) return false;
-  if (read_under_given(file, sources->given_folder)) return true;
-  if (name[0] == '/') return read_in(file, "", name);
-  return read_in(file, sources->run_folder, name) ||
-         read_above_program(sources, file) || read_in(file, "", name) ||
-         (profile && read_from(file, profile,
-                               (size_t)(base_name(profile) - profile), name));
+static bool read_beside_profile(search *looking) {
+  const char *profile = looking->sources->profile_path;
+  const char *slash = profile ? strrchr(profile, '/') : NULL;
+  return slash && read_from(looking, profile, (size_t)(slash - profile),
+                            looking->file->name);
 }
 
-static bool split_lines(hcen_source_file *file) {
-  char *line = (char *)hcen_buffer_text(&file->text);
-  while (line && *line) {
-    if (!HCEN_RESERVE(NULL, file->lines, file->line_capacity,
-                      file->line_count + 1)) {
-      return false;
-    }
-    file->lines[file->line_count++] = line;
-    char *end = strchr(line, '\n');
-    if (!end) break;
-    if (end > line && end[-1] == '\r') end[-1] = '\0';
-    *end = '\0';
-    line = end + 1;
+static bool read_somewhere(search *looking, const char *build_folder) {
+  const hcen_source_files *sources = looking->sources;
+  const char *name = looking->file->name;
+  if (read_under_given(looking)) return true;
+  if (name[0] == '/') return read_in(looking, "", name);
+  if (read_in(looking, build_folder, name) ||
+      read_in(looking, sources->run_folder, name) ||
+      read_above_program(looking) || read_in(looking, "", name) ||
+      read_beside_profile(looking)) {
+    return true;
   }
-  return true;
+  /* Only a hash can tell one package's Main from another's. */
+  return *looking->file->hash &&
+         (read_in_packages(looking, sources->given_folder, PACKAGE_DEPTH) ||
+          read_in_packages(looking, ".", PACKAGE_DEPTH));
 }
 
-const hcen_source_file *hcen_source_file_named(hcen_source_files *sources,
-                                               const char *name) {
-  hcen_source_file *file = sources->files;
-  while (file && strcmp(file->name, name) != 0) file = file->next;
-  if (file) return file;
-  file = calloc(1, sizeof *file);
+static source_file *file_of(hcen_source_files *sources,
+                            const hcen_identity *identity) {
+  const char *name = hcen_identity_field(identity, "file");
+  const char *hash = hcen_identity_field(identity, "source_hash");
+  if (!hash) hash = "";
+  for (source_file *file = sources->files; file; file = file->next) {
+    if (strcmp(file->name, name) == 0 && strcmp(file->hash, hash) == 0) {
+      return file;
+    }
+  }
+  source_file *file = calloc(1, sizeof *file);
   if (!file) return NULL;
-  *file = (hcen_source_file){.next = sources->files, .name = name};
+  *file = (source_file){.next = sources->files, .name = name, .hash = hash};
   sources->files = file;
-  if (read_somewhere(sources, file) && !split_lines(file)) return NULL;
-  return file->text.failed ? NULL : file;
+  search looking = {
+      .sources = sources, .file = file, .folders_left = MOST_FOLDERS};
+  if (!read_somewhere(&looking, hcen_identity_field(identity, "directory")) &&
+      looking.saw_changed) {
+    sources->changed = name;
+  }
+  return file;
 }
 
-const char *hcen_source_line(const hcen_source_file *file, uint64_t line) {
-  return line >= 1 && line <= file->line_count ? file->lines[line - 1] : "";
+bool hcen_quote_line(hcen_source_files *sources, const hcen_identity *identity,
+                     char **text) {
+  *text = NULL;
+  source_file *file = file_of(sources, identity);
+  if (!file) return false;
+  const char *line = hcen_buffer_text(&file->text);
+  for (uint64_t left = hcen_identity_line(identity); line && left > 1; left--) {
+    line = strchr(line, '\n');
+    if (line) line++;
+  }
+  if (!line) return true;
+  line += strspn(line, " \t");
+  size_t length = strcspn(line, "\r\n");
+  if (length == 0) return !file->text.failed;
+  *text = strndup(line, length < LONGEST_QUOTE ? length : LONGEST_QUOTE);
+  return *text != NULL;
 }

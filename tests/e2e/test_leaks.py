@@ -28,8 +28,9 @@ def record(census, path, *holdings, seconds=SECONDS):
         heap = {}
         for identity, _, curve in holdings:
             heap[identity] = heap.get(identity, 0) + curve(second)
-        census.frame("heap", second, *[(i, size, 1) for i, size in heap.items()])
-        held = [(i, chain, curve(second), 1) for i, chain, curve in holdings if chain]
+        census.frame("heap", second, *[(i, n, n // 64) for i, n in heap.items()])
+        sizes = [(i, chain, curve(second)) for i, chain, curve in holdings if chain]
+        held = [(i, chain, n, n // 64) for i, chain, n in sizes]
         if held:
             census.frame("holders", second, *held)
     return census.save(path / "planted.census")
@@ -73,27 +74,33 @@ def test_judges_the_profiles_of_ghc_itself(name, verdict, shape, extension):
     [
         ("LazyAcc", 21, True),
         ("LazyMap", 11, True),
+        ("Slice", 22, False),  # GHC has inlined the guilty function here.
         ("Cache", 21, False),
-        ("Slice", 14, False),
     ],
 )
-def test_quotes_the_guilty_line_of_an_eventlog(name, line, thunk_chain):
+def test_quotes_the_line_that_an_eventlog_blames(name, line, thunk_chain):
     profile = data(f"ghc-profiles/{name}-9.10-hi.eventlog")
     [suspect] = suspects(profile, "--source", data("programs"))
     [site] = [site for site in suspect["sites"] if site["line"] == line]
-    assert site["source"].endswith(("-- LEAK", "-- HOLDER"))
+    source = data(f"programs/{name}.hs").read_text().splitlines()
+    assert site["source"] == source[line - 1].strip()
+    assert not any(site["inferred"] for site in suspect["sites"])
     assert suspect["thunk_chain"] == thunk_chain
     text = heapcensus("leaks", profile, "--source", data("programs")).stdout
     assert site["source"] in text
     assert ("chain of thunks" in " ".join(text.split())) == thunk_chain
 
 
-def test_says_how_to_get_more_frames(tmp_path):
-    profile = bands_alone(tmp_path, growing(1), seconds=range(5))
+@pytest.mark.parametrize("runtime", ["GHC 9.10.3", "Lua 5.4", "Guile 3.0", "CPython 3"])
+def test_says_how_to_get_more_frames_in_the_runtimes_own_terms(tmp_path, runtime):
+    census = Census()
+    census.note("runtime", runtime)
+    holding = census.identity("item"), None, growing(1)
+    profile = record(census, tmp_path, holding, seconds=range(5))
     found = heapcensus_json("leaks", profile)
     assert (found["verdict"], found["suspects"]) == ("too-few-frames", [])
     assert "interval=" in heapcensus("leaks", profile).stdout
-    assert "-fno-omit-yields" in found["advice"]
+    assert ("-fno-omit-yields" in found["advice"]) == runtime.startswith("GHC")
 
 
 def test_a_long_gap_neither_hides_growth_nor_goes_unmentioned(tmp_path):
@@ -129,9 +136,12 @@ def test_a_trickle_is_not_a_leak(tmp_path):
     assert not suspects(bands_alone(tmp_path, level(1), growing(0.001)))
 
 
-def test_growth_that_replaces_its_input_is_not_a_leak(tmp_path):
-    profile = bands_alone(tmp_path, growing(1), lambda s: (41 - s) * MEGABYTE)
-    assert not suspects(profile)
+def test_growth_beside_something_that_shrinks_is_a_leak_but_not_for_sure(tmp_path):
+    profile = bands_alone(tmp_path, growing(1), lambda s: (41 - s) * 2 * MEGABYTE)
+    found = heapcensus_json("leaks", profile)
+    assert (found["verdict"], found["certain"]) == ("leak", False)
+    assert member_names(profile) == [["b0"]]
+    assert "shrinks" in found["advice"]
 
 
 def nodes_at_two_sites(path, growth_of_all):
@@ -152,16 +162,6 @@ def test_objects_that_move_between_sites_leak_only_if_their_sum_grows(tmp_path):
     assert not suspects(nodes_at_two_sites(tmp_path, 0))
     [suspect] = suspects(nodes_at_two_sites(tmp_path, 0.5))
     assert [site["line"] for site in suspect["sites"]] == [9]
-
-
-def test_infers_the_inlined_function_nearest_to_the_allocation(tmp_path):
-    (tmp_path / "A.hs").write_text(
-        "wait = pure ()\nedit n e = Editor n e\nmain = wait >> loop (edit 1) start\n"
-    )
-    census = Census()
-    editor = census.identity("Editor", file="A.hs", line=3, column=30)
-    [suspect] = suspects(record(census, tmp_path, (editor, None, growing(1))))
-    assert [site["name"] for site in suspect["sites"] if site["inferred"]] == ["edit"]
 
 
 def test_a_leak_with_a_new_identity_each_time_is_one_suspect(tmp_path):
@@ -207,7 +207,7 @@ def test_one_type_is_blamed_on_the_holders_that_grow(tmp_path):
         (pair, [cache], growing(0.2)),
     )
     first, second = suspects(profile)
-    assert (first["name"], second["name"]) == ("pair held by cache", "pair held by log")
+    assert (first["name"], second["name"]) == ("cache", "log")
     assert [(s["role"], s["file"], s["line"]) for s in first["sites"]] == [
         ("allocates", "app.scm", 3),
         ("holds", "app.scm", 13),
@@ -312,10 +312,12 @@ def two_lazy_fields(path, second_line):
     return record(census, path, *[(t, [stats, t], growing(1)) for t in thunks])
 
 
-def test_holders_that_read_alike_are_one_suspect(tmp_path):
-    assert len(suspects(two_lazy_fields(tmp_path, second_line=8))) == 2
-    [suspect] = suspects(two_lazy_fields(tmp_path, second_line=7))
-    assert suspect["bytes_per_second"] == pytest.approx(2 * MEGABYTE, rel=0.05)
+def test_what_one_holder_keeps_is_one_suspect(tmp_path):
+    for line, blamed in (7, {7}), (8, {7, 8}):
+        [suspect] = suspects(two_lazy_fields(tmp_path, second_line=line))
+        assert suspect["bytes_per_second"] == pytest.approx(2 * MEGABYTE, rel=0.05)
+        sites = suspect["sites"]
+        assert {s["line"] for s in sites if s["role"] == "allocates"} == blamed
 
 
 def test_only_a_bare_address_begins_with_0x(tmp_path):

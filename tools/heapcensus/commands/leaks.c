@@ -68,8 +68,7 @@ void free_request(hcen_request *request) {
 static int print_findings(const invocation *call,
                           const hcen_findings *findings) {
   if (!flag_given(call, "json")) {
-    hcen_findings_print(stdout, findings);
-    return STATUS_DONE;
+    return hcen_findings_print(stdout, findings) ? STATUS_DONE : fail_memory();
   }
   hcen_json json = {.file = stdout};
   hcen_findings_write_json(&json, NULL, findings);
@@ -111,9 +110,10 @@ const command leaks_command = {
     .summary = "say what grows, and who holds it",
     .operands = "FILE",
     .description =
-        "Says what keeps growing, how fast, where it is allocated and who\n"
-        "holds it. Warm-up, steps, sawteeth and the drop at the end of a run\n"
-        "are not leaks. Holders are known if the run had holders=on.\n"
+        "Says what keeps growing, how fast, who holds it and which line puts\n"
+        "it there; then what else makes the process large. Warm-up, steps,\n"
+        "sawteeth and the drop at the end of a run are not leaks. Holders are\n"
+        "known if the run had holders=on.\n"
         "The exit status does not depend on the verdict: for that, use\n"
         "`heapcensus check`.",
     .examples =
