@@ -122,7 +122,7 @@ static void write_judged(hcen_json *json, const hcen_history *history) {
   hcen_json_end_array(json);
   hcen_json_begin_array(json, "values");
   for (size_t i = 0; i < history->count; i++)
-    hcen_json_double(json, NULL, history->samples[i].low);
+    hcen_json_double(json, NULL, history->samples[i].bytes);
   hcen_json_end_array(json);
   hcen_json_end_object(json);
 }
