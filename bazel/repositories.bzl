@@ -22,3 +22,8 @@ def system_repositories():
             "lua5.4",
         ],
     )
+
+    pkg_config_library(
+        name = "python_headers",
+        packages = ["python3"],
+    )

@@ -7,7 +7,8 @@
   build_packages=("${library_packages[@]}" help2man pkgconf zlib1g-dev libicu-dev libelf-dev libjs-chart.js esbuild)
   ghc_packages=(ghc libgmp-dev)
   browser_packages=(chromium chromium-driver python3-selenium fonts-dejavu-core)
-  runtime_packages=(ghc ghc-prof libghc-ghc-events-dev guile-3.0 guile-3.0-dev lua5.4 liblua5.4-dev)
+  python_packages=(python3-dev python3-numpy python3-flask python3-pip python3-venv mypy)
+  runtime_packages=("${python_packages[@]}" ghc ghc-prof libghc-ghc-events-dev guile-3.0 guile-3.0-dev lua5.4 liblua5.4-dev)
   test_packages=(
     libgtest-dev python3-pytest python3-pytest-xdist golang-go git cmake dpkg-dev groff-base zsh time
     cabal-install mit-scheme "${runtime_packages[@]}" "${browser_packages[@]}"

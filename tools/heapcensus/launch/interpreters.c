@@ -94,7 +94,8 @@ typedef struct interpreter {
 static const interpreter INTERPRETERS[] = {
     {"lua?(jit)?([-0-9]*)", "lib/lua", load_in_lua},
     {"guile?([-0-9]*)", "lib/heapcensus/guile/preload", load_in_guile},
-    {"python?([0-9]*)", "lib/heapcensus/python/startup", load_in_python}};
+    {"python?([0-9]*)", "lib/heapcensus/python/heapcensus/startup",
+     load_in_python}};
 
 static const interpreter *interpreter_called(const char *path) {
   for (size_t i = 0; i < HCEN_COUNT_OF(INTERPRETERS); i++) {

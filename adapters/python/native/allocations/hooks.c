@@ -1,0 +1,205 @@
+#include "adapters/python/native/allocations/hooks.h"
+
+#include <time.h>
+
+/* For lines alone, the period follows the program, so that a sample costs a
+ * small part of the time between two. */
+enum {
+  SHORTEST_PERIOD = 8 << 10,
+  LONGEST_PERIOD = 1 << 30,
+  SHORTEST_GAP_NS = 20000
+};
+
+/* It follows nothing, and spares each free a test for NULL. */
+static hcen_survivors no_survivors;
+
+static struct {
+  hcen_countdown countdown;
+  hcen_survivors *survivors;
+  PyMemAllocatorEx objects, memory; /* Those that were there. */
+  samples *taken;                   /* NULL unless recording. */
+  hcen_recorder *recorder;
+  uint64_t period, last_sample_ns;
+  int pauses;
+  bool are_installed;
+} hooks = {.survivors = &no_survivors};
+
+/* ---- Sampling ---- */
+
+bool is_sampling(void) {
+  const PyThreadState *thread = current_thread();
+  return thread && thread->interp == PyInterpreterState_Main() && hooks.taken &&
+         hooks.pauses == 0;
+}
+
+void pause_sampling(void) { hooks.pauses++; }
+void resume_sampling(void) { hooks.pauses--; }
+
+static uint64_t now_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static void set_period(uint64_t period) {
+  hooks.period = period;
+  hcen_countdown_start(&hooks.countdown, period, now_ns());
+}
+
+static void adapt_period(void) {
+  uint64_t now = now_ns(), gap = now - hooks.last_sample_ns;
+  hooks.last_sample_ns = now;
+  if (gap < SHORTEST_GAP_NS && hooks.period < LONGEST_PERIOD) {
+    set_period(hooks.period + hooks.period / 16);
+  } else if (gap > 4 * SHORTEST_GAP_NS && hooks.period > SHORTEST_PERIOD) {
+    set_period(hooks.period - hooks.period / 4);
+  }
+}
+
+/* With a NULL stack it reads this thread's. */
+static __attribute__((noinline)) void *sample(const stack *where, void *block,
+                                              size_t bytes) {
+  hcen_allocation made = {hcen_countdown_restart(&hooks.countdown), bytes,
+                          block};
+  if (!block || !is_sampling()) return block;
+  int saved_errno = errno;
+  pause_sampling();
+  if (!where) read_stack(hooks.taken, &hooks.taken->now);
+  record_sample(hooks.taken, where ? where : &hooks.taken->now, &made);
+  if (!hooks.taken->sampler) adapt_period();
+  resume_sampling();
+  errno = saved_errno;
+  return block;
+}
+
+void count_allocation(const stack *where, const void *block, size_t bytes) {
+  if (hcen_countdown_take(&hooks.countdown, bytes)) {
+    sample(where, (void *)block, bytes);
+  }
+}
+
+/* Another interpreter has no sampled block, and may not hold our GIL. */
+static __attribute__((noinline)) void forget(const void *block) {
+  const PyThreadState *thread = current_thread();
+  if (!thread || thread->interp != PyInterpreterState_Main()) return;
+  hcen_lock(hooks.recorder);
+  hcen_survivors_freed(hooks.survivors, block);
+  hcen_unlock(hooks.recorder);
+}
+
+static inline bool may_be_followed(const void *block) {
+  return hooks.survivors->filter[hcen_survivor_slot(block)];
+}
+
+void count_release(const void *block) {
+  if (may_be_followed(block)) forget(block);
+}
+
+/* ---- The allocators. The usual path ends in a jump to the one below. ---- */
+
+static __attribute__((noinline)) void *sampled_malloc(PyMemAllocatorEx *below,
+                                                      size_t bytes) {
+  return sample(NULL, below->malloc(below->ctx, bytes), bytes);
+}
+
+static void *hooked_malloc(void *context, size_t bytes) {
+  PyMemAllocatorEx *below = context;
+  if (hcen_countdown_take(&hooks.countdown, bytes)) {
+    return sampled_malloc(below, bytes);
+  }
+  return below->malloc(below->ctx, bytes);
+}
+
+static void *hooked_calloc(void *context, size_t count, size_t size) {
+  PyMemAllocatorEx *below = context;
+  void *block = below->calloc(below->ctx, count, size);
+  if (block) count_allocation(NULL, block, count * size);
+  return block;
+}
+
+/* A block that has grown belongs to the line that grew it. */
+static void *hooked_realloc(void *context, void *old, size_t bytes) {
+  PyMemAllocatorEx *below = context;
+  count_release(old);
+  void *block = below->realloc(below->ctx, old, bytes);
+  if (block) count_allocation(NULL, block, bytes);
+  return block;
+}
+
+static __attribute__((noinline)) void followed_free(PyMemAllocatorEx *below,
+                                                    void *block) {
+  forget(block);
+  below->free(below->ctx, block);
+}
+
+static void hooked_free(void *context, void *block) {
+  PyMemAllocatorEx *below = context;
+  if (may_be_followed(block)) {
+    followed_free(below, block);
+  } else {
+    below->free(below->ctx, block);
+  }
+}
+
+static void install(PyMemAllocatorDomain domain, PyMemAllocatorEx *below) {
+  PyMem_GetAllocator(domain, below);
+  PyMem_SetAllocator(domain,
+                     &(PyMemAllocatorEx){below, hooked_malloc, hooked_calloc,
+                                         hooked_realloc, hooked_free});
+}
+
+static bool is_outermost(PyMemAllocatorDomain domain) {
+  PyMemAllocatorEx present;
+  PyMem_GetAllocator(domain, &present);
+  return present.malloc == hooked_malloc;
+}
+
+/* Stopping tracemalloc takes away any hook that came after it. */
+static bool are_heard(void) {
+  if (!hooks.are_installed) return false;
+  hcen_countdown saved = hooks.countdown;
+  hooks.countdown.left = INT64_MAX;
+  PyObject_Free(PyObject_Malloc(1));
+  bool heard = hooks.countdown.left != INT64_MAX;
+  hooks.countdown = saved;
+  return heard;
+}
+
+static const void *nowhere(void *context, const void *object) {
+  (void)context, (void)object;
+  return NULL;
+}
+
+static void ensure_installed(void) {
+  if (are_heard()) return;
+  hcen_survivors_sweep(hooks.taken->survivors, nowhere, NULL);
+  install(PYMEM_DOMAIN_OBJ, &hooks.objects);
+  install(PYMEM_DOMAIN_MEM, &hooks.memory);
+  hooks.are_installed = true;
+}
+
+void tend_hooks(void) {
+  if (!hooks.taken) return;
+  ensure_installed();
+  if (!hooks.taken->sampler) adapt_period();
+}
+
+void start_hooks(samples *taken) {
+  hooks.taken = taken;
+  hooks.recorder = taken->recorder;
+  if (taken->survivors) hooks.survivors = taken->survivors;
+  set_period(taken->sampler ? HCEN_DEFAULT_ALLOCATION_PERIOD : SHORTEST_PERIOD);
+  ensure_installed();
+}
+
+void stop_hooks(void) {
+  hooks.taken = NULL;
+  hooks.survivors = &no_survivors;
+  set_period(0);
+  /* Under another's hook they must stay, and only pass calls on. */
+  if (!is_outermost(PYMEM_DOMAIN_OBJ) || !is_outermost(PYMEM_DOMAIN_MEM))
+    return;
+  PyMem_SetAllocator(PYMEM_DOMAIN_OBJ, &hooks.objects);
+  PyMem_SetAllocator(PYMEM_DOMAIN_MEM, &hooks.memory);
+  hooks.are_installed = false;
+}
