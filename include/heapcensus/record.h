@@ -81,9 +81,9 @@ typedef struct hcen_config {
   void *context;  /* For `describe`, `report` and `clock`. */
   hcen_sink sink; /* Replaces `out`. */
   hcen_allocator allocator;
-  /* Caps, in bytes, the tables of counts, identities and paths. Past the cap,
-   * new identities go to the overflow bucket: totals stay exact and the frame
-   * is flagged. Provenance text and unflushed frames come on top. */
+  /* Caps, in bytes, the tables of counts, identities, provenance and paths.
+   * Past the cap, new identities go to the overflow bucket: totals stay exact
+   * and the frame is flagged. What waits for a flush comes on top. */
   size_t memory_limit;
 } hcen_config;
 

@@ -29,8 +29,8 @@ typedef enum file_tenant {
 } file_tenant;
 
 static bool has_end_record(int descriptor, off_t size) {
-  enum { LONGEST_VARINT = 10 };
-  for (off_t payload = 1; payload <= LONGEST_VARINT; payload++) {
+  enum { LONGEST_END_PAYLOAD = 10 };
+  for (off_t payload = 1; payload <= LONGEST_END_PAYLOAD; payload++) {
     uint8_t bytes[HCEN_HEADER_SIZE];
     hcen_header header;
     if (pread(descriptor, bytes, sizeof bytes,

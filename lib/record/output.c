@@ -96,7 +96,7 @@ void hcen_output_note(hcen_recorder *recorder, const char *key,
 static void write_head(hcen_recorder *recorder) {
   const hcen_output *output = &recorder->output;
   hcen_writer *writer = &recorder->writer;
-  if (recorder->is_live || output->disk_limit) {
+  if (recorder->is_live || output->disk_limit || output->run.is_given) {
     hcen_writer_note(writer, "run", output->run.id);
     hcen_writer_note(writer, "profile", output->profile);
   }

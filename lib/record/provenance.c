@@ -78,7 +78,12 @@ static bool define_newcomer(const hcen_newcomer *newcomer,
        !hcen_sources_add_hash(&recorder->sources, fields))) {
     return false;
   }
-  uint64_t offset = is_interned_newcomer(newcomer) ? 0 : domain->address_offset;
+  uint64_t offset = 0;
+  if (!is_interned_newcomer(newcomer)) {
+    offset = domain->address_offset;
+    /* It is too late to refuse this text, but later identities will be. */
+    atomic_fetch_add(&recorder->naming_budget.used, fields->text.length);
+  }
   hcen_identity_facts facts = {.domain = domain->number,
                                .value = newcomer->value - offset,
                                .generation = newcomer->generation,

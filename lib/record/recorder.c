@@ -212,14 +212,15 @@ hcen_recorder *hcen_open(const hcen_config *config, hcen_error *error) {
 void hcen_recorder_leave_parent(hcen_recorder *recorder) {
   create_recorder_lock(recorder);
   hcen_file_close(&recorder->output.file, false);
-  hcen_buffer_truncate(&recorder->queue, 0);
+  recorder->is_clone = true;
 }
 
 void hcen_recorder_start_child(hcen_recorder *recorder) {
+  recorder->is_clone = false;
+  hcen_buffer_truncate(&recorder->queue, 0);
   if (recorder->stopped) return;
   recorder->process = getpid();
   hcen_room_reset(recorder);
-  hcen_fields_remove(&recorder->output.notes, "pid");
   hcen_output_open_again(recorder);
 }
 

@@ -53,7 +53,7 @@ struct hcen_recorder {
   atomic_bool stopped;
   bool is_finished;
   bool is_live;  /* It writes a file of this very process, not a replay. */
-  bool is_clone; /* See transfer.h. */
+  bool is_clone; /* It only queues; see transfer.h. */
   bool writing;  /* The host's `describe` or sink may be running. */
   bool refusing; /* The host's `report` may be running. */
 
@@ -97,11 +97,12 @@ hcen_recorder *hcen_recorder_open(const hcen_config *config, hcen_origin origin,
 /* All of hcen_close but the freeing. Later calls do nothing. */
 hcen_status hcen_recorder_finish(hcen_recorder *recorder);
 
-/* In a child that was forked with the lock held: frees the lock, lets go of the
- * parent's file and drops its frames. Async-signal-safe. */
+/* In a child that was forked with the lock held: frees the lock and lets go of
+ * the parent's file. Nothing is written for now. Async-signal-safe. */
 void hcen_recorder_leave_parent(hcen_recorder *recorder);
 
-/* Then starts the child's own profile. All that was declared stays. */
+/* Then starts the child's own profile, and drops what is queued. All that was
+ * declared stays. */
 void hcen_recorder_start_child(hcen_recorder *recorder);
 
 static inline hcen_status hcen_recorder_status(const hcen_recorder *recorder) {

@@ -2,11 +2,13 @@
 #include <gtest/gtest.h>
 
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <fstream>
 #include <functional>
@@ -37,6 +39,31 @@ class OutputFile : public testing::Test {
     Values totals;
     for (const Frame &frame : profile.frames) totals.push_back(frame.Total());
     return totals;
+  }
+
+  std::vector<std::string> Files(const std::string &pattern) const {
+    glob_t found = {};
+    glob((folder_ + pattern).c_str(), 0, nullptr, &found);
+    std::vector<std::string> files(found.gl_pathv,
+                                   found.gl_pathv + found.gl_pathc);
+    globfree(&found);
+    return files;
+  }
+
+  Values TotalsOfAll(const std::string &pattern) const {
+    Values all;
+    for (const std::string &file : Files(pattern)) {
+      for (uint64_t total : Totals(file)) all.push_back(total);
+    }
+    std::sort(all.begin(), all.end());
+    return all;
+  }
+
+  static hcen_options Options(const std::string &text) {
+    hcen_options options = {sizeof options};
+    EXPECT_EQ(hcen_options_parse(text.c_str(), &options, nullptr, 0, nullptr),
+              HCEN_OK);
+    return options;
   }
 
   // Returns the child's wait status, which is zero if `body` returned true.
@@ -83,13 +110,137 @@ TEST_F(OutputFile, IsNamedForTheProcessByDefault) {
   EXPECT_EQ(Totals(folder_ + "100%p%"), Values{1});
 }
 
-TEST_F(OutputFile, ARerunReplacesAnEarlierCensus) {
-  Record(Recording(To(path_)), UINT64_MAX);
-  Recording again(To(path_));
-  Record(again, 2);
-  again.Close();
+TEST_F(OutputFile, ARerunMovesEachEarlierCensusAside) {
+  for (uint64_t bytes : {1, 2, 3}) {
+    Recording run(To(path_));
+    Record(run, bytes);
+    EXPECT_TRUE(run.reports.empty());
+  }
+  EXPECT_EQ(Totals(path_), Values{3});
+  EXPECT_EQ(TotalsOfAll("run.old-*.census"), (Values{1, 2}));
+}
+
+TEST_F(OutputFile, ARestartKeepsTheRecordOfACrashAndItsPermissions) {
+  ASSERT_EQ(InChild([&] {
+              umask(077);
+              Recording run(To(path_));
+              Record(run, 1);
+              return raise(SIGKILL) == 0;
+            }),
+            SIGKILL);
+  Record(Recording(To(path_)), 2);
   EXPECT_EQ(Totals(path_), Values{2});
-  EXPECT_TRUE(again.reports.empty());
+  EXPECT_EQ(TotalsOfAll("run.old-*.census"), Values{1});
+  struct stat status = {};
+  stat(path_.c_str(), &status);
+  EXPECT_EQ(status.st_mode & 0777, 0600U);
+}
+
+TEST_F(OutputFile, LaterProcessesOfOneRunWriteBesideTheFirst) {
+  hcen_options options = Options("run=nightly-7");
+  hcen_config config = To(path_);
+  config.options = &options;
+  Record(Recording(config), 1);
+  ASSERT_EQ(InChild([&] {
+              Recording run(config);
+              return Record(run, 2) == HCEN_OK && run.reports.empty();
+            }),
+            0);
+  EXPECT_EQ(Totals(path_), Values{1});
+  EXPECT_EQ(Totals(Beside(child_)), Values{2});
+  EXPECT_EQ(ReadFile(Beside(child_)).notes["run"], "nightly-7");
+
+  options = Options("run=nightly-8");
+  Record(Recording(config), 3);
+  EXPECT_EQ(Totals(path_), Values{3});
+  EXPECT_EQ(TotalsOfAll("run.old-*.census"), Values{1});
+}
+
+TEST_F(OutputFile, MayHaveACommaInItsName) {
+  hcen_options options = Options("out=" + folder_ + "a%cb.census,holders=on");
+  hcen_config config = {};
+  config.options = &options;
+  Record(Recording(config), 1);
+  EXPECT_EQ(Totals(folder_ + "a,b.census"), Values{1});
+}
+
+TEST_F(OutputFile, DoesNotStandInForARunWithAMistypedOption) {
+  for (const std::string &text :
+       {"out=" + path_ + ",interval=100", "hodlers=on,out=" + path_,
+        "ot=" + path_, path_}) {
+    Record(Recording(To(path_)), 1);
+    const std::string flag = folder_ + "failed";
+    std::ofstream(flag).close();
+    ASSERT_EQ(InChild([&] {
+                setenv("HEAPCENSUS", text.c_str(), 1);
+                setenv("HEAPCENSUS_FAILED", flag.c_str(), 1);
+                hcen_options options = {sizeof options};
+                return !hcen_options_from_env(&options, nullptr, 0);
+              }),
+              0);
+    EXPECT_NE(access(path_.c_str(), F_OK), 0) << text;
+    EXPECT_NE(access(flag.c_str(), F_OK), 0) << text;
+  }
+  EXPECT_EQ(TotalsOfAll("run.old-*.census"), Values(4, 1));
+}
+
+TEST_F(OutputFile, AFailureRemovesNothingThatHasContents) {
+  const std::string precious = folder_ + "precious";
+  std::ofstream(precious) << "my thesis";
+  setenv("HEAPCENSUS_FAILED", precious.c_str(), 1);
+  EXPECT_EQ(Recording(To(folder_ + "no/such")).recorder, nullptr);
+  unsetenv("HEAPCENSUS_FAILED");
+  EXPECT_EQ(Contents(precious), "my thesis");
+}
+
+TEST_F(OutputFile, BothFilesOpenAfterCopytruncate) {
+  hcen_config config = To(path_);
+  config.job = "service";
+  config.describe = [](void *, uint64_t, hcen_provenance *out) {
+    hcen_provenance_set(out, "name", "Session");
+    return HCEN_FOUND;
+  };
+  Recording run(config);
+  Record(run, 1);
+  std::ofstream(path_ + ".1") << Contents(path_);
+  ASSERT_EQ(truncate(path_.c_str(), 0), 0);
+  Record(run, 2);
+  run.Close();
+  EXPECT_EQ(Totals(path_ + ".1"), Values{1});
+  EXPECT_EQ(Totals(path_), Values{2});
+  Profile after = ReadFile(path_);
+  EXPECT_TRUE(after.finished);
+  EXPECT_EQ(after.notes["job"], "service");
+  EXPECT_EQ(after.identities["object:1"].fields["name"], "Session");
+}
+
+TEST_F(OutputFile, ACapKeepsTheNewestFramesInFilesThatStandAlone) {
+  constexpr uint64_t kFrames = 5000, kCap = 40 << 10;
+  hcen_options options = Options("disk=40K");
+  hcen_config config = To(path_);
+  config.options = &options;
+  config.job = "service";
+  Recording run(config);
+  for (uint64_t i = 1; i <= kFrames; i++) {
+    Record(run, i);
+    if (i % 50) continue;
+    size_t bytes = 0;
+    for (const std::string &file : Files("*")) bytes += Contents(file).size();
+    ASSERT_LE(bytes, kCap);
+    ASSERT_TRUE(i < kFrames / 2 || bytes > kCap * 2 / 3) << bytes;
+  }
+  run.Close();
+  Values kept = TotalsOfAll("*.census");
+  for (size_t i = 0; i < kept.size(); i++) {
+    ASSERT_EQ(kept[i], kFrames - kept.size() + 1 + i);
+  }
+  EXPECT_EQ(Totals(path_).back(), kFrames);
+  for (const std::string &file : Files("run.part-*.census")) {
+    Profile part = ReadFile(file);
+    EXPECT_TRUE(part.finished);
+    EXPECT_EQ(part.notes["job"], "service");
+    EXPECT_EQ(part.notes["profile"], ReadFile(path_).notes["profile"]);
+  }
 }
 
 TEST_F(OutputFile, SomethingElseIsLeftAlone) {
