@@ -6,5 +6,5 @@ c_binary(
         "*.c",
         "*.h",
     ]),
-    deps = ["//:record"],
+    deps = ["//:monitor"],
 )

@@ -1,4 +1,4 @@
-/* A mark-and-sweep collector that counts while it marks. */
+/* A mark-and-sweep collector. */
 #include <stdlib.h>
 
 #include "examples/tiny-vm/vm.h"
@@ -19,14 +19,13 @@ static void mark_values(const value *values, size_t count, object **work) {
   }
 }
 
-static void mark(vm *machine, hcen_census *census) {
+static void mark(vm *machine) {
   object *work = NULL;
   mark_values(machine->variables, MOST_NAMES, &work);
   mark_values(machine->stack, machine->stack_depth, &work);
   while (work) {
     object *live = work;
     work = live->unscanned;
-    count_object(census, live);
     if (is_pair(machine, live)) mark_values(live->fields, 2, &work);
   }
 }
@@ -45,18 +44,22 @@ static void sweep(vm *machine) {
   }
 }
 
-void collect(vm *machine) {
-  hcen_census *census = begin_census(machine);
-  mark(machine, census);
+void mark_and_sweep(vm *machine) {
+  mark(machine);
   sweep(machine);
-  end_census(machine, census);
-  machine->collect_at = 2 * machine->heap_bytes;
+  machine->live_bytes = machine->heap_bytes;
+}
+
+void collect(vm *machine) {
+  mark_and_sweep(machine);
+  tell_of_collection(machine);
 }
 
 object *allocate(vm *machine, size_t payload_bytes) {
   if (machine->heap_bytes >=
-      machine->collect_at + LEAST_GROWTH_BETWEEN_COLLECTIONS)
+      2 * machine->live_bytes + LEAST_GROWTH_BETWEEN_COLLECTIONS)
     collect(machine);
+  reach_safe_point(machine);
   size_t bytes = sizeof(object) + payload_bytes;
   object *made = calloc(1, bytes);
   if (!made) return NULL;

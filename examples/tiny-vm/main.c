@@ -22,7 +22,6 @@ int main(int argc, char **argv) {
 
   start_recording(&machine);
   error = interpret(&machine);
-  collect(&machine); /* So that even a short run has a census. */
   stop_recording(&machine);
   free_heap(&machine);
   return error ? fail(argv[1], machine.code[machine.pc].line, error) : 0;

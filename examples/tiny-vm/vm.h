@@ -6,9 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "heapcensus/record.h"
+#include "heapcensus/monitor.h"
 
 enum { MOST_INSTRUCTIONS = 4096, MOST_NAMES = 256, STACK_SIZE = 256 };
+enum { LONGEST_NAME = 63 };
 
 typedef enum opcode {
   OP_PUSH,
@@ -51,6 +52,8 @@ typedef struct vm {
   instruction code[MOST_INSTRUCTIONS];
   uint32_t code_length;
   uint32_t pc;
+  char names[MOST_NAMES][LONGEST_NAME + 1]; /* Of variables and labels. */
+  size_t name_count;
 
   value variables[MOST_NAMES];
   value stack[STACK_SIZE];
@@ -58,9 +61,10 @@ typedef struct vm {
 
   object *newest;
   size_t heap_bytes;
-  size_t collect_at;
+  size_t live_bytes; /* After the last collection. */
 
-  hcen_recorder *recorder; /* NULL unless HEAPCENSUS is set. */
+  hcen_monitor *monitor; /* NULL unless HEAPCENSUS is set. */
+  uint64_t head_edge, tail_edge;
 } vm;
 
 /* assemble.c. Returns NULL, or what is wrong with the line `*line`. */
@@ -73,14 +77,14 @@ const char *interpret(vm *machine);
 /* collector.c. Allocating may collect, and gives NULL if memory runs out. */
 object *allocate(vm *machine, size_t payload_bytes);
 bool is_pair(const vm *machine, const object *candidate);
-void collect(vm *machine);
+void mark_and_sweep(vm *machine);
+void collect(vm *machine); /* The same, and tells the monitor. */
 void free_heap(vm *machine);
 
 /* census.c */
 void start_recording(vm *machine);
-hcen_census *begin_census(vm *machine);
-void count_object(hcen_census *census, const object *live);
-void end_census(vm *machine, hcen_census *census);
+void reach_safe_point(vm *machine);
+void tell_of_collection(vm *machine);
 void stop_recording(vm *machine);
 
 #endif
