@@ -39,7 +39,7 @@ c_binary(
 
 source_files(
     name = "recording_sources",
-    library = "//:record",
+    library = "//:monitor",
 )
 
 genrule(

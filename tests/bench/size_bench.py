@@ -9,16 +9,16 @@ import subprocess
 from measure import PREFIX, report, scratch
 
 
-def code_bytes(optimisation):
+def code_bytes(*flags):
     source = PREFIX / "share/heapcensus/amalgamation/heapcensus.c"
     compiled = scratch("size") / "heapcensus.o"
-    subprocess.run(["cc", optimisation, "-c", source, "-o", compiled], check=True)
+    subprocess.run(["cc", *flags, "-c", source, "-o", compiled], check=True)
     _, figures = subprocess.check_output(["size", compiled]).splitlines()
     return int(figures.split()[0])
 
 
 if __name__ == "__main__":
-    report(
-        "Code in the recording half", code_bytes("-O2") / 1000, at_most=64, unit="KB"
-    )
-    report("  with -Os", code_bytes("-Os") / 1000, unit="KB")
+    alone = "-DHCEN_NO_MONITOR"
+    report("Code of record.h", code_bytes("-O2", alone) / 1000, at_most=64, unit="KB")
+    report("  with -Os", code_bytes("-Os", alone) / 1000, unit="KB")
+    report("  with the monitor and the sampler", code_bytes("-O2") / 1000, unit="KB")
