@@ -139,9 +139,9 @@ void hcen_clone_kill(const hcen_clone *clone) {
   }
 }
 
+void hcen_clone_wait(hcen_clone *clone) { wait_for_clone(clone, 0); }
+
 void hcen_clone_free(hcen_clone *clone) {
-  hcen_clone_kill(clone);
-  wait_for_clone(clone, 0);
-  if (clone->mailbox) munmap(clone->mailbox, MAILBOX_SIZE);
+  munmap(clone->mailbox, MAILBOX_SIZE);
   clone->mailbox = NULL;
 }

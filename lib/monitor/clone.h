@@ -42,7 +42,10 @@ bool hcen_clone_reap(hcen_clone *clone);
 
 void hcen_clone_kill(const hcen_clone *clone);
 
-/* Kills it if need be, waits for it, and frees the mailbox. */
+/* Waits for one that has been killed. */
+void hcen_clone_wait(hcen_clone *clone);
+
+/* Frees the mailbox of one that has been reaped. */
 void hcen_clone_free(hcen_clone *clone);
 
 #endif

@@ -1,5 +1,7 @@
 #include "lib/monitor/figures.h"
 
+#include "lib/monitor/notes.h"
+
 void hcen_figures_measure(hcen_monitor *monitor) {
   hcen_figures *figures = &monitor->figures;
   hcen_heap_sizes sizes = {0};
@@ -109,6 +111,13 @@ bool hcen_figures_are_due(hcen_monitor *monitor, bool early) {
   return false;
 }
 
+void hcen_figures_note_peak(hcen_monitor *monitor, uint64_t least_bytes) {
+  uint64_t peak = hcen_peak_resident_bytes();
+  if (peak <= least_bytes) return;
+  hcen_note_unless_zero(monitor->recorder, "peak_resident_bytes", peak);
+  monitor->figures.most_resident_bytes = peak;
+}
+
 void hcen_figures_record_process(hcen_monitor *monitor) {
   hcen_figures *figures = &monitor->figures;
   put_off_figures(monitor);
@@ -126,4 +135,8 @@ void hcen_figures_record_process(hcen_monitor *monitor) {
     figures->process = hcen_declare_series(monitor->recorder, &config);
   }
   hcen_gauge(figures->process, parts);
+  uint64_t most =
+      hcen_most(figures->most_resident_bytes, parts[HCEN_PART_RESIDENT]);
+  figures->most_resident_bytes = most;
+  hcen_figures_note_peak(monitor, most + most / 16);
 }

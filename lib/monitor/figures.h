@@ -23,4 +23,7 @@ bool hcen_figures_are_due(hcen_monitor *monitor, bool early);
 /* Queues a frame of "process", with the sizes last measured. */
 void hcen_figures_record_process(hcen_monitor *monitor);
 
+/* Notes the kernel's figure for the peak, if it is above `least_bytes`. */
+void hcen_figures_note_peak(hcen_monitor *monitor, uint64_t least_bytes);
+
 #endif

@@ -6,6 +6,7 @@
 #include "lib/base/error.h"
 #include "lib/base/memory.h"
 #include "lib/monitor/allocators.h"
+#include "lib/monitor/figures.h"
 #include "lib/monitor/forks.h"
 #include "lib/monitor/frames.h"
 #include "lib/monitor/notes.h"
@@ -195,10 +196,9 @@ hcen_monitor *hcen_monitor_open(const hcen_host *host, hcen_error *error) {
 void hcen_start_in_child(hcen_monitor *monitor) {
   hcen_recorder *recorder = monitor->recorder;
   /* The samples that wait are the parent's, so they are queued and dropped. */
-  recorder->is_clone = true;
   end_span(monitor);
-  recorder->is_clone = false;
-  hcen_buffer_truncate(&recorder->queue, 0);
+  hcen_fields_remove(&recorder->output.notes, "pid");
+  hcen_fields_remove(&recorder->output.notes, "peak_resident_bytes");
   hcen_recorder_start_child(recorder);
 
   hcen_pace parents = monitor->pace;
@@ -206,6 +206,7 @@ void hcen_start_in_child(hcen_monitor *monitor) {
   monitor->owes_census = monitor->has_census = false;
   monitor->most_counted_bytes = monitor->most_traced_bytes = 0;
   monitor->figures.most_live_bytes = monitor->figures.most_used_bytes = 0;
+  monitor->figures.most_resident_bytes = 0;
   atomic_store(&monitor->charged_ns, 0);
   start_keeping_time(monitor);
   for (size_t i = 0; i < HCEN_WORKS; i++)
@@ -220,6 +221,7 @@ void hcen_finish_profile(hcen_monitor *monitor) {
   if (!recorder->writing) {
     hcen_snapshot_finish(monitor, 0);
     end_span(monitor);
+    hcen_figures_note_peak(monitor, 0);
     hcen_notes_flush(monitor);
     hcen_recorder_finish(recorder);
   }

@@ -26,8 +26,8 @@ void hcen_spell_job(const hcen_host *host, const hcen_options *options,
            has_script ? " " : "", has_script ? host->script : "");
 }
 
-static void note_unless_zero(hcen_recorder *recorder, const char *key,
-                             uint64_t number) {
+void hcen_note_unless_zero(hcen_recorder *recorder, const char *key,
+                           uint64_t number) {
   char digits[24];
   snprintf(digits, sizeof digits, "%" PRIu64, number);
   if (number) hcen_note(recorder, key, digits);
@@ -35,10 +35,10 @@ static void note_unless_zero(hcen_recorder *recorder, const char *key,
 
 void hcen_notes_of_process(hcen_monitor *monitor) {
   hcen_recorder *recorder = monitor->recorder;
-  note_unless_zero(recorder, "pid", (uint64_t)getpid());
-  note_unless_zero(recorder, "interval_ns", monitor->options.interval_ns);
-  note_unless_zero(recorder, "memory_limit_bytes",
-                   hcen_memory_limit("", "self"));
+  hcen_note_unless_zero(recorder, "pid", (uint64_t)getpid());
+  hcen_note_unless_zero(recorder, "interval_ns", monitor->options.interval_ns);
+  hcen_note_unless_zero(recorder, "memory_limit_bytes",
+                        hcen_memory_limit("", "self"));
   if (monitor->options.data) hcen_note(recorder, "data", "on");
 }
 

@@ -9,6 +9,9 @@
 void hcen_spell_job(const hcen_host *host, const hcen_options *options,
                     char *job, size_t size);
 
+void hcen_note_unless_zero(hcen_recorder *recorder, const char *key,
+                           uint64_t number);
+
 void hcen_notes_of_process(hcen_monitor *monitor);
 
 /* Queues what was missed or skipped, which may have been told at a moment when

@@ -81,7 +81,8 @@ double hcen_pace_expect(const hcen_pace *pace, hcen_work work,
   for (size_t i = sizeof kin / sizeof *kin; i-- > 0;) {
     if (last[kin[i]].is_known) trace = scaled_cost(&last[kin[i]], bytes);
   }
-  return work == HCEN_WORK_COUNT ? trace / USUAL_COUNTS_PER_TRACE : trace;
+  if (work != HCEN_WORK_COUNT) return trace;
+  return lesser(trace / USUAL_COUNTS_PER_TRACE, bytes * USUAL_COST_PER_BYTE);
 }
 
 /* ---- Credit ---- */

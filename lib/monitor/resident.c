@@ -46,6 +46,12 @@ static bool read_kernel_figures(const char *process, kernel_figures *figures) {
   return resident > 0 && resident >= figures->files;
 }
 
+uint64_t hcen_peak_resident_bytes(void) {
+  char text[4096];
+  hcen_read_kernel_text("/proc/self/status", text, sizeof text);
+  return 1024 * hcen_number_after(text, "\nVmHWM:");
+}
+
 typedef enum mapping_kind {
   MAPPING_OTHER,
   MAPPING_FILE,

@@ -29,6 +29,9 @@ typedef struct hcen_mappings {
   uint64_t lazy_free_bytes;
 } hcen_mappings;
 
+/* The most that this process has had resident, or zero. */
+uint64_t hcen_peak_resident_bytes(void);
+
 /* False if the kernel does not say. */
 bool hcen_split_own_memory(const hcen_heap_sizes *sizes,
                            hcen_mappings *mappings, uint64_t parts[HCEN_PARTS]);

@@ -170,8 +170,7 @@ static void await_clone(hcen_monitor *monitor, uint64_t patience_ns) {
 static bool take_mail(hcen_monitor *monitor) {
   hcen_snapshot *snapshot = &monitor->snapshot;
   const hcen_mailbox *mailbox = snapshot->clone.mailbox;
-  hcen_clone_outcome outcome =
-      snapshot->clone.process ? HCEN_CLONE_DIED : mailbox->outcome;
+  hcen_clone_outcome outcome = mailbox->outcome;
   if (outcome >= HCEN_CLONE_DECLINED &&
       (mailbox->length > HCEN_MAILBOX_BYTES ||
        !hcen_transfer_unpack(monitor->recorder, &snapshot->parting,
@@ -198,6 +197,7 @@ bool hcen_snapshot_finish(hcen_monitor *monitor, uint64_t patience_ns) {
   if (!snapshot->is_under_way) return false;
   await_clone(monitor, patience_ns);
   hcen_snapshot_cut_short(monitor);
+  hcen_clone_wait(&snapshot->clone);
   uint64_t since = hcen_process_cpu(monitor);
   bool counted = take_mail(monitor);
   hcen_clone_free(&snapshot->clone);
