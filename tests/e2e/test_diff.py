@@ -135,7 +135,7 @@ def test_one_folded_file_with_two_counts_is_before_and_after(piped):
         ("render", 50, 400),
         ("price", 200, 50),
     ]
-    assert 'id="difference-data"' in heapcensus("report", source, **options).stdout
+    assert 'class="difference"' in heapcensus("report", source, **options).stdout
 
 
 def test_fractions_are_shown_as_written_whatever_the_other_files_scale(tmp_path):

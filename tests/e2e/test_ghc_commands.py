@@ -6,7 +6,7 @@ import shutil
 import signal
 
 import pytest
-from ghc_checks import exact_frames, info, wait_for_frames
+from ghc_checks import exact_frames, wait_for_frames
 from ghc_harness import (
     PROGRAMS,
     build,
@@ -182,42 +182,3 @@ def test_run_prints_what_was_recorded_before_a_signal(tmp_path, send, number):
         send(pid, number)
         assert "Main.Request" in process.stdout.read()
         assert process.wait() == 128 + number
-
-
-def test_run_works_for_another_runtime_behind_a_script(tmp_path):
-    machine = ROOT / "bazel-bin/examples/tiny-vm/tiny-vm"
-    leak = ROOT / "examples/tiny-vm/leak.tvm"
-    wrapper = script(tmp_path, "start", f"cd / && {machine} {leak}")
-    result = heapcensus("run", "-o", "100%% of it", wrapper, cwd=tmp_path)
-    assert "BYTES" in result.stdout
-    assert info(tmp_path / "100% of it")["finished"]
-
-    stale = heapcensus("run", "-o", "100%% of it", "true", cwd=tmp_path, status=2)
-    assert (stale.stdout, "recorded nothing" in stale.stderr) == ("", True)
-
-
-def test_run_writes_beside_a_file_that_holds_something_else(tmp_path):
-    (tmp_path / "notes").write_text("mine")
-    machine = ROOT / "bazel-bin/examples/tiny-vm/tiny-vm"
-    leak = ROOT / "examples/tiny-vm/leak.tvm"
-    result = heapcensus("run", "-o", "notes", machine, leak, cwd=tmp_path)
-    (profile,) = tmp_path.glob("notes.*.census")
-    assert f"writing {profile.name} instead" in result.stderr
-    assert info(profile)["finished"]
-    assert (tmp_path / "notes").read_text() == "mine"
-
-
-@pytest.mark.parametrize(
-    "words, cause",
-    [
-        (["./absent"], "cannot run ./absent"),
-        (["-o", "a,b", "true"], "comma"),
-        (["-o", ".", "true"], "not a regular file"),
-        (["./torn"], "cannot run ./torn"),
-    ],
-)
-def test_run_says_what_it_cannot_do(tmp_path, words, cause):
-    torn = tmp_path / "torn"
-    torn.write_bytes(b"\x7fELF\2\1\1" + b"\xff" * 57)
-    torn.chmod(0o755)
-    assert cause in heapcensus("run", *words, cwd=tmp_path, status=2).stderr

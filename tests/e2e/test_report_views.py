@@ -19,7 +19,7 @@ READ_VIEW = """
 const all = (selector, read) => [...document.querySelectorAll(selector)].map(read);
 return [
   all("input, select", (node) => node.type === "checkbox" ? node.checked : node.value),
-  all("[aria-pressed]", (node) => node.ariaPressed),
+  all("[aria-pressed], th", (node) => node.ariaPressed ?? node.ariaSort),
   all("tr.row, .chip, .flame button", (node) => node.textContent),
   all("details", (node) => node.open),
   all("canvas", (node) => Chart.getChart(node)?.data.datasets.map((set) => set.data)),

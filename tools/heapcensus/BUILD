@@ -17,6 +17,7 @@ c_binary(
         "//lib/format",
         "//lib/ghc/export",
         "//lib/import",
+        "//lib/monitor",
         "//lib/profile",
         "//lib/query",
         "//lib/read",

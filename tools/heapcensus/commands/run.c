@@ -1,214 +1,157 @@
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/profile/profile.h"
-#include "lib/read/catalog.h"
 #include "lib/text/terminal.h"
-#include "tools/heapcensus/cli/command.h"
 #include "tools/heapcensus/cli/messages.h"
 #include "tools/heapcensus/ghc/ghc_preload.h"
+#include "tools/heapcensus/io/earlier_profile.h"
+#include "tools/heapcensus/io/output.h"
 #include "tools/heapcensus/io/run_files.h"
 #include "tools/heapcensus/launch/interpreters.h"
+#include "tools/heapcensus/launch/resident_watch.h"
+#include "tools/heapcensus/views/run_view.h"
 
-/* One run should be enough to name a leak, even in a short program, so it may
- * take up to twice as long. */
-static const char OUR_OPTIONS[] = "holders=on,budget=100%";
-static const char DEFAULT_OUT[] = "heapcensus.%p.census";
-static const char TOP_ROWS[] = "10";
+typedef struct recording {
+  run_names names;
+  int program_status; /* -1 if it could not be started. */
+  bool has_failed;
+  word_list files;
+} recording;
 
-/* The value of the last `out` in the user's options, which may hold some that
- * only their runtime knows. */
-static void append_users_out(hcen_buffer *pattern, const char *options) {
-  while (options) {
-    options += strspn(options, " ");
-    size_t length = strcspn(options, ",");
-    if (strncasecmp(options, "out=", 4) == 0) {
-      hcen_buffer_truncate(pattern, 0);
-      hcen_buffer_append(pattern, options + 4, length - 4);
-    }
-    options = options[length] ? options + length + 1 : NULL;
+/* An empty file, which any recorder that fails removes. The caller frees it. */
+static char *make_failure_flag(const char *path) {
+  char *name = temporary_name(path), *absolute = NULL;
+  int descriptor = name ? mkstemp(name) : -1;
+  if (descriptor >= 0) {
+    close(descriptor);
+    absolute = realpath(name, NULL);
   }
-}
-
-/* We fill in %p ourselves, as a wrapper script hides the recorder's id. */
-static void append_expanded(hcen_buffer *path, const char *pattern) {
-  for (const char *at = pattern; *at; at++) {
-    if (at[0] == '%' && at[1] == 'p') {
-      hcen_buffer_printf(path, "%d", getpid());
-      at++;
-    } else {
-      hcen_buffer_append(path, at, 1);
-      if (at[0] == '%' && at[1] == '%') at++;
-    }
+  if (!absolute || setenv("HEAPCENSUS_FAILED", absolute, 1) != 0) {
+    fail("cannot write %s: %s", path, strerror(errno));
+    if (descriptor >= 0) unlink(name);
+    free(absolute);
+    absolute = NULL;
   }
-}
-
-static void choose_path(hcen_buffer *path, const invocation *call) {
-  hcen_buffer pattern = {0};
-  if (flag_given(call, "output")) {
-    hcen_buffer_append_text(&pattern, flag_text(call, "output"));
-  } else {
-    append_users_out(&pattern, getenv("HEAPCENSUS"));
-  }
-  const char *given = hcen_buffer_text(&pattern);
-  /* The commands that read the file must not take it for a flag. */
-  if (given[0] == '-') hcen_buffer_append_text(path, "./");
-  append_expanded(path, *given ? given : DEFAULT_OUT);
-  hcen_buffer_free(&pattern);
-}
-
-static void append_literal(hcen_buffer *options, const char *path) {
-  for (; *path; path++) {
-    hcen_buffer_append(options, *path == '%' ? "%%" : path,
-                       *path == '%' ? 2 : 1);
-  }
-}
-
-/* The user's options follow ours, and so win. The path is absolute where the
- * options can spell that, in case a wrapper changes folder. */
-static bool set_options(const char *path) {
-  const char *users = getenv("HEAPCENSUS");
-  hcen_buffer options = {0};
-  hcen_buffer_printf(&options, "%s,%s,out=", OUR_OPTIONS, users ? users : "");
-  char folder[PATH_MAX];
-  if (path[0] != '/' && getcwd(folder, sizeof folder) && !strchr(folder, ',')) {
-    append_literal(&options, folder);
-    hcen_buffer_append_text(&options, "/");
-  }
-  append_literal(&options, path);
-  const char *text = hcen_buffer_text(&options);
-  bool is_set = !options.failed && setenv("HEAPCENSUS", text, 1) == 0;
-  hcen_buffer_free(&options);
-  return is_set;
-}
-
-static bool holds_something_else(const char *path) {
-  struct stat status;
-  if (stat(path, &status) != 0) return false;
-  hcen_profile *profile = hcen_profile_open(path, NULL, NULL);
-  bool is_census =
-      profile && strcmp(hcen_profile_format(profile), "census") == 0;
-  hcen_profile_close(profile);
-  return status.st_size > 0 && !is_census;
-}
-
-/* Zero if there is no such file. */
-static struct timespec change_time(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 ? status.st_mtim : (struct timespec){0};
+  free(name);
+  return absolute;
 }
 
 /* Returns the program's status, or -1. */
-static int record(const invocation *call) {
+static int run_program(const invocation *call, const run_names *names,
+                       resident_watch *watch) {
   ghc_preload preload;
   int status = -1;
-  if (begin_preload(&preload, call->operands[0])) {
+  bool is_ready = begin_preload(&preload, call->operands[0]);
+  begin_resident_watch(watch, names, call->operands[0]);
+  if (is_ready) {
     word_list line = {0};
     if (!prepare_interpreters(call->operands, &line)) line.failed = true;
-    status = supervise_program(
-        &line, flag_given(call, "json") ? STDERR_FILENO : STDOUT_FILENO);
+    int out = flag_given(call, "json") ? STDERR_FILENO : STDOUT_FILENO;
+    status = watch_program(&line, out, look_at_resident_size, watch);
     free_words(&line);
   }
   end_preload(&preload);
   return status;
 }
 
-/* A stack sampler records no heap. `top` reports any fault in the file. */
-static bool has_heap(const char *path) {
-  hcen_profile *profile = hcen_profile_open(path, NULL, NULL);
-  bool found = profile && hcen_profile_scan(profile, NULL) == HCEN_OK &&
-               hcen_catalog_find_series(hcen_profile_catalog(profile), "heap");
-  hcen_profile_close(profile);
-  return found;
-}
-
-#define INVOKE(chosen, ...) \
-  invoke(chosen, (char *const *)(const char *const[]){"", __VA_ARGS__, NULL})
-
-static int print_findings(const invocation *call, const char *path) {
-  bool can_leak = has_heap(path);
-  if (flag_given(call, "json")) {
-    return INVOKE(can_leak ? &leaks_command : &top_command, path, "--json");
+static void list_profiles(recording *run) {
+  struct stat facts;
+  if (stat(run->names.path, &facts) == 0 && facts.st_size > 0) {
+    ADD_WORDS(&run->files, run->names.path);
   }
-  putchar('\n');
-  int status = INVOKE(&top_command, path, "--limit", TOP_ROWS);
-  if (status == STATUS_ERROR || !can_leak) return status;
-  putchar('\n');
-  return INVOKE(&leaks_command, path);
+  add_files_of_run(&run->files, run->names.path, run->names.id);
 }
 
-static int record_and_print(const invocation *call, const char *path) {
-  const char *program = call->operands[0];
-  struct timespec before = change_time(path);
-  int program_status = record(call);
-  if (program_status < 0) return STATUS_ERROR;
+static void warn_of_no_adapter(const char *program) {
+  print_warning(
+      "%s %s, so only the resident size of its largest process was recorded%s",
+      program,
+      is_interpreted(program) ? "did not load the adapter" : "has no adapter",
+      is_interpreted(program)
+          ? "; was it told to ignore the environment?"
+          : "; a Haskell program needs `heapcensus ghc`, `heapcensus cabal` or "
+            "-dynamic");
+}
 
-  struct timespec after = change_time(path);
-  int status;
-  if (after.tv_sec == before.tv_sec && after.tv_nsec == before.tv_nsec) {
-    status = fail(
-        "%s recorded nothing in %s. If it gave no reason, it may lack an "
-        "adapter: a Haskell program needs `heapcensus ghc`, the Cabal package "
-        "or -dynamic",
-        program, path);
+static void record(const invocation *call, recording *run) {
+  char *failure_flag = make_failure_flag(run->names.path);
+  if (!failure_flag) return;
+  resident_watch watch;
+  run->program_status = run_program(call, &run->names, &watch);
+  run->has_failed = unlink(failure_flag) != 0;
+  free(failure_flag);
+  struct stat facts;
+  bool has_adapter = stat(run->names.path, &facts) == 0 && facts.st_size > 0;
+  /* The resident size must not stand in for a recording that failed. */
+  bool wants_size =
+      run->program_status >= 0 && !has_adapter && !run->has_failed;
+  if (end_resident_watch(&watch, wants_size) != STATUS_DONE) {
+    run->has_failed = true;
+  } else if (wants_size) {
+    warn_of_no_adapter(call->operands[0]);
+  }
+  list_profiles(run);
+}
+
+static int print_results(const invocation *call, const recording *run) {
+  if (run->files.failed) return fail_memory();
+  if (!run->files.count) return STATUS_ERROR;
+  int status = print_run(&run->files, flag_given(call, "json"));
+  fflush(stdout);
+  fputc('\n', stderr);
+  if (run->files.count == 1) {
+    hcen_print(stderr, HCEN_DIM, "The profile is in %s\n", run->files.words[0]);
   } else {
-    status = print_findings(call, path);
-    fflush(stdout);
-    fputc('\n', stderr);
-    hcen_print(stderr, HCEN_DIM, "The profile is in %s\n", path);
+    hcen_print(stderr, HCEN_DIM, "The profiles are in %s and %zu beside it\n",
+               run->files.words[0], run->files.count - 1);
   }
-  if (program_status == 0) return status;
-  print_warning("%s ended with status %d", program, program_status);
-  return program_status;
+  return status;
 }
 
-/* The recorder would do this itself, under a name that we could not know. */
-static void step_aside_if_taken(hcen_buffer *path) {
-  const char *wanted = hcen_buffer_text(path);
-  bool locked = is_being_recorded(wanted);
-  if (!locked && !holds_something_else(wanted)) return;
-  int length = (int)path->length;
-  hcen_buffer_printf(path, ".%d.census", getpid());
-  const char *beside = hcen_buffer_text(path);
-  print_warning("%.*s %s; writing %s instead", length, beside,
-                locked ? "is in use by another recorder"
-                       : "holds something other than a census",
-                beside);
-}
-
-static int run_with_path(const invocation *call, hcen_buffer *chosen) {
-  const char *path = hcen_buffer_text(chosen);
-  if (strchr(path, ',')) {
-    return fail("%s: HEAPCENSUS cannot name a file that has a comma", path);
+static int conclude(const invocation *call, const recording *run) {
+  if (run->program_status < 0) return STATUS_ERROR;
+  int status = print_results(call, run);
+  if (run->has_failed) {
+    status = fail("%s; the first message from heapcensus above says why",
+                  run->files.count ? "a recording failed, and covers only part "
+                                     "of the run"
+                                   : "the run recorded nothing");
   }
-  struct stat status;
-  if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-    return fail("%s is not a regular file; choose another -o", path);
-  }
-  step_aside_if_taken(chosen);
-  path = hcen_buffer_text(chosen);
-  return !chosen->failed && set_options(path) ? record_and_print(call, path)
-                                              : fail_memory();
+  if (run->program_status == 0) return status;
+  print_warning("%s ended with status %d", call->operands[0],
+                run->program_status);
+  return run->program_status;
 }
 
 static int run_run(const invocation *call) {
-  hcen_buffer path = {0};
-  choose_path(&path, call);
-  int status = path.failed ? fail_memory() : run_with_path(call, &path);
-  hcen_buffer_free(&path);
+  recording run = {.program_status = -1};
+  earlier_profile earlier = {0};
+  int status = check_run_flags(call);
+  if (status == STATUS_DONE) status = choose_run_names(call, &run.names);
+  if (status == STATUS_DONE) status = make_way(run.names.path, &earlier);
+  if (status == STATUS_DONE) status = set_run_options(call, &run.names);
+  if (status == STATUS_DONE) {
+    record(call, &run);
+    status = conclude(call, &run);
+  }
+  settle_earlier_profile(&earlier, flag_given(call, "output") &&
+                                       run.files.count && !run.has_failed);
+  free_words(&run.files);
   return status;
 }
 
 static const flag flags[] = {
     {"output", FLAG_TEXT, "FILE",
      "keep the profile here (default heapcensus.PID.census)", 'o'},
+    {"allocations", FLAG_SWITCH, NULL,
+     "also sample what is allocated, and print the top lines", 0},
+    {"sample", FLAG_TEXT, "TIME",
+     "also sample stacks this often, and print the top lines", 0},
+    {"data", FLAG_SWITCH, NULL, "record arguments and keys too", 0},
     {"json", FLAG_SWITCH, NULL,
      "print the findings as JSON, and the program's output on standard error",
      0},
@@ -219,15 +162,16 @@ const command run_command = {
     .summary = "run a program with recording on, then print the findings",
     .operands = "-- PROGRAM [ARGS...]",
     .description =
-        "Runs a program whose runtime reads HEAPCENSUS, with holders on, and\n"
-        "prints `top` and `leaks`, after Ctrl-C too. It may run up to twice "
-        "as\n"
-        "long; options in HEAPCENSUS override that. A Haskell program built\n"
-        "with -dynamic needs no adapter of its own. If the program fails, the\n"
-        "exit status is the program's.\n",
+        "Records each process of a program, with holders on, and prints `top`\n"
+        "and `leaks`, after Ctrl-C too. Lua, Guile, Python and Haskell built\n"
+        "with -dynamic need no change; any program has its resident size\n"
+        "recorded. It may run up to twice as long; options in HEAPCENSUS\n"
+        "override that. The exit status is the program's if that fails, and\n"
+        "otherwise 2 if a recording did.\n",
     .examples =
         "heapcensus run -- ./Main input.txt\n"
-        "heapcensus run -o before.census -- ./Main\n"
+        "heapcensus run -o before.census -- lua5.4 server.lua\n"
+        "heapcensus run --allocations --sample 1ms -- ./Main\n"
         "HEAPCENSUS=budget=10% heapcensus run -- ./server\n",
     .flags = flags,
     .least_operands = 1,

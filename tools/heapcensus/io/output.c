@@ -7,8 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/record/naming.h"
 #include "tools/heapcensus/cli/messages.h"
 #include "tools/heapcensus/io/file_kinds.h"
+#include "tools/heapcensus/io/run_files.h"
 
 static const char *volatile unfinished_file;
 
@@ -60,8 +62,7 @@ static mode_t mode_of_new_files(void) {
   return 0666 & ~mask;
 }
 
-/* Beside the destination, since a rename cannot cross file systems. */
-static char *temporary_name(const char *destination) {
+char *temporary_name(const char *destination) {
   const char *slash = strrchr(destination, '/');
   int folder_length = slash ? (int)(slash - destination) + 1 : 0;
   char *name;
@@ -117,6 +118,10 @@ bool open_output(output *out, const invocation *call, const char *path,
         path, kind);
     return false;
   }
+  if (!standard && exists && S_ISREG(old.st_mode) && is_being_recorded(path)) {
+    fail("%s: a recorder is writing it; choose another name", path);
+    return false;
+  }
   /* A file-size limit must be a failed write, not a sudden death. */
   signal(SIGXFSZ, SIG_IGN);
   if (standard) {
@@ -125,6 +130,8 @@ bool open_output(output *out, const invocation *call, const char *path,
     out->file = fopen(path, "wb");
   } else {
     out->file = open_temporary(out, path, exists ? &old : NULL);
+    out->keeps_earlier =
+        exists && old.st_size > 0 && strcmp(kind, "census") == 0;
   }
   if (out->file) return true;
   fail("%s: cannot write: %s", path, strerror(errno));
@@ -137,6 +144,11 @@ int close_output(output *out, int status) {
   bool written = fflush(out->file) == 0 && !ferror(out->file);
   int cause = errno;
   if (fclose(out->file) != 0 && written) {
+    written = false;
+    cause = errno;
+  }
+  if (status == STATUS_DONE && written && out->keeps_earlier &&
+      hcen_move_aside(out->destination, NULL) != HCEN_OK) {
     written = false;
     cause = errno;
   }

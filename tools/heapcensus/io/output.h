@@ -14,6 +14,7 @@ typedef struct output {
   const char *name; /* For messages. */
   char *temporary;  /* NULL if we write in place, as to a pipe. */
   char *destination;
+  bool keeps_earlier; /* A profile is moved aside, not replaced. */
 } output;
 
 /* NULL or "-" is standard output. Refuses a file that the command reads, and
@@ -31,5 +32,9 @@ int close_output(output *out, int status);
 hcen_json begin_json(void);
 int finish_json(hcen_json *json);
 int finish_table(hcen_table *table);
+
+/* A pattern for mkstemp, beside the destination since a rename cannot cross
+ * file systems. The caller frees it. NULL without memory. */
+char *temporary_name(const char *destination);
 
 #endif

@@ -1,5 +1,6 @@
 #include "tools/heapcensus/io/profiles.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,6 +13,10 @@ static void on_progress(void *context, uint64_t done, uint64_t total) {
 
 void relay_warning(void *context, const char *message) {
   (void)context;
+  /* `run` reads a profile for each thing that it prints. */
+  static char last[sizeof(hcen_error)];
+  if (strcmp(message, last) == 0) return;
+  snprintf(last, sizeof last, "%s", message);
   print_warning("%s", message);
 }
 
