@@ -13,6 +13,7 @@ c_binary(
     name = "scheme",
     srcs = [
         "profiler/census.c",
+        "profiler/edges.c",
         "profiler/holders.c",
         "profiler/identities.c",
         "profiler/parts.h",
@@ -22,6 +23,7 @@ c_binary(
     copts = COPTS,
     deps = [
         ":interpreter",
+        "//:monitor",
         "//:record",
         "//:sampler",
     ],

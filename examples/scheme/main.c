@@ -79,16 +79,6 @@ static void define_command_line(char **program) {
   define_in_library("%command-line", words.list);
 }
 
-static void start_profiler(char **program) {
-  text_buffer job = {0};
-  for (char **word = program; *word; word++) {
-    if (word > program) text_add_char(&job, ' ');
-    text_add(&job, *word, strlen(*word));
-  }
-  profiler_start(job.items);
-  free(job.items);
-}
-
 int main(int count, char **words) {
   settings chosen = parse_arguments(words + (count > 0));
   setlocale(LC_CTYPE, "C.UTF-8"); /* For the classes of characters. */
@@ -98,8 +88,8 @@ int main(int count, char **words) {
   load_library();
   define_command_line(chosen.program);
   port_state *source = port_of(open_source(*chosen.program));
-  heap.stress = chosen.stress;
-  start_profiler(chosen.program);
+  if (chosen.stress) heap_begin_stress();
+  profiler_start(*chosen.program);
   for (value form; (form = read_datum(source)) != END_OF_FILE;) {
     run(compile(form, PROGRAM, true));
   }

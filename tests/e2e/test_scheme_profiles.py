@@ -1,12 +1,13 @@
 """What examples/scheme records: stacks, heaps and holders."""
 
+import json
 import signal
 import subprocess
 from collections import Counter
 
 import pytest
 from example_scheme import SCHEME, line_of, scheme
-from harness import ROOT, frames, heapcensus_json, rows
+from harness import ROOT, frames, heapcensus_json, rows, run
 from schemes import SPLIT, assert_split, histograms, recorded_stacks
 
 BY_HAND = "sample=1000s,interval=1000s"
@@ -144,7 +145,7 @@ PLANTED = """
 
 def census_of_planted(folder, series, capture=""):
     source = PLANTED.replace("CAPTURE", capture)
-    live_bytes = int(scheme(folder, source, options=f"{BY_HAND},holders=on").stdout)
+    live_bytes = int(scheme(folder, source, options="periodic=off,holders=on").stdout)
     census = frames(folder / "run.census", series)[0]
     assert sum(row["bytes"] for row in census) == live_bytes
     assert not {"(unattributed)", "(overflow)"} & {row["name"] for row in census}
@@ -265,3 +266,131 @@ def test_a_program_runs_on_when_nothing_is_recorded(tmp_path, options, complaint
     result = scheme(tmp_path, source, options=options)
     assert (result.stdout, len(result.stderr.splitlines())) == ("5", complaints)
     assert [file.name for file in tmp_path.iterdir()] == ["main.scm"]
+
+
+NESTED = """
+(define-record-type room (make-room name members) room?
+  (name room-name) (members room-members))
+(define-record-type wide (make-wide last) wide? (a a) (b b) (c c) (d d) (e e) (f f)
+  (g g) (h h) (last last))
+(define (keeper unused)
+  (let ((history (make-bytevector 3000)))
+    (lambda () history)))
+(define lobby (make-room (make-bytevector 1000) (list (keeper 0))))
+(define spare (make-wide (make-bytevector 2000)))
+(define guests (room-members lobby))
+"""
+
+
+@pytest.mark.parametrize("census", ["(heap-census)", ""])
+def test_chains_name_fields_and_variables_and_second_holders(tmp_path, census):
+    scheme(tmp_path, NESTED + census, options=f"{BY_HAND},holders=on")
+    holders = frames(tmp_path / "run.census", "holders")[0]
+    chains = {r["bytes"]: r["stack"] for r in holders if r["name"] == "bytevector"}
+    assert chains == {
+        1008: ["lobby", "room", "room.name"],
+        2008: ["spare", "wide", "wide.last"],
+        3008: ["lobby", "room", "room.members", "lambda in keeper", "history"],
+    }
+    shared = frames(tmp_path / "run.census", "shared")[0]
+    (guests,) = (row for row in shared if "guests" in json.dumps(row))
+    closure, pair = 24, 24
+    assert guests["bytes"] >= 3008 + closure + pair
+
+
+def test_a_leak_in_a_field_is_named_by_the_field(tmp_path):
+    source = """(define-record-type env (make-env pages log) env?
+      (pages pages) (log log set-log!))
+    (define app (make-env (iota 50000) '()))
+    (do ((round 0 (+ round 1))) ((= round 40))
+      (do ((i 0 (+ i 1))) ((= i 100))
+        (set-log! app (cons (make-string 200) (log app))))
+      (heap-census))"""
+    scheme(tmp_path, source, options=f"{BY_HAND},holders=on")
+    (suspect,) = heapcensus_json("leaks", tmp_path / "run.census")["suspects"]
+    assert "env.log" in suspect["name"]
+
+
+def by_line(census):
+    return {(row["name"], row.get("line")): row["bytes"] for row in census}
+
+
+@pytest.mark.parametrize("way", ["snapshots=off", "snapshots=on,holders=on"])
+def test_a_census_with_no_collection_equals_one_after_a_collection(tmp_path, way):
+    source = PLANTED.replace("CAPTURE", "").replace("(write (heap-census))", "END")
+    scheme(tmp_path, source.replace("END", "(emergency-exit)"), options=way)
+    traced = frames(tmp_path / "run.census")[-1]
+    scheme(tmp_path, source.replace("END", "(heap-census)"), options="periodic=off")
+    (collected,) = frames(tmp_path / "run.census")
+
+    def data(census):
+        kinds = ("record", "pair", "closure")
+        return by_line(row for row in census if row["kind"] in kinds)
+
+    assert data(traced) == data(collected)
+    assert data(traced)["point", line_of("(make-point i i)", PLANTED)] == 3200000
+
+
+GARBAGE = """
+(define (seventy) (make-bytevector 69992) 0)
+(define (twenty) (do ((i 0 (+ i 1))) ((= i 625)) (vector i i i)))
+(define (ten depth) (if (= depth 0) (length (iota 416)) (+ 1 (ten (- depth 1)))))
+(define (slow n) (if (> n 0) (slow (- n 1))))
+(do ((round 0 (+ round 1))) ((= round 1500))
+  (seventy) (twenty) (ten 300) (slow 1000))
+"""
+
+
+def test_a_split_of_allocation_comes_back_and_adds_up(tmp_path):
+    scheme(tmp_path, GARBAGE, options="allocations=on")
+    allocated = Counter()
+    for row in rows(tmp_path / "run.census", "allocations"):
+        allocated[row["stack"][-1]] += row["allocated_bytes"]
+    total = sum(allocated.values())
+    shares = [100 * allocated[name] / total for name in ("seventy", "twenty", "ten")]
+    assert shares == pytest.approx([70, 20, 10], abs=3)
+    assert total == pytest.approx(1500 * 100000, rel=0.02)
+    counted = rows(tmp_path / "run.census", "gc")[-1]["allocated_bytes"]
+    assert total == pytest.approx(counted, rel=0.02)
+
+
+def test_allocations_are_sampled_under_stress_too(tmp_path):
+    source = "(do ((i 0 (+ i 1))) ((= i 300)) (make-bytevector 32760))"
+    scheme(tmp_path, source, "--gc-stress", options=f"{BY_HAND},allocations=on")
+    found = rows(tmp_path / "run.census", "allocations")
+    total = sum(row["allocated_bytes"] for row in found)
+    assert total == pytest.approx(300 * 32768, abs=2 * 65536)
+
+
+SECRETS = """
+(define (secret prefix) (string->symbol (string-append prefix (cadr (command-line)))))
+(define (run form) (eval form (interaction-environment)))
+(define table (list (cons (secret "key") (get-environment-variable "TOKEN"))))
+(run `(define ,(secret "global") (make-vector 100)))
+(run `(define-record-type ,(secret "type") (make-it ,(secret "field")) it?
+        (,(secret "field") get)))
+(define it (run '(make-it (make-vector 100))))
+(define closure (run `(let ((,(secret "v") (list 1))) (lambda () ,(secret "v")))))
+(sample-stack)
+"""
+
+
+@pytest.mark.parametrize("data", ["off", "on"])
+def test_names_that_are_data_are_recorded_only_if_asked_for(tmp_path, data):
+    (tmp_path / "main.scm").write_text(SECRETS)
+    options = f"out=run.census,holders=on,allocations=on,data={data}"
+    env = {"HEAPCENSUS": options, "TOKEN": "hunter2"}
+    run(SCHEME, "main.scm", "hunter2", cwd=tmp_path, env=env)
+    recorded = (tmp_path / "run.census").read_bytes()
+    if data == "off":
+        assert b"hunter2" not in recorded
+    else:
+        assert b"globalhunter2" in recorded and b"typehunter2.fieldhunter2" in recorded
+
+
+def test_running_out_of_memory_finishes_the_profile(tmp_path):
+    source = "(let grow ((all '())) (grow (cons (make-vector 100) all)))"
+    scheme(tmp_path, source, "--heap-limit=32", options="holders=on", status=1)
+    assert heapcensus_json("info", tmp_path / "run.census", "--strict")["finished"]
+    peak = max(row["live_bytes"] for row in rows(tmp_path / "run.census", "gc"))
+    assert peak > 8 << 20

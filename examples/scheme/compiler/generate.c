@@ -213,9 +213,22 @@ static value emit_function(emitter *e) {
   return code;
 }
 
+static void name_captured(const emitter *e) {
+  if (!e->function->site || e->captured.count == 0) return;
+  slot_name *names = allocate_zeroed(e->captured.count * sizeof *names);
+  for (size_t i = 0; i < e->captured.count; i++) {
+    const variable *v = e->captured.items[i];
+    names[i] = (slot_name){symbol_number(strip_aliases(v->name)), v->site};
+  }
+  site_info *lambda = site_at(e->function->site);
+  lambda->captured = names;
+  lambda->captured_count = (uint32_t)e->captured.count;
+}
+
 static void emit_lambda(emitter *e, function *f) {
   emitter inner = {.function = f};
   emit_constant(e, emit_function(&inner));
+  name_captured(&inner);
   size_t count = inner.captured.count;
   for (size_t i = 0; i < count; i++) emit_location(e, inner.captured.items[i]);
   emit2(e, OP_CLOSURE, -(int64_t)count, CLOSURE_FIRST_CAPTURED + count,

@@ -37,6 +37,7 @@ variable *bind_variable(scope *in, value identifier) {
   while (*end) end = &(*end)->next;
   *end = tree_allocate(sizeof **end);
   **end = (variable){.name = identifier,
+                     .site = current_site,
                      .macro = FALSE,
                      .owner = in->function,
                      .is_ready = true};

@@ -11,6 +11,7 @@ typedef struct function function;
 typedef struct variable {
   struct variable *next; /* In its scope. */
   value name;
+  site_id site;
   value macro; /* FALSE for a true variable. */
   function *owner;
   function *self; /* The lambda that defines it, which need not capture it. */

@@ -1,5 +1,5 @@
-/* The heap census. A copying collector leaves its blocks packed with live
- * objects, which is just what the block walker wants. */
+/* The census after a collection. A copying collector leaves its blocks packed
+ * with live objects, which is just what the block walker wants. */
 #include "examples/scheme/profiler/parts.h"
 #include "examples/scheme/runtime/heap.h"
 #include "examples/scheme/runtime/memory.h"
@@ -15,7 +15,7 @@ static size_t size_of(void *context, const void *start, uint64_t identity,
   return bytes_of((value)start);
 }
 
-void count_heap(hcen_census *census) {
+void count_blocks(hcen_census *census) {
   static const hcen_layout layout = {
       .size = sizeof layout, .header_mask = IDENTITY_MASK, .size_of = size_of};
   static ARRAY(hcen_block) blocks;
@@ -24,5 +24,4 @@ void count_heap(hcen_census *census) {
     APPEND(blocks, ((hcen_block){b->start, b->used}));
   }
   hcen_add_blocks(census, &layout, blocks.items, blocks.count);
-  hcen_set_live_bytes(census, heap.live_bytes);
 }

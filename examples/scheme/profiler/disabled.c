@@ -2,14 +2,20 @@
  * measures what it costs to have it compiled in. */
 #include "examples/scheme/profiler/profiler.h"
 
-void profiler_start(const char *job) { (void)job; }
+void profiler_start(const char *script) { (void)script; }
 void profiler_stop(void) {}
-bool profiler_is_recording(void) { return false; }
+void profiler_abandon(void) {}
 void profiler_at_safe_point(void) {}
 void profiler_after_collection(void) {}
 void profiler_take_census(void) {}
 void profiler_marker(const char *text) { (void)text; }
 void profiler_take_sample(void) {}
+
+/* Only a heap under stress asks. */
+int64_t profiler_watch_allocation(size_t bytes) {
+  (void)bytes;
+  return 0;
+}
 
 void profiler_begin_sampling(uint64_t interval_ns, size_t floor) {
   (void)interval_ns;

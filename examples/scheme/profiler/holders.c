@@ -3,7 +3,6 @@
 #include "examples/scheme/profiler/parts.h"
 #include "examples/scheme/runtime/collector.h"
 #include "examples/scheme/runtime/heap.h"
-#include "examples/scheme/runtime/memory.h"
 #include "examples/scheme/runtime/stack.h"
 
 /* A long vector is given in slices, to keep the trace's queue short. */
@@ -25,12 +24,28 @@ static void visit(void *context, hcen_trace *visiting, const void *start,
     end = position + SLICE;
     hcen_trace_resume(visiting, (uint32_t)end);
   }
-  const void *children[SLICE];
-  size_t count = 0;
+  bool is_named = has_named_slots(header_of(v));
   for (size_t i = position; i < end; i++) {
-    if (is_object(slots(v)[i])) children[count++] = (const void *)slots(v)[i];
+    if (!is_object(slots(v)[i])) continue;
+    hcen_trace_edge(visiting, is_named ? slot_edge(header_of(v), i) : 0,
+                    (const void *)slots(v)[i]);
   }
-  hcen_trace_children(visiting, children, count);
+}
+
+/* A header says all there is to say, so the core can read small objects for
+ * itself. */
+static bool shape_of(void *context, const void *start, hcen_shape *shape) {
+  (void)context;
+  value v = (value)start;
+  if (values_in(v) > HCEN_SHAPE_POINTERS) return false;
+  shape->identity &= IDENTITY_MASK;
+  shape->bytes = bytes_of(v);
+  shape->first_pointer = 1;
+  shape->pointer_count = values_in(v);
+  for (size_t i = 0; i < shape->pointer_count; i++) {
+    shape->edges[i] = slot_edge(header_of(v), i);
+  }
+  return true;
 }
 
 /* Nobody thinks of a list's spine or a variable's box as a holder. */
@@ -55,16 +70,22 @@ static void trace_globals(void) {
   }
 }
 
-/* Outer frames go first, so that none is taken to hold its caller. */
+/* Outer frames go first, so that none is taken to hold its caller. Without room
+ * for that, the library's root still reaches them all. */
 static void trace_saved_frames(void) {
-  static ARRAY(value) saved;
-  for (value v = stack.saved; v != NIL; v = slots(v)[SAVED_CALLER]) {
-    APPEND(saved, v);
+  if (stack.saved == NIL) return;
+  size_t depth = (size_t)fixnum_value(slots(stack.saved)[SAVED_DEPTH]);
+  hcen_allocator memory = hcen_monitor_allocator(monitor);
+  value *saved = memory.resize(memory.context, NULL, 0, depth * sizeof *saved);
+  if (!saved) return;
+  value frame = stack.saved;
+  for (size_t i = 0; i < depth; i++, frame = slots(frame)[SAVED_CALLER]) {
+    saved[i] = frame;
   }
-  while (saved.count > 0) {
-    value frame = saved.items[--saved.count];
-    trace_root(frame_root(site_of(frame)), frame);
+  for (size_t i = depth; i-- > 0;) {
+    trace_root(frame_root(site_of(saved[i])), saved[i]);
   }
+  memory.resize(memory.context, saved, depth * sizeof *saved, 0);
 }
 
 static void trace_frames(void) {
@@ -79,19 +100,24 @@ static void trace_frames(void) {
 
 static void trace_library_root(value *root) { trace_root(LIBRARY_ROOT, *root); }
 
-/* The first root to reach an object claims it, so the best named go first. */
-void count_holders(hcen_census *census, hcen_domain *identities) {
+void trace_heap(hcen_census *census, hcen_census *also) {
+  static const hcen_shapes shapes = {
+      .size = sizeof shapes, .shape_of = shape_of, .immediate_mask = TAG_MASK};
   hcen_trace_config config = {
       .size = sizeof config,
-      .domain = identities,
       .visit = visit,
       .is_holder = is_holder,
-      .memory_limit = LEAST_MEMORY + heap.live_bytes / 8};
+      .memory_limit = LEAST_MEMORY + heap.block_bytes / 8,
+      .shared = true,
+      .heap = also,
+      .shapes = &shapes};
   trace = hcen_trace_begin(census, &config);
-  trace_globals();
-  trace_saved_frames();
-  trace_frames();
-  visit_roots(trace_library_root);
+  /* The first root to reach an object claims it, so the best named go first. */
+  do {
+    trace_globals();
+    trace_saved_frames();
+    trace_frames();
+    visit_roots(trace_library_root);
+  } while (hcen_trace_again(trace));
   hcen_trace_end(trace);
-  hcen_set_live_bytes(census, heap.live_bytes);
 }

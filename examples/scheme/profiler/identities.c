@@ -12,7 +12,16 @@ uint64_t frame_root(site_id site) {
   return (uint64_t)site << ROOT_SHIFT | FRAME_TAG;
 }
 
+const char *shown_symbol(uint32_t number) {
+  value name = numbered_symbol(number);
+  return library_global(name)->is_in_source ||
+                 hcen_monitor_options(monitor)->data
+             ? symbol_name(name)
+             : "[*]";
+}
+
 static void describe_site(hcen_provenance *out, site_id site) {
+  hcen_provenance_set(out, "origin", site == NO_SITE ? "library" : "user");
   if (site == NO_SITE) {
     hcen_provenance_set(out, "module", "library");
     return;
@@ -32,9 +41,17 @@ static void describe(hcen_provenance *out, const char *kind, const char *name,
   describe_site(out, site);
 }
 
+static const char *object_role(object_type type) {
+  if (type == TYPE_PAIR || type == TYPE_VECTOR) return "spine";
+  return type == TYPE_FRAME ? "frame" : NULL;
+}
+
 static void describe_object(hcen_provenance *out, object_type type,
                             site_id site) {
-  const char *name = type >= TYPE_RECORD ? record_name(type) : type_name(type);
+  const char *name = type >= TYPE_RECORD
+                         ? shown_symbol(record_kind_of(type)->name)
+                         : type_name(type);
+  hcen_provenance_set(out, "role", object_role(type));
   hcen_provenance_set(out, "type", name);
   if (type == TYPE_CLOSURE && site != NO_SITE && site_at(site)->is_lambda) {
     describe(out, type_name(type), lambda_name(site).text, site);
@@ -43,26 +60,22 @@ static void describe_object(hcen_provenance *out, object_type type,
   }
 }
 
-static hcen_lookup describe_identity(void *context, uint64_t identity,
-                                     hcen_provenance *out) {
+hcen_lookup describe_identity(void *context, uint64_t identity,
+                              hcen_provenance *out) {
   (void)context;
   uint32_t root = (uint32_t)(identity >> ROOT_SHIFT);
   if (identity % 2 == 1) {
     describe_object(out, header_type(identity), header_site(identity));
   } else if ((identity & ROOT_TAG_MASK) == GLOBAL_TAG) {
-    describe(out, "global", symbol_name(global_name(root)),
+    describe(out, "global", shown_symbol(symbol_number(global_name(root))),
              globals[root].definition);
+    hcen_provenance_set(out, "role", "variable");
   } else if ((identity & ROOT_TAG_MASK) == FRAME_TAG && root != NO_SITE) {
     describe(out, "frame", site_procedure(root).text, root);
+    hcen_provenance_set(out, "role", "frame");
   } else {
     describe(out, "root", "library", NO_SITE);
+    hcen_provenance_set(out, "role", "root");
   }
   return HCEN_FOUND;
-}
-
-hcen_domain *declare_identities(hcen_recorder *recorder) {
-  hcen_domain_config config = {.size = sizeof config,
-                               .name = "allocation-site",
-                               .describe = describe_identity};
-  return hcen_declare_domain(recorder, &config);
 }

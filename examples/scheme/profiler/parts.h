@@ -3,7 +3,10 @@
 #define SCHEME_PROFILER_PARTS_H
 
 #include "examples/scheme/runtime/symbols.h"
-#include "heapcensus/record.h"
+#include "heapcensus/monitor.h"
+
+/* NULL when nothing is recorded, which every hcen_ call accepts. */
+extern hcen_monitor *monitor;
 
 /* ---- identities.c ---- */
 
@@ -15,17 +18,36 @@ enum { LIBRARY_ROOT = 0 };
 uint64_t global_root(global_id global);
 uint64_t frame_root(site_id site);
 
-hcen_domain *declare_identities(hcen_recorder *recorder);
+/* A symbol that the program made or read may be its user's data. */
+const char *shown_symbol(uint32_t number);
 
-/* ---- census.c and holders.c: both need a heap that was just collected ---- */
+hcen_lookup describe_identity(void *context, uint64_t identity,
+                              hcen_provenance *out);
 
-void count_heap(hcen_census *census);
-void count_holders(hcen_census *census, hcen_domain *identities);
+/* ---- edges.c ---- */
+
+bool has_named_slots(uintptr_t header);
+
+/* The field or variable that a slot of such an object is, or zero. */
+uint64_t slot_edge(uintptr_t header, size_t slot);
+
+/* ---- census.c ---- */
+
+/* For a heap that was just collected. */
+void count_blocks(hcen_census *census);
+
+/* ---- holders.c ---- */
+
+/* Counts what the roots reach into `census`, and into `also` if it is not NULL.
+ * It takes no lock and calls no malloc, so it is fit for a snapshot. */
+void trace_heap(hcen_census *census, hcen_census *also);
 
 /* ---- stacks.c ---- */
 
-/* Samples the whole run into the recorder. */
-void stacks_start(hcen_recorder *recorder, const hcen_options *options);
+extern const hcen_sampler_config stacks_config;
+
+/* Shares the monitor's sampler, if there is a monitor. */
+void stacks_start(void);
 void stacks_stop(void);
 
 /* Takes the sample that the timer asked for, if it did. */

@@ -8,15 +8,15 @@
 #include <stdint.h>
 
 /* Begins a recording, if the HEAPCENSUS variable asks for one. */
-void profiler_start(const char *job);
+void profiler_start(const char *script);
 
-/* Closes the recording. It does not look at the heap. */
+/* At a safe point: takes the last census and closes the recording. */
 void profiler_stop(void);
 
-bool profiler_is_recording(void);
+/* Closes the recording without looking at the heap. */
+void profiler_abandon(void);
 
-/* Takes a sample if the timer has asked for one, and asks for a collection if
- * a census is due. */
+/* Takes a sample if the timer has asked for one, and does what else is due. */
 void profiler_at_safe_point(void);
 
 /* Takes a census if one is due. */
@@ -24,6 +24,10 @@ void profiler_after_collection(void);
 
 /* Takes one now. Nothing may have been allocated since the last collection. */
 void profiler_take_census(void);
+
+/* Is given the allocation that ends the heap's `unwatched_bytes`, and returns
+ * how many more may pass: none, if the heap is under stress. */
+int64_t profiler_watch_allocation(size_t bytes);
 
 void profiler_marker(const char *text);
 

@@ -41,10 +41,7 @@ static void scan_copies(void) {
 /* Returns the old blocks. */
 static block *begin_new_space(void) {
   block *old = heap.first;
-  for (const block *b = old; b; b = b->next) {
-    heap.allocated_bytes += (uint64_t)(b->used - b->start);
-  }
-  heap.allocated_bytes -= heap.live_bytes;
+  heap.allocated_bytes += heap_used_bytes() - heap.live_bytes;
   heap.first = heap.last = NULL;
   heap.block_bytes = heap.live_bytes = 0;
   heap_add_block(0);

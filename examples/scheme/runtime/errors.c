@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "examples/scheme/profiler/profiler.h"
-#include "examples/scheme/runtime/collector.h"
 #include "examples/scheme/runtime/objects.h"
 #include "examples/scheme/runtime/printer.h"
 #include "examples/scheme/runtime/stack.h"
@@ -109,15 +108,11 @@ void fatal(const char *format, ...) {
   vfprintf(stderr, format, arguments);
   va_end(arguments);
   fputc('\n', stderr);
-  profiler_stop();
+  profiler_abandon();
   exit(EXIT_FAILURE);
 }
 
 void finish(int status) {
-  if (profiler_is_recording()) {
-    collect();
-    profiler_take_census();
-  }
   profiler_stop();
   if (fflush(NULL) != 0 || ferror(stdout)) {
     fputs("error: some output could not be written\n", stderr);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "examples/scheme/profiler/profiler.h"
 #include "examples/scheme/runtime/errors.h"
 #include "examples/scheme/runtime/safe_point.h"
 
@@ -12,7 +13,6 @@ struct heap heap;
 
 /* Emptied blocks of the usual size, kept to save the cost of fresh pages. */
 static block *spares;
-static size_t spare_bytes;
 
 static size_t capacity_of(const block *b) {
   return (size_t)(b->end - b->start);
@@ -21,7 +21,7 @@ static size_t capacity_of(const block *b) {
 static block *take_spare(void) {
   block *spare = spares;
   spares = spare->next;
-  spare_bytes -= BLOCK_BYTES;
+  heap.spare_bytes -= BLOCK_BYTES;
   return spare;
 }
 
@@ -54,18 +54,32 @@ void heap_release(block *blocks) {
     if (capacity_of(emptied) == BLOCK_BYTES) {
       emptied->next = spares;
       spares = emptied;
-      spare_bytes += BLOCK_BYTES;
+      heap.spare_bytes += BLOCK_BYTES;
     } else {
       free(emptied);
     }
   }
-  while (spare_bytes > heap.collect_at) free(take_spare());
+  while (heap.spare_bytes > heap.collect_at) free(take_spare());
 }
 
 void heap_start(size_t limit) {
   heap.limit = limit;
+  heap.unwatched_bytes = INT64_MAX;
   heap.collect_at = limit / 2 < LEAST_GROWTH ? limit / 2 : LEAST_GROWTH;
   heap_add_block(0);
+}
+
+void heap_begin_stress(void) {
+  heap.stress = true;
+  heap.unwatched_bytes = 0;
+}
+
+size_t heap_used_bytes(void) {
+  size_t bytes = 0;
+  for (const block *b = heap.first; b; b = b->next) {
+    bytes += (size_t)(b->used - b->start);
+  }
+  return bytes;
 }
 
 void heap_want_collection(void) {
@@ -86,6 +100,9 @@ void heap_prepare(size_t length, size_t bytes) {
     if (heap.block_bytes + bytes > heap.limit) heap_exhausted();
     heap_add_block(bytes);
     request_safe_point(); /* A census may be due. */
+  }
+  if (heap.unwatched_bytes < 0) {
+    heap.unwatched_bytes = profiler_watch_allocation(bytes);
   }
   if (heap.stress || heap.block_bytes >= heap.collect_at) {
     heap_want_collection();

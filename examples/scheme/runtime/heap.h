@@ -25,15 +25,23 @@ struct heap {
   size_t block_bytes;       /* The size of all blocks, */
   size_t collect_at;        /* at which a collection is asked for, */
   size_t limit;             /* and at which the program is stopped. */
+  size_t spare_bytes;       /* Emptied blocks that are kept. */
   size_t live_bytes;        /* What the last collection copied. */
   uint64_t allocated_bytes; /* From the start to the last collection. */
+  int64_t unwatched_bytes;  /* The allocation that passes this is looked at. */
   bool collection_wanted;
-  bool stress; /* Every allocation asks for a collection. */
+  bool stress;
 };
 
 extern struct heap heap;
 
 void heap_start(size_t limit);
+
+/* From now on, every allocation asks for a collection. */
+void heap_begin_stress(void);
+
+/* In objects, dead ones included. */
+size_t heap_used_bytes(void);
 
 /* Asks for a collection at the next safe point. */
 void heap_want_collection(void);
@@ -67,7 +75,8 @@ static inline object *heap_take(size_t bytes) {
  * the next safe point. */
 static inline value allocate(object_type type, size_t length) {
   size_t bytes = bytes_for(type, length);
-  if (length >= LENGTH_LIMIT || !heap_has_room(bytes) || heap.stress) {
+  if (length >= LENGTH_LIMIT || (heap.unwatched_bytes -= (int64_t)bytes) < 0 ||
+      !heap_has_room(bytes)) {
     heap_prepare(length, bytes);
   }
   object *made = heap_take(bytes);

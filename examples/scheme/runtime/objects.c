@@ -99,35 +99,42 @@ value make_bytevector(const void *bytes, size_t length) {
   return made;
 }
 
-/* A definition inside a procedure makes a new descriptor on each call. They
- * share one type number, and so one line of a census. */
-typedef struct record_kind {
-  uint32_t name;
-  size_t field_count;
-} record_kind;
-
 static ARRAY(record_kind) record_kinds;
 
-static size_t number_record_kind(record_kind kind) {
-  for (size_t i = 0; i < record_kinds.count; i++) {
-    record_kind known = record_kinds.items[i];
-    if (known.name == kind.name && known.field_count == kind.field_count) {
-      return TYPE_RECORD + i;
-    }
+static bool is_of_kind(value name, value fields, const record_kind *kind) {
+  bool is_same = kind->name == symbol_number(name) &&
+                 kind->field_count == length_of(fields);
+  for (size_t i = 0; is_same && i < kind->field_count; i++) {
+    is_same = kind->fields[i].symbol == symbol_number(slots(fields)[i]);
   }
-  size_t number = TYPE_RECORD + record_kinds.count;
+  return is_same;
+}
+
+static size_t number_record_kind(value name, value fields) {
+  for (size_t i = 0; i < record_kinds.count; i++) {
+    if (is_of_kind(name, fields, &record_kinds.items[i]))
+      return TYPE_RECORD + i;
+  }
+  size_t number = TYPE_RECORD + record_kinds.count, count = length_of(fields);
   if (number == TYPE_LIMIT) fail("too many record types");
-  APPEND(record_kinds, kind);
+  slot_name *names = count ? allocate_zeroed(count * sizeof *names) : NULL;
+  for (size_t i = 0; i < count; i++) {
+    names[i] = (slot_name){symbol_number(slots(fields)[i]), current_site};
+  }
+  APPEND(record_kinds, ((record_kind){symbol_number(name), count, names}));
   return number;
 }
 
 value make_record_type(value name, value fields) {
-  record_kind kind = {symbol_number(name), length_of(fields)};
-  value contents[] = {fixnum((int64_t)number_record_kind(kind)), fields};
+  value contents[] = {fixnum((int64_t)number_record_kind(name, fields)),
+                      fields};
   return make_object(TYPE_RECORD_TYPE, contents, RECORD_TYPE_SLOTS);
 }
 
+const record_kind *record_kind_of(object_type type) {
+  return &record_kinds.items[type - TYPE_RECORD];
+}
+
 const char *record_name(object_type type) {
-  uint32_t name = record_kinds.items[type - TYPE_RECORD].name;
-  return symbol_name(numbered_symbol(name));
+  return symbol_name(numbered_symbol(record_kind_of(type)->name));
 }

@@ -79,6 +79,15 @@ static inline object_type record_type_number(value descriptor) {
   return (object_type)fixnum_value(slots(descriptor)[RECORD_TYPE_NUMBER]);
 }
 
+/* A definition inside a procedure makes a new descriptor on each call. They
+ * share one type number, and so one line of a census. */
+typedef struct record_kind {
+  uint32_t name; /* A symbol's number. */
+  size_t field_count;
+  slot_name *fields;
+} record_kind;
+
+const record_kind *record_kind_of(object_type type);
 const char *record_name(object_type type);
 
 #endif

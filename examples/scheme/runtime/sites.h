@@ -20,6 +20,12 @@ typedef struct source_file {
   char *text;
 } source_file;
 
+/* A variable or a field. */
+typedef struct slot_name {
+  uint32_t symbol; /* Its number. */
+  site_id site;    /* Where it is bound or declared. */
+} slot_name;
+
 typedef struct site_info {
   const source_file *file;
   uint32_t start, end; /* The expression's bytes in the file. */
@@ -31,6 +37,8 @@ typedef struct site_info {
   bool is_loop; /* Made by a named `let` or by `do`. */
   bool is_named;
   uint32_t name; /* A symbol's number. */
+  uint32_t captured_count;
+  slot_name *captured; /* The variables that its closures hold. */
 } site_info;
 
 /* Where the program is now: new objects and errors are stamped with it. */

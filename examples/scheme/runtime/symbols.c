@@ -86,6 +86,7 @@ void define_in_library(const char *name, value contents) {
 void export_library(void) {
   for (size_t i = 0; i < symbols.count; i++) {
     value name = symbols.items[i];
+    library_global(name)->is_in_source = true;
     if (symbol_name(name)[0] == '%') continue;
     globals[global_named(name, PROGRAM)].contents =
         globals[global_named(name, LIBRARY)].contents;

@@ -35,6 +35,7 @@ typedef struct global_variable {
   value contents; /* UNDEFINED until it is defined. */
   site_id definition;
   bool has_shortcut; /* Compiled code assumes that it holds its primitive. */
+  bool is_in_source; /* Its symbol is part of the program, and not data. */
 } global_variable;
 
 /* By global_id. Making a symbol may move the array. */
@@ -47,6 +48,10 @@ static inline global_id global_named(value name, name_space space) {
 }
 static inline value global_name(global_id global) {
   return numbered_symbol(global / NAME_SPACES);
+}
+
+static inline global_variable *library_global(value name) {
+  return &globals[global_named(name, LIBRARY)];
 }
 
 value library_value(const char *name);

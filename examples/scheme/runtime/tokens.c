@@ -218,6 +218,10 @@ token next_token(port_state *port) {
     } else if (!is_space(first)) {
       token read = read_token(port, first, place);
       read.place.end = (uint32_t)port->position;
+      if (port->source && read.kind == TOKEN_ATOM &&
+          is(read.datum, TYPE_SYMBOL)) {
+        library_global(read.datum)->is_in_source = true;
+      }
       return read;
     }
   }
