@@ -47,7 +47,8 @@ typedef enum hcen_cause {
 
 /* The open frames of one census, which share a time. The monitor ends them,
  * and drops any but `heap` and `holders` that is left empty. The last three are
- * NULL unless a trace is due. docs/format.md has their columns. */
+ * NULL unless a trace is due, as after a signal even without holders=on.
+ * docs/format.md has their columns. */
 typedef struct hcen_frames {
   hcen_monitor *monitor;
   hcen_domain *domain; /* Of every identity and path in them. */

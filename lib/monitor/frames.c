@@ -46,7 +46,10 @@ bool hcen_frames_declare(hcen_monitor *monitor, const hcen_host *host) {
   if (!host->count) return true;
   monitor->heap = declare_by_path(monitor, "heap", host->heap_path);
   recorder->heap_series = monitor->heap;
-  if (!monitor->options.holders) return monitor->heap != NULL;
+  if (!hcen_host_has(monitor, HCEN_CAN_TRACE) ||
+      !(monitor->options.holders || monitor->options.signal)) {
+    return monitor->heap != NULL;
+  }
   monitor->holders = declare_by_path(monitor, "holders", "chain");
   monitor->origins = hcen_origins_series(monitor->domain);
   monitor->waste = declare_waste(monitor);

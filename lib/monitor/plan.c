@@ -61,7 +61,9 @@ static double expected_cost(const hcen_monitor *monitor, hcen_way way,
 hcen_plan hcen_plan_for(const hcen_monitor *monitor, hcen_cause cause,
                         bool collected) {
   hcen_plan plan = {.cause = cause,
-                    .traces = monitor->options.holders != 0,
+                    .traces = cause == HCEN_BY_SIGNAL
+                                  ? monitor->holders != NULL
+                                  : monitor->options.holders != 0,
                     .used_bytes = atomic_load(&monitor->used_bytes),
                     .retry_ns = NEVER};
   if (!monitor->host.count) return plan;

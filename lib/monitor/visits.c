@@ -300,7 +300,8 @@ void hcen_visit_last(hcen_monitor *monitor) {
   hcen_plan_census(monitor, false); /* Hears of a signal that has just come. */
   if ((is_periodic || monitor->owes_census) &&
       !hcen_host_has(monitor, HCEN_NO_LAST_CENSUS)) {
-    census_and_wait(&visit, HCEN_BY_END);
+    census_and_wait(&visit,
+                    monitor->owes_census ? monitor->owed_cause : HCEN_BY_END);
   }
   visit.wants_figures |= is_periodic;
   monitor->next_tending_ns = 0;

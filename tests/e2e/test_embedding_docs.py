@@ -2,7 +2,7 @@
 
 import pytest
 from harness import PREFIX, ROOT, heapcensus_json, rows, run
-from pages import code_blocks
+from pages import code_blocks, code_with
 
 GUIDE = "docs/adapter-guide.md"
 PAGES = ["README.md", GUIDE]
@@ -32,3 +32,22 @@ def test_a_program_records_a_census(block, tmp_path):
     run("./a.out", env={"HEAPCENSUS": "out=run.census"}, cwd=tmp_path)
     assert heapcensus_json("info", tmp_path / "run.census")["finished"]
     assert rows(tmp_path / "run.census")
+
+
+@pytest.mark.packaging
+def test_the_guide_builds_a_complete_adapter_in_under_100_lines(tmp_path):
+    adapter = code_with(GUIDE, "c", "hcen_monitor_open")
+    assert len(adapter.splitlines()) < 100
+    (tmp_path / "adapter.c").write_text(adapter)
+    example = ROOT / "examples/tiny-vm"
+    runtime = [file for file in example.glob("*.c") if file.name != "census.c"]
+    run(
+        *["cc", *FLAGS, "-D_GNU_SOURCE", f"-I{PREFIX}/include", f"-I{ROOT}"],
+        *["adapter.c", *runtime, PREFIX / "lib/libheapcensus.a", "-pthread"],
+        cwd=tmp_path,
+    )
+    options = {"HEAPCENSUS": "out=run.census,holders=on,interval=10ms"}
+    run("./a.out", example / "leak.tvm", env=options, cwd=tmp_path)
+    found = heapcensus_json("leaks", tmp_path / "run.census")
+    assert found["verdict"] == "leak"
+    assert found["suspects"][0]["name"].startswith("log")

@@ -1,4 +1,4 @@
-"""examples/tiny-vm, and the census that it takes while it marks."""
+"""examples/tiny-vm, and the adapter that the guide shows."""
 
 import pytest
 from harness import ROOT, frames, heapcensus_json, run
@@ -35,6 +35,17 @@ def test_leaks_finds_the_line_of_the_example(tmp_path):
     found = heapcensus_json("leaks", profile)
     assert found["verdict"] == "leak"
     assert found["suspects"][0]["sites"][0]["line"] == line_of("store entry")
+
+
+def test_holders_are_named_by_variable_and_field(tmp_path):
+    source = "push 1000 buffer push 0 pair store box  push 500 buffer store loose"
+    run_source(tmp_path, source, env={"HEAPCENSUS": "out=run.census,holders=on"})
+    last = frames(tmp_path / "run.census", "holders")[-1]
+    assert sorted((row["name"], "".join(row["stack"])) for row in last) == [
+        ("buffer", "box.head"),
+        ("buffer", "loose"),
+        ("pair", "box"),
+    ]
 
 
 def test_a_program_runs_unrecorded_without_the_variable(tmp_path):

@@ -120,7 +120,7 @@ TEST(Thread, ManyMayCallOneMonitor) {
 
 TEST(Signal, TakesACensusWithHoldersAlsoWhenPeriodicIsOff) {
   Runtime run;
-  run.Open("signal=USR1,periodic=off,holders=on,budget=1%");
+  run.Open("signal=USR1,periodic=off,budget=1%");
   run.live = 900 * kMegabyte;
   run.Poll();
   raise(SIGUSR1);
