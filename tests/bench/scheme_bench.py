@@ -1,4 +1,4 @@
-"""What sampling at 1 kHz, and recording that is off, cost the example Scheme.
+"""What sampling, `heapcensus run` and recording that is off cost the example Scheme.
 
 A virtual machine's speed drifts by far more than 2%, so whole runs cannot be
 compared. Instead one interpreter for each variant stays alive, and they take
@@ -15,6 +15,8 @@ errors and its collector need. The sampled runs take no heap census.
 
 "calls" is the Takeuchi function. "trees" allocates, 200 frames deep, and few of
 its stacks repeat.
+
+`heapcensus run` is timed whole, on the demo: the least CPU time of five runs.
 """
 
 import json
@@ -27,7 +29,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from measure import HEAPCENSUS, ROOT, built, report, scratch
+from measure import HEAPCENSUS, ROOT, built, cost, report, scratch
 
 PROGRAM = ROOT / "tests/bench/scheme/slices.scm"
 PROFILE = scratch("scheme") / "run.census"
@@ -76,13 +78,17 @@ def recorded_samples() -> int:
 
 
 def run_trial(scheme: Path, unprofiled: Path, work: str) -> Trial:
-    recording = f"out={PROFILE},sample=1ms,interval=1000s"
+    for earlier in PROFILE.parent.glob("*.census"):
+        earlier.unlink()
+    recording = f"out={PROFILE},sample=1ms,periodic=off"
+    by_bytes = f"out={PROFILE.with_stem('bytes')},sample=1h,periodic=off,allocations=on"
     variants = {
         "without": Interpreter(unprofiled, work, "plain"),
         "off": Interpreter(scheme, work, "plain"),
         "off again": Interpreter(scheme, work, "plain"),
         "histogram": Interpreter(scheme, work, "histogram"),
         "recording": Interpreter(scheme, work, "plain", recording),
+        "allocations": Interpreter(scheme, work, "plain", by_bytes),
     }
     try:
         for _ in range(SLICES):
@@ -120,6 +126,13 @@ def report_work(work: str, trials: list[Trial]) -> None:
             unit="%",
             detail=f"{low:+.2f} to {high:+.2f}; {hertz:.0f} Hz taken",
         )
+    middle, low, high = slowdown(trials, "allocations", "off")
+    report(
+        f"Scheme, {work}: slowdown from allocations=on",
+        middle,
+        unit="%",
+        detail=f"{low:+.2f} to {high:+.2f}",
+    )
     noise = max(map(abs, slowdown(trials, "off again", "off")))
     middle, low, high = slowdown(trials, "off", "without")
     report(
@@ -131,10 +144,27 @@ def report_work(work: str, trials: list[Trial]) -> None:
     )
 
 
+def report_run(scheme: Path) -> None:
+    plain = [scheme, ROOT / "examples/scheme/demo.scm"]
+    recorded = [HEAPCENSUS, "run", "-o", PROFILE, "--", *plain]
+    pairs = [
+        [cost(*command, stderr=subprocess.DEVNULL).cpu for command in (plain, recorded)]
+        for _ in range(5)
+    ]
+    alone, under_run = map(min, zip(*pairs))
+    report(
+        "Scheme, the demo: CPU time under `heapcensus run`",
+        under_run / alone,
+        at_most=2,
+        detail=f"{under_run:.2f} and {alone:.2f} s",
+    )
+
+
 def main() -> None:
     random.seed(1)
     scheme = built("//examples/scheme:scheme")
     unprofiled = built("//examples/scheme:unprofiled")
+    report_run(scheme)
     for work in ("calls", "trees"):
         report_work(work, [run_trial(scheme, unprofiled, work) for _ in range(TRIALS)])
 

@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 
 import pytest
+from example_scheme import scheme
 from harness import ROOT, heapcensus, heapcensus_json, rows, run
 
 GOLDEN = ROOT / "tests/golden/v1"
@@ -113,6 +114,7 @@ ROWS = {
     "killed": steps([1, 2], lambda t: 2),
     "optional-record": steps([1, 2], lambda t: 2),
 }
+RECORDED = {"release-ghc": "Main.Session", "release-lua": "_G.cache.sessions"}
 REFUSED = {"version-2": "format version 2", "required-record": "a later heapcensus"}
 
 
@@ -137,7 +139,15 @@ def comparable(found):
 
 
 def test_every_golden_file_has_expectations():
-    assert {file.stem for file in GOLDEN.glob("*.census")} == {*ROWS, *REFUSED}
+    names = {*ROWS, *RECORDED, *REFUSED}
+    assert {file.stem for file in GOLDEN.glob("*.census")} == names
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_a_real_recording_of_the_release_still_shows_its_leak(name):
+    found = heapcensus_json("leaks", golden(name))
+    assert found["verdict"] == "leak"
+    assert RECORDED[name] in found["suspects"][0]["name"]
 
 
 @pytest.mark.parametrize("name", ROWS)
@@ -266,7 +276,7 @@ def assert_readers_agree(file):
     return status
 
 
-@pytest.mark.parametrize("name", [*ROWS, *REFUSED])
+@pytest.mark.parametrize("name", [*ROWS, *RECORDED, *REFUSED])
 def test_the_second_reader_agrees_on_a_golden_file(name):
     assert_readers_agree(golden(name))
 
@@ -277,6 +287,19 @@ def test_the_second_reader_agrees_on_a_fresh_recording(tmp_path):
     run(vm, ROOT / "examples/tiny-vm/leak.tvm", env={"HEAPCENSUS": f"out={file}"})
     assert assert_readers_agree(file) == 0
     assert json.loads(run(sys.executable, READER, file).stdout)["frames"][-1]["rows"]
+
+
+def test_the_second_reader_finds_where_a_chain_was_folded(tmp_path):
+    source = """(define-record-type room (make-room door) #f (door door))
+    (define-record-type hall (make-hall stairs) #f (stairs stairs))
+    (define (storey above) (make-room (make-hall above)))
+    (define house (storey (storey (make-bytevector 800))))"""
+    scheme(tmp_path, source, options="holders=on")
+    contents = second["Census"]((tmp_path / "run.census").read_bytes()).contents()
+    names = {i["id"]: i["fields"]["name"] for i in contents["identities"]}
+    gaps = [([names[i] for i in g["path"]], g["flags"]) for g in contents["gaps"]]
+    assert not contents["damage"]
+    assert [gap for gap in gaps if gap[0][0] == "house"] == [(["house", "room"], 2)]
 
 
 def test_a_reader_can_start_at_any_sync_marker():

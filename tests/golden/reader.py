@@ -124,7 +124,7 @@ class Census:
         self.damage, self.finished, self.segments = [], False, 0
         self.pending = (None, None, [])  # frame number, series and rows so far
         self.next_frame = self.frames_written = 0
-        self.last_time = {}
+        self.last_time, self.gaps = {}, {}
         right = sum(a == b for a, b in zip(data, MAGIC))
         require(
             right >= 7 if data[7:] else 0 < right == len(data), "no census", Refused
@@ -221,6 +221,16 @@ class Census:
                 whole = False
         require(whole, "a number is not defined")
 
+    def read_gaps(self, p):
+        whole = True
+        while p.more():
+            number, flags = p.varint(), p.varint() & 7
+            if number and number in self.paths:
+                self.gaps[number] = self.gaps.get(number, 0) | flags
+            else:
+                whole = False
+        require(whole, "a number is not defined")
+
     def enter_frame(self, p):
         """Reads what ROWS and FRAME begin with; gives the frame's rows so far."""
         number = p.varint()
@@ -289,6 +299,7 @@ class Census:
         8: read_message,
         9: read_note,
         10: read_end,
+        11: read_gaps,
     }
 
     def contents(self):
@@ -297,6 +308,7 @@ class Census:
         return {
             **{name: list(getattr(self, name).values()) for name in tables},
             **{name: getattr(self, name) for name in rest.split()},
+            "gaps": [{"path": self.paths[n], "flags": f} for n, f in self.gaps.items()],
         }
 
 
