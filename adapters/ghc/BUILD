@@ -66,14 +66,6 @@ c_library(
 )
 
 c_library(
-    name = "pace",
-    srcs = ["attach/pace.c"],
-    hdrs = ["attach/pace.h"],
-    visibility = ["//tests:__subpackages__"],
-    deps = ["//:record"],
-)
-
-c_library(
     name = "elf_symbols",
     srcs = ["provenance/elf_symbols.c"],
     hdrs = ["provenance/elf_symbols.h"],

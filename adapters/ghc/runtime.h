@@ -11,8 +11,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* These make the scheduler start a major collection, and do so soon. A shared
- * runtime hides them, and their addresses are then NULL. */
+/* The first gives GHC's own heap profile a sample, and the second makes threads
+ * return to the scheduler. A shared runtime hides them, and their addresses are
+ * then NULL. */
 extern bool performHeapProfile __attribute__((weak));
 void interruptAllCapabilities(void) __attribute__((weak));
 
@@ -23,10 +24,14 @@ void interruptAllCapabilities(void) __attribute__((weak));
 #pragma weak CCS_PINNED
 #endif
 
-/* The linker can wrap the collector's own calls only in a static runtime. */
 static inline bool hcen_ghc_is_static(void) {
   return &performHeapProfile != NULL;
 }
+
+/* Whether the runtime's calls of its own functions reach our wrappers. They do
+ * not in a shared runtime, nor in a static one that was first linked into one
+ * object, so this is what was seen to happen as the runtime started. */
+bool hcen_ghc_is_wrapped(void);
 
 /* Whether the user has asked GHC for a heap profile too, as with +RTS -hT. */
 static inline bool hcen_ghc_profiles_itself(void) {

@@ -24,6 +24,8 @@ def suits_this_ghc(test):
     for marker in test.iter_markers("ghc_since"):
         if ghc_version() < marker.args:
             return False
+    if test.get_closest_marker("ghc_once") and CHOSEN_GHC:
+        return False
     if test.get_closest_marker("ghc_lines") and ghc_version() < (9, 2):
         return False
     return not test.get_closest_marker("ghc_prof") or has_profiling_libraries()

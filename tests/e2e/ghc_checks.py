@@ -1,5 +1,6 @@
 """What the tests of the GHC adapter ask of a profile, and of GHC's own files."""
 
+import json
 import re
 import time
 from collections import Counter
@@ -42,9 +43,8 @@ def exact_frames(profile):
     """The heap's frames, having checked that each adds up to the live bytes."""
     heap = frames(profile)
     assert heap, "no census was taken"
-    assert [total(frame) for frame in heap] == [
-        row["live_bytes"] for row in rows(profile, "gc")
-    ]
+    live = {row["time"]: row["live_bytes"] for row in rows(profile, "gc")}
+    assert [total(frame) for frame in heap] == [live[f[0]["time"]] for f in heap]
     # The unattributed bucket has no closure type.
     assert all("kind" in row for frame in heap for row in frame)
     return heap
@@ -57,12 +57,20 @@ def info(profile):
 def frame_count(profile):
     """How many censuses a file holds, even while it is being written."""
     export = heapcensus("export", profile, "--format", "jsonl", status=None)
-    return len(re.findall(r'"series": ?"gc"', export.stdout))
+    found = (json.loads(line) for line in export.stdout.splitlines())
+    return len({row["frame"] for row in found if row["series"] == "heap"})
 
 
 def wait_for_frames(profile, count):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 30
     while (present := frame_count(profile)) < count:
         assert time.monotonic() < deadline, f"only {present} of {count} frames came"
         time.sleep(0.05)
     return present
+
+
+def line_of(source, text):
+    """The number of the one line of a file that holds the text."""
+    lines = source.read_text().splitlines()
+    (number,) = [at for at, line in enumerate(lines, 1) if text in line]
+    return number

@@ -53,12 +53,13 @@ def run_beside_ghc(*command, cwd, env=None, timeout=300, **options):
 
 
 @contextlib.contextmanager
-def started_beside_ghc(*command, cwd, env):
+def started_beside_ghc(*command, cwd, env, **options):
     """Gives a Popen with piped output, and the id of the command's process and
     group. The Popen's status is 128 plus the signal's number if one ends it."""
     script = 'setsid sh -c \'echo $$; exec "$@"\' sh "$@"; exit $?'
     line = _line_for(["sh", "-c", script, "sh", *command], cwd, env)
-    with subprocess.Popen(line, cwd=ROOT, text=True, stdout=subprocess.PIPE) as process:
+    options.update(cwd=ROOT, text=True, stdout=subprocess.PIPE)
+    with subprocess.Popen(line, **options) as process:
         pid = int(process.stdout.readline())
         try:
             yield process, pid

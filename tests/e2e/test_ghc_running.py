@@ -1,5 +1,6 @@
 """When the GHC adapter takes a census, and how it lives with its host."""
 
+import json
 import os
 import resource
 import signal
@@ -7,7 +8,7 @@ import signal
 import pytest
 from ghc_checks import exact_frames, frame_count, info, total, wait_for_frames
 from ghc_harness import PROGRAMS, build, run_beside_ghc, started_beside_ghc
-from harness import data, frames, heapcensus
+from harness import HEAPCENSUS, data, frames, heapcensus
 
 pytestmark = pytest.mark.ghc
 
@@ -79,8 +80,11 @@ def test_a_killed_run_keeps_every_finished_frame(tmp_path):
 
 
 @both_runtimes
-def test_a_signal_takes_a_census_of_a_sleeping_service(tmp_path, flags):
-    options = "interval=1h,signal=USR1"
+@pytest.mark.parametrize(
+    "pace", ["interval=1h", "periodic=off,holders=on,snapshots=on"]
+)
+def test_a_signal_takes_a_census_of_a_sleeping_service(tmp_path, flags, pace):
+    options = f"{pace},signal=USR1"
     arguments = ["sleep", "+RTS", "-I0"]
     profile = tmp_path / "run.census"
     with running(service(*flags), profile, *arguments, options=options) as started:
@@ -96,16 +100,43 @@ def test_a_signal_takes_a_census_of_a_sleeping_service(tmp_path, flags):
         os.kill(pid, signal.SIGINT)
         assert process.wait(60) == 128 + signal.SIGINT
     assert info(profile)["finished"]
+    assert len(frames(profile, "holders")) >= (4 if "holders" in pace else 0)
 
 
 @both_runtimes
-def test_forked_children_run_unrecorded(tmp_path, flags):
+def test_each_forked_child_has_a_profile_of_its_own(tmp_path, flags):
     profile, result = service(*flags).record(tmp_path, "fork", options="interval=2ms")
     assert result.stdout == "3000\nJust (Exited ExitSuccess)\n" * 5
     assert result.stderr == ""
-    heapcensus("info", "--strict", profile)
-    assert not any(total(f, name="main:Main.Request") for f in exact_frames(profile))
-    assert list(tmp_path.iterdir()) == [profile]
+    children = set(tmp_path.iterdir()) - {profile}
+    assert len(children) == 5
+    for written in [profile, *children]:
+        heapcensus("info", "--strict", written)
+        requests = [total(f, name="main:Main.Request") for f in exact_frames(written)]
+        assert any(requests) == (written != profile)
+
+
+def test_run_reports_the_worst_of_several_programs(tmp_path):
+    script = '"$0" grow 300 && "$0" doze'
+    line = [HEAPCENSUS, "run", "-o", "p.census", "--json", "--", "sh", "-c", script]
+    result = run_beside_ghc(*line, service().path, cwd=tmp_path)
+    assert json.loads(result.stdout)["verdict"] == "leak"
+    profiles = list(tmp_path.glob("*.census"))
+    assert len(profiles) == 2
+    heapcensus("check", "--no-leak", *profiles, status=1)
+
+
+def test_the_frames_from_before_an_exec_are_kept(tmp_path):
+    program = build(PROGRAMS / "Service.hs")
+    program.record(tmp_path, "become", program.path, options="interval=2ms")
+    peaks = [max(map(total, frames(path))) for path in tmp_path.glob("*.census")]
+    assert sorted(peak > 1 << 20 for peak in peaks) == [False, True]
+
+
+@both_runtimes
+def test_a_spike_between_two_intervals_is_seen(tmp_path, flags):
+    profile, _ = service(*flags).record(tmp_path, "spike")
+    heapcensus("check", "--max-peak", "20M", profile, status=1)
 
 
 def test_children_do_not_inherit_the_file(tmp_path):
@@ -127,8 +158,8 @@ def test_records_nothing_unless_asked(tmp_path):
         ("signal=KILL", [], "signal"),
         ("colour=red", [], "colour"),
         ("out=missing/run.census", [], "missing/run.census"),
-        ("", ["--nonmoving-gc"], "--nonmoving-gc"),
-        ("", ["-w"], "-w"),
+        ("snapshots=off", ["--nonmoving-gc"], "--nonmoving-gc"),
+        ("snapshots=off", ["-w"], "-w"),
     ],
 )
 def test_runs_on_after_one_line(tmp_path, options, runtime_flags, cause):

@@ -1,28 +1,23 @@
-/* Every __wrap_ function is in this file, so that a linker that takes it from
- * an archive gets them all. linking.h lists them. */
+/* The wrappers of the runtime's start, collections and end. */
 #include "adapters/ghc/attach/attach.h"
 
+#include "adapters/ghc/attach/mutator.h"
 #include "adapters/ghc/attach/session.h"
+#include "adapters/ghc/attach/trigger.h"
+#include "adapters/ghc/attach/wrap.h"
+#include "adapters/ghc/memory/huge_pages.h"
 #include "adapters/ghc/provenance/ipe.h"
-
-/* Weak, as a shared runtime hides some and an older one lacks others. */
-#define WRAPPED(result, name, ...)                                       \
-  result __real_##name(__VA_ARGS__) __attribute__((weak));               \
-  result plain_##name(__VA_ARGS__) __asm__(#name) __attribute__((weak)); \
-  result __wrap_##name(__VA_ARGS__);                                     \
-  result __wrap_##name(__VA_ARGS__)
-
-/* Cabal links the package's own shared library without --wrap, and there the
- * plain name is the real function. */
-#define REAL(name) (__real_##name ? __real_##name : plain_##name)
 
 static struct {
   bool decided;
   bool recording;
-  hcen_ghc_settings settings;
+  bool wrapped;
+  hcen_options options;
   RtsConfig program_config;
   bool ghc_took_census;
 } attachment;
+
+bool hcen_ghc_is_wrapped(void) { return attachment.wrapped; }
 
 static void on_collection_done(const GCDetails *collection) {
   hcen_ghc_on_collection_done(collection);
@@ -42,7 +37,7 @@ static void on_exit_hook(void) {
 static bool decide_to_record(void) {
   if (attachment.decided) return false;
   attachment.decided = true;
-  attachment.recording = hcen_ghc_read_settings(&attachment.settings);
+  attachment.recording = hcen_ghc_read_options(&attachment.options);
   return attachment.recording;
 }
 
@@ -52,7 +47,7 @@ static void start_runtime_and_record(int *argc, char ***argv,
   config.gcDoneHook = on_collection_done;
   config.onExitHook = on_exit_hook;
   hs_init_ghc(argc, argv, config);
-  hcen_ghc_start_session(&attachment.settings);
+  hcen_ghc_start_session(&attachment.options);
 }
 
 static int exit_status(SchedulerStatus outcome) {
@@ -107,9 +102,24 @@ WRAPPED(void, hs_init_with_rtsopts, int *argc, char ***argv) {
   __wrap_hs_init_ghc(argc, argv, config);
 }
 
-/* We force collections as GHC's profiler does, so not every call is for it. */
+/* The runtime calls this before it has a heap or runs any thread. */
+WRAPPED(void, initScheduler, void) {
+  attachment.wrapped = true;
+  if (attachment.recording) hcen_ghc_watch_mutator();
+  if (attachment.options.huge_pages) hcen_ghc_use_huge_pages();
+  REAL(initScheduler)();
+}
+
+/* With no `blocks`, this chooses the generation that is about to be collected.
+ */
+WRAPPED(StgWord, calcNeeded, bool major, StgWord *blocks) {
+  if (!attachment.recording || blocks) return REAL(calcNeeded)(major, blocks);
+  StgWord chosen = REAL(calcNeeded)(major || hcen_ghc_wants_major(), NULL);
+  hcen_ghc_on_collection_chosen(chosen == oldest_gen->no);
+  return chosen;
+}
+
 WRAPPED(void, heapCensus, Time mutator_time) {
-  if (attachment.recording && !hcen_ghc_profiles_itself()) return;
   REAL(heapCensus)(mutator_time);
   attachment.ghc_took_census = true;
 }
@@ -117,8 +127,7 @@ WRAPPED(void, heapCensus, Time mutator_time) {
 /* The last moment at which the heap is exactly as the collector left it. */
 WRAPPED(void, resurrectThreads, StgTSO *threads) {
   if (attachment.recording) {
-    hcen_ghc_on_heap_settled(
-        (hcen_ghc_settled_heap){attachment.ghc_took_census, threads});
+    hcen_ghc_on_heap_settled(attachment.ghc_took_census, threads);
     attachment.ghc_took_census = false;
   }
   REAL(resurrectThreads)(threads);

@@ -1,15 +1,13 @@
-/* A shared, non-threaded runtime collects only when its nursery is full, which
- * in a quiet program may take minutes. These keep the nursery small enough to
- * fill between censuses, and do nothing in any other runtime. */
+/* A non-threaded runtime that is not wrapped collects only when its nursery is
+ * full, which in a quiet program may take minutes. These keep the nursery small
+ * enough to fill soon, and do nothing in any other runtime. */
 #ifndef HCEN_GHC_NURSERY_H
 #define HCEN_GHC_NURSERY_H
-
-#include <stdint.h>
 
 /* Before the program starts. */
 void hcen_ghc_shrink_nursery(void);
 
 /* After each collection. A busy program soon has its whole nursery back. */
-void hcen_ghc_fit_nursery(uint64_t now_ns, uint64_t interval_ns);
+void hcen_ghc_fit_nursery(void);
 
 #endif

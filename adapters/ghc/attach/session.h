@@ -1,23 +1,23 @@
 /* The one recording of a process, and what each event in the runtime's life
- * means for it. Every call does nothing while there is no recording. */
+ * means for it. Every event does nothing while there is no recording. */
 #ifndef HCEN_GHC_SESSION_H
 #define HCEN_GHC_SESSION_H
 
-#include "adapters/ghc/attach/settings.h"
 #include "adapters/ghc/runtime.h"
+#include "heapcensus/record.h"
 
-/* Once the runtime has started. A refusal is reported, and the program runs
- * on. */
-void hcen_ghc_start_session(const hcen_ghc_settings *settings);
+/* Before the runtime starts. Returns whether to record. */
+bool hcen_ghc_read_options(hcen_options *options);
 
-/* What only a static runtime tells of a collection. */
-typedef struct hcen_ghc_settled_heap {
-  bool ghc_took_census;
-  const StgTSO *resurrected; /* Threads that are about to be woken. */
-} hcen_ghc_settled_heap;
+/* Once it has started. A refusal is reported, and the program runs on. */
+void hcen_ghc_start_session(const hcen_options *options);
 
-/* In a static runtime: a collection has put every closure in its place. */
-void hcen_ghc_on_heap_settled(hcen_ghc_settled_heap heap);
+/* In a wrapped runtime: a collection is about to begin. */
+void hcen_ghc_on_collection_chosen(bool major);
+
+/* In a wrapped runtime: a collection has put every closure in its place, and is
+ * about to wake the threads that it found deadlocked. */
+void hcen_ghc_on_heap_settled(bool ghc_took_census, const StgTSO *resurrected);
 
 void hcen_ghc_on_collection_done(const GCDetails *collection);
 void hcen_ghc_on_marker(const char *text);
@@ -25,7 +25,7 @@ void hcen_ghc_on_marker(const char *text);
 /* The runtime is about to shut down. */
 void hcen_ghc_on_shutdown(void);
 
-/* In a static runtime: no Haskell thread will run again. */
+/* In a wrapped runtime: no Haskell thread will run again. */
 void hcen_ghc_on_scheduler_stopped(void);
 
 #endif

@@ -1,142 +1,177 @@
 #include "adapters/ghc/attach/trigger.h"
 
 #include <errno.h>
-#include <semaphore.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
-#include <time.h>
 
-#include "adapters/ghc/attach/thread.h"
-#include "adapters/ghc/runtime.h"
+#include "adapters/ghc/attach/gate.h"
 
-enum { MOST_ATTEMPTS = 1000 };
+/* A gate that would not close has stalled the other threads for nothing. */
+static const uint64_t REST_AFTER_STALL_NS = 100000000;
 
-/* A caller collects for itself; if the timer did too, there would be two. */
-enum { SERVED_BY_TIMER = HCEN_GHC_BY_TIMER | HCEN_GHC_BY_SIGNAL };
-
-static const uint64_t SECOND = 1000000000;
+/* A program that has collected this recently will soon do so again. */
+static const uint64_t BUSY_NS = 5000000;
 
 static struct {
-  atomic_bool running;
-  atomic_uint causes;
-  hcen_ghc_due_fn is_due;
-  pthread_t timer;
-  sem_t wake;
+  hcen_monitor *_Atomic monitor; /* NULL unless we may collect. */
+  pthread_mutex_t collecting;
+  atomic_bool wants_minor, wants_major; /* Of the program's own threads. */
+  atomic_bool signalled;
+  _Atomic uint64_t resting_until, busy_until;
   struct sigaction runtime_action;
-} triggers;
+} triggers = {.collecting = PTHREAD_MUTEX_INITIALIZER};
 
-static _Thread_local bool on_timer_thread;
+static _Thread_local bool collecting_here;
 
-/* Only the program's own thread may enter a non-threaded runtime. Any other can
- * ask a static one as GHC's own profiler does. Of a shared one it can only make
- * the next collection a major one. */
-static void nudge_scheduler(void) {
-  if (hcen_ghc_is_static()) {
-    __atomic_store_n(&performHeapProfile, true, __ATOMIC_RELAXED);
-    interruptAllCapabilities();
-  } else {
+/* A shared runtime can only be told that its oldest generation is full. */
+static void leave_to_program(bool major) {
+  if (major) triggers.wants_major = true;
+  if (major && !hcen_ghc_is_wrapped()) {
     __atomic_store_n(&oldest_gen->max_blocks, 0, __ATOMIC_RELAXED);
   }
-}
-
-/* The runtime drops a call that meets another thread's collection, and every
- * call once it is shutting down. */
-static void collect_until_served(unsigned causes) {
-  for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-    if (!(triggers.causes & causes) || !triggers.running) return;
-    /* GHC's own profile gets a sample too, so that the two stay in step. */
-    if (hcen_ghc_profiles_itself() && hcen_ghc_is_static()) {
-      __atomic_store_n(&performHeapProfile, true, __ATOMIC_RELAXED);
-    }
-    performMajorGC();
+  if (hcen_ghc_is_wrapped() && !rtsSupportsBoundThreads()) {
+    triggers.wants_minor = true;
+    interruptAllCapabilities();
   }
 }
 
-void hcen_ghc_collect_now(void) {
-  triggers.causes |= HCEN_GHC_BY_CALL;
-  collect_until_served(HCEN_GHC_BY_CALL);
-}
-
-unsigned hcen_ghc_take_causes(void) {
-  unsigned causes = atomic_exchange(&triggers.causes, 0);
-  if (rtsSupportsBoundThreads()) {
-    /* A collection runs on the thread that asked for it, so this tells the
-     * timer's own from one that was under way when the timer fired. */
-    causes &= ~(unsigned)HCEN_GHC_BY_TIMER;
-    if (on_timer_thread) causes |= HCEN_GHC_BY_TIMER;
-  } else if (hcen_ghc_is_static() && !hcen_ghc_profiles_itself()) {
-    /* A nudge that came during this collection must not cause another. */
-    __atomic_store_n(&performHeapProfile, false, __ATOMIC_RELAXED);
-  }
-  return causes;
-}
-
-static void sleep_or_wake(uint64_t nanoseconds) {
-  struct timespec until;
-  clock_gettime(CLOCK_REALTIME, &until);
-  uint64_t fraction = (uint64_t)until.tv_nsec + nanoseconds % SECOND;
-  until.tv_sec += (time_t)(nanoseconds / SECOND + fraction / SECOND);
-  until.tv_nsec = (long)(fraction % SECOND);
-  sem_timedwait(&triggers.wake, &until);
-}
-
-static void *run_timer(void *unused) {
-  (void)unused;
-  on_timer_thread = true;
-  while (triggers.running) {
-    uint64_t wait_ns;
-    if (triggers.is_due(&wait_ns)) triggers.causes |= HCEN_GHC_BY_TIMER;
-    if (rtsSupportsBoundThreads()) {
-      collect_until_served(SERVED_BY_TIMER);
-    } else if (triggers.causes & SERVED_BY_TIMER) {
-      nudge_scheduler();
-    }
-    sleep_or_wake(wait_ns);
-  }
-  if (rtsSupportsBoundThreads()) hs_thread_done();
-  return NULL;
-}
-
-static void on_signal(int number, siginfo_t *details, void *context) {
-  if (!triggers.running) return;
+/* The monitor's thread may plan its answer only once the program sleeps again.
+ */
+static void answer_signal(hcen_monitor *monitor) {
   int saved_errno = errno;
-  unsigned before = atomic_fetch_or(&triggers.causes, HCEN_GHC_BY_SIGNAL);
-  if (rtsSupportsBoundThreads()) {
-    sem_post(&triggers.wake);
-  } else if (!(before & HCEN_GHC_BY_SIGNAL)) {
-    /* Only the runtime's own handler wakes a sleeping scheduler. It exits when
-     * its short queue is full, so it hears of one request at a time. */
-    nudge_scheduler();
-    triggers.runtime_action.sa_sigaction(number, details, context);
-  }
+  hcen_lock(hcen_monitor_recorder(monitor));
+  hcen_monitor_poll(monitor);
+  hcen_need need = hcen_monitor_need(monitor);
+  hcen_unlock(hcen_monitor_recorder(monitor));
+  if (need != HCEN_NEED_FIGURES) leave_to_program(need == HCEN_NEED_COLLECTION);
   errno = saved_errno;
 }
 
-static int listen_for(int signal) {
-  if (!rtsSupportsBoundThreads() &&
-      stg_sig_install(signal, STG_SIG_HAN, NULL) == STG_SIG_ERR) {
-    return EINVAL;
+bool hcen_ghc_make_collection_due(void) {
+  if (triggers.signalled && atomic_exchange(&triggers.signalled, false)) {
+    answer_signal(triggers.monitor);
+  }
+  if (!triggers.wants_minor) return false;
+  if (!triggers.monitor) return triggers.wants_minor = false;
+  g0->n_new_large_words = ~(memcount)0 / 2;
+  return true;
+}
+
+bool hcen_ghc_wants_major(void) { return triggers.wants_major; }
+
+void hcen_ghc_collect_now(bool major) {
+  if (major) {
+    performMajorGC();
+  } else {
+    performGC();
+  }
+}
+
+/* Waits, without stopping anyone, until each capability has been free. */
+static void visit_capabilities(void) {
+  for (unsigned i = 0; i < enabled_capabilities; i++) {
+    rts_setInCallCapability((int)i, 0);
+    rts_unlock(rts_lock());
+  }
+}
+
+/* gate.h has the reason. A runtime that is not wrapped has no gate, so there we
+ * take the risk only for a user's signal. */
+static bool may_stop_all_threads(void) {
+  uint64_t now = getMonotonicNSec();
+  if (now < triggers.resting_until && !triggers.signalled) return false;
+  if (enabled_capabilities == 1) return true;
+  if (now < triggers.busy_until) return false;
+  if (!hcen_ghc_is_wrapped()) {
+    if (triggers.signalled) visit_capabilities();
+    return triggers.signalled;
+  }
+  if (hcen_ghc_close_gate()) return true;
+  triggers.resting_until = getMonotonicNSec() + REST_AFTER_STALL_NS;
+  triggers.signalled = false;
+  return false;
+}
+
+void hcen_ghc_request_collection(bool major) {
+  pthread_mutex_lock(&triggers.collecting);
+  if (triggers.monitor) {
+    if (rtsSupportsBoundThreads() && may_stop_all_threads()) {
+      collecting_here = true;
+      hcen_ghc_collect_now(major);
+      collecting_here = false;
+      hcen_ghc_open_gate();
+      hs_thread_done();
+    } else {
+      leave_to_program(major);
+    }
+  }
+  pthread_mutex_unlock(&triggers.collecting);
+}
+
+/* Any collection puts off the runtime's own major one of an idle program, which
+ * finds deadlocks and runs finalizers. Our minor ones must leave room for it.
+ */
+static void rest_if_idle(const GCDetails *collection) {
+  if (collection->allocated_bytes >= BLOCK_SIZE || !RtsFlags.GcFlags.doIdleGC) {
+    return;
+  }
+  uint64_t delay = (uint64_t)TimeToNS(RtsFlags.GcFlags.idleGCDelayTime);
+  triggers.resting_until = getMonotonicNSec() + 2 * delay;
+}
+
+bool hcen_ghc_note_collection(const GCDetails *collection) {
+  bool major = collection->gen == oldest_gen->no;
+  bool forced = atomic_exchange(&triggers.wants_minor, false);
+  if (major) forced |= atomic_exchange(&triggers.wants_major, false);
+  if (major) triggers.resting_until = 0;
+  if (!collecting_here) triggers.busy_until = getMonotonicNSec() + BUSY_NS;
+  if (collecting_here && !major) rest_if_idle(collection);
+  /* A wrapped runtime with no threads answers before it next runs one. */
+  if (rtsSupportsBoundThreads() ? major || collecting_here
+                                : !hcen_ghc_is_wrapped()) {
+    triggers.signalled = false;
+  }
+  if (collecting_here) hcen_ghc_open_gate();
+  return forced || collecting_here;
+}
+
+/* Only the runtime's own handler wakes a non-threaded scheduler. That exits
+ * when its short queue is full, so it hears of one signal at a time. */
+static void on_signal(int number, siginfo_t *details, void *context) {
+  hcen_monitor *monitor = triggers.monitor;
+  if (!monitor || atomic_exchange(&triggers.signalled, true) ||
+      rtsSupportsBoundThreads()) {
+    return;
+  }
+  int saved_errno = errno;
+  triggers.runtime_action.sa_sigaction(number, details, context);
+  errno = saved_errno;
+}
+
+static void after_fork_in_child(void) {
+  triggers.collecting = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  hcen_ghc_reset_gate();
+}
+
+void hcen_ghc_prepare_triggers(int signal) {
+  pthread_atfork(NULL, NULL, after_fork_in_child);
+  if (!signal || (!rtsSupportsBoundThreads() &&
+                  stg_sig_install(signal, STG_SIG_HAN, NULL) == STG_SIG_ERR)) {
+    return;
   }
   struct sigaction action = {.sa_sigaction = on_signal,
                              .sa_flags = SA_SIGINFO | SA_RESTART};
   sigemptyset(&action.sa_mask);
-  return sigaction(signal, &action, &triggers.runtime_action) ? errno : 0;
+  sigaction(signal, &action, &triggers.runtime_action);
 }
 
-int hcen_ghc_start_triggers(hcen_ghc_due_fn is_due, int signal) {
-  triggers.is_due = is_due;
-  if (sem_init(&triggers.wake, 0, 0) != 0) return errno;
-  int failure = signal ? listen_for(signal) : 0;
-  if (failure) return failure;
-  triggers.running = true;
-  failure = hcen_ghc_start_thread(&triggers.timer, run_timer, NULL);
-  if (failure) triggers.running = false;
-  return failure;
+void hcen_ghc_start_triggers(hcen_monitor *monitor) {
+  triggers.monitor = monitor;
 }
 
 void hcen_ghc_stop_triggers(void) {
-  if (!atomic_exchange(&triggers.running, false)) return;
-  sem_post(&triggers.wake);
-  pthread_join(triggers.timer, NULL);
+  pthread_mutex_lock(&triggers.collecting);
+  triggers.monitor = NULL;
+  pthread_mutex_unlock(&triggers.collecting);
 }
-
-void hcen_ghc_abandon_triggers(void) { triggers.running = false; }

@@ -1,31 +1,31 @@
-/* Making a major collection happen: on a timer, on a signal or on request. */
+/* Bringing about the collection that the monitor asks for. */
 #ifndef HCEN_GHC_TRIGGER_H
 #define HCEN_GHC_TRIGGER_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "adapters/ghc/runtime.h"
+#include "heapcensus/monitor.h"
 
-/* Why a major collection happened, as bits. None: it would have anyway. */
-enum { HCEN_GHC_BY_TIMER = 1, HCEN_GHC_BY_SIGNAL = 2, HCEN_GHC_BY_CALL = 4 };
+/* Before the monitor opens, so that its handler of `signal` calls ours. */
+void hcen_ghc_prepare_triggers(int signal);
+void hcen_ghc_start_triggers(hcen_monitor *monitor);
 
-/* Runs on the timer's thread. Returns whether to force a collection now, and
- * sets the nanoseconds until it should be asked again. */
-typedef bool (*hcen_ghc_due_fn)(uint64_t *wait_ns);
-
-/* Starts the timer, and listens for `signal` unless that is 0. Returns 0 or an
- * error number. */
-int hcen_ghc_start_triggers(hcen_ghc_due_fn is_due, int signal);
-
-/* Stops the timer and waits for it; call it while the runtime still runs. */
+/* Waits for a collection of ours; call it while the runtime still runs. */
 void hcen_ghc_stop_triggers(void);
 
-/* In a forked child, which has no timer. */
-void hcen_ghc_abandon_triggers(void);
+/* On the monitor's thread, for a minor collection or a major one. */
+void hcen_ghc_request_collection(bool major);
 
 /* Collects before it returns. Only for a thread that may call into Haskell. */
-void hcen_ghc_collect_now(void);
+void hcen_ghc_collect_now(bool major);
 
-/* In the pause of a major collection: returns its causes and clears them. */
-unsigned hcen_ghc_take_causes(void);
+/* In a non-threaded runtime, before a thread runs: if we want a collection,
+ * makes the scheduler believe that it needs one. */
+bool hcen_ghc_make_collection_due(void);
+
+/* Whether the collection that is about to begin must be a major one. */
+bool hcen_ghc_wants_major(void);
+
+/* As a collection ends. Returns whether it was of our making. */
+bool hcen_ghc_note_collection(const GCDetails *collection);
 
 #endif

@@ -37,26 +37,18 @@ static void *claim_megablock(hcen_ghc_scan *scan) {
   return claimed;
 }
 
-/* Returns how many blocks are in use, counted as the runtime counts them. */
-static size_t read_descriptors(void *megablock, hcen_ghc_batch *batch) {
+static void read_descriptors(void *megablock, hcen_ghc_batch *batch) {
   const bdescr *group = FIRST_BDESCR(megablock);
-  if (group->blocks > BLOCKS_PER_MBLOCK) {
-    return is_in_use(group) ? megablocks_spanned(group) * BLOCKS_PER_MBLOCK : 0;
-  }
-  size_t in_use = 0;
+  if (group->blocks > BLOCKS_PER_MBLOCK) return;
   const bdescr *last = LAST_BDESCR(megablock);
   while (group <= last) {
-    if (is_in_use(group)) {
-      in_use += group->blocks;
-      if (holds_small_closures(group)) {
-        batch->blocks[batch->count++] = (hcen_block){group->start, group->free};
-      }
+    if (is_in_use(group) && holds_small_closures(group)) {
+      batch->blocks[batch->count++] = (hcen_block){group->start, group->free};
     }
     /* A branch lets the processor read ahead; the usual group is one block. */
     if (RTS_UNLIKELY(group->blocks > 1)) group += group->blocks - 1;
     group++;
   }
-  return in_use;
 }
 
 bool hcen_ghc_scan_next(hcen_ghc_scan *scan, hcen_ghc_batch *batch) {
@@ -64,9 +56,23 @@ bool hcen_ghc_scan_next(hcen_ghc_scan *scan, hcen_ghc_batch *batch) {
   while (batch->count + BLOCKS_PER_MBLOCK <= HCEN_GHC_BATCH_CAPACITY) {
     void *megablock = claim_megablock(scan);
     if (!megablock) break;
-    scan->block_bytes += read_descriptors(megablock, batch) * BLOCK_SIZE;
+    read_descriptors(megablock, batch);
   }
   return batch->count > 0;
+}
+
+size_t hcen_ghc_count_free_blocks(const void *megablock) {
+  size_t count = 0;
+  const bdescr *last = LAST_BDESCR(megablock);
+  for (const bdescr *group = FIRST_BDESCR(megablock); group <= last;
+       group += group->blocks ? group->blocks : 1) {
+    if (!is_in_use(group)) count += group->blocks;
+  }
+  return count;
+}
+
+bool hcen_ghc_has_packed_heap(void) {
+  return !RtsFlags.GcFlags.useNonmoving && !RtsFlags.GcFlags.sweep;
 }
 
 uint64_t hcen_ghc_least_live_bytes(void) {

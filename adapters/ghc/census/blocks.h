@@ -17,8 +17,6 @@ typedef struct hcen_ghc_scan {
   pthread_mutex_t lock;
   void *runtime_state;
   void *megablock; /* The next to be read; NULL at the end. */
-  _Atomic uint64_t
-      block_bytes; /* Of all blocks in use, among those read so far. */
 } hcen_ghc_scan;
 
 typedef struct hcen_ghc_batch {
@@ -32,6 +30,13 @@ void hcen_ghc_scan_end(hcen_ghc_scan *scan);
 /* Takes more blocks that are packed with small, movable closures. False when
  * none is left. */
 bool hcen_ghc_scan_next(hcen_ghc_scan *scan, hcen_ghc_batch *batch);
+
+/* How many blocks of a megablock are free. It must have descriptors. */
+size_t hcen_ghc_count_free_blocks(const void *megablock);
+
+/* Whether a major collection leaves the closures packed in their blocks. If
+ * not, only a snapshot can count them. */
+bool hcen_ghc_has_packed_heap(void);
 
 /* The live bytes, less the few blocks in the collector's workspaces. */
 uint64_t hcen_ghc_least_live_bytes(void);

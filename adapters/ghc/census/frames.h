@@ -1,30 +1,29 @@
-/* The file: its series, and the frames that one census adds to them. */
+/* The frames of one census. Call all of this with the recorder locked. */
 #ifndef HCEN_GHC_FRAMES_H
 #define HCEN_GHC_FRAMES_H
 
-#include "adapters/ghc/attach/settings.h"
+#include "adapters/ghc/census/walk.h"
 #include "adapters/ghc/runtime.h"
+#include "heapcensus/monitor.h"
 
-typedef struct hcen_ghc_frames {
-  const hcen_ghc_settings *settings;
-  hcen_recorder *recorder; /* NULL unless it is open. */
-  hcen_domain *info_tables;
-  hcen_series *heap, *holders, *gc;
-  hcen_census *counted; /* Awaits the collector's own figures. */
-  uint64_t counted_at;
-  uint64_t block_bytes;
-  bool told_of_mismatch;
-} hcen_ghc_frames;
+void hcen_ghc_open_frames(hcen_monitor *monitor,
+                          const hcen_ghc_walk_options *walk);
+void hcen_ghc_close_frames(void);
 
-/* A failure has been reported. `settings` must outlive the frames. */
-bool hcen_ghc_open_frames(hcen_ghc_frames *frames,
-                          const hcen_ghc_settings *settings);
-void hcen_ghc_close_frames(hcen_ghc_frames *frames);
+/* Blocks can be walked only within a major collection. */
+typedef enum hcen_ghc_heap_state {
+  HCEN_GHC_HEAP_CLOSED,
+  HCEN_GHC_HEAP_SETTLED, /* Exactly as the collector left it. */
+  HCEN_GHC_HEAP_STIRRED  /* It has since woken the deadlocked threads. */
+} hcen_ghc_heap_state;
 
-/* The steps of a census, in order; the trace is optional. */
-void hcen_ghc_count_heap(hcen_ghc_frames *frames);
-void hcen_ghc_count_holders(hcen_ghc_frames *frames, const StgTSO *resurrected);
-void hcen_ghc_end_census(hcen_ghc_frames *frames, const GCDetails *collection,
-                         uint64_t allocated_bytes);
+/* `resurrected` lists those threads, while the heap is settled. */
+void hcen_ghc_open_heap(hcen_ghc_heap_state state, const StgTSO *resurrected);
+
+/* The monitor's `count`. */
+bool hcen_ghc_count_frames(void *context, const hcen_frames *frames);
+
+/* As each collection ends: compares its census with the collector's figure. */
+void hcen_ghc_check_census(uint64_t live_bytes);
 
 #endif

@@ -1,8 +1,8 @@
 #include "adapters/ghc/census/walk.h"
 
-#include "adapters/ghc/attach/thread.h"
 #include "adapters/ghc/census/blocks.h"
 #include "adapters/ghc/census/closures.h"
+#include "adapters/ghc/census/thread.h"
 #include "adapters/ghc/runtime.h"
 
 enum {
@@ -51,14 +51,14 @@ static size_t start_helpers(walker *walkers, size_t wanted) {
   return count;
 }
 
-uint64_t hcen_ghc_walk_heap(hcen_census *census,
-                            const hcen_ghc_walk_options *options) {
+void hcen_ghc_walk_heap(hcen_census *census,
+                        const hcen_ghc_walk_options *options, bool settled) {
   hcen_ghc_scan scan;
   walker walkers[MOST_THREADS];
   walkers[0] = (walker){
       .counter = {.census = census, .thunks_only = options->thunks_only},
       .scan = &scan};
-  if (!hcen_ghc_is_static()) {
+  if (!settled) {
     walkers[0].counter.heap_extent = hcen_ghc_heap_extent();
   }
 
@@ -73,5 +73,4 @@ uint64_t hcen_ghc_walk_heap(hcen_census *census,
     }
   }
   hcen_ghc_scan_end(&scan);
-  return scan.block_bytes;
 }

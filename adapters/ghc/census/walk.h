@@ -6,11 +6,12 @@
 
 typedef struct hcen_ghc_walk_options {
   uint64_t threads; /* 0: one for each capability, if the heap is large. */
-  bool thunks_only;
+  uint64_t thunks_only;
 } hcen_ghc_walk_options;
 
-/* Counts every live closure. Returns the bytes of all blocks in use. */
-uint64_t hcen_ghc_walk_heap(hcen_census *census,
-                            const hcen_ghc_walk_options *options);
+/* Counts every live closure. `settled` says that the collector has not yet
+ * woken the threads that it found deadlocked. */
+void hcen_ghc_walk_heap(hcen_census *census,
+                        const hcen_ghc_walk_options *options, bool settled);
 
 #endif

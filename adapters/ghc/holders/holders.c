@@ -4,6 +4,7 @@
 #include <malloc.h>
 
 #include "adapters/ghc/census/blocks.h"
+#include "adapters/ghc/census/uncollected.h"
 #include "adapters/ghc/holders/holders_walk.h"
 
 /* Lists the CAFs that the interpreter keeps for good. The runtime hides it, so
@@ -72,15 +73,9 @@ static const generation *older(const generation *age) {
 
 static void each_thread(hcen_ghc_walk *walk, const StgTSO *resurrected,
                         void (*take)(hcen_ghc_walk *, const StgTSO *)) {
-  const generation *age = g0;
-  const StgTSO *thread = resurrected ? resurrected : END_TSO_QUEUE;
-  for (;;) {
-    for (; thread != END_TSO_QUEUE; thread = thread->global_link) {
-      if (!hcen_ghc_has_ended(thread)) take(walk, thread);
-    }
-    if (!age) return;
-    thread = age->threads;
-    age = older(age);
+  hcen_ghc_thread_cursor cursor = hcen_ghc_first_thread(resurrected);
+  for (const StgTSO *thread; (thread = hcen_ghc_next_thread(&cursor));) {
+    if (!hcen_ghc_has_ended(thread)) take(walk, thread);
   }
 }
 
@@ -131,11 +126,33 @@ static void add_stable_pointers(hcen_ghc_walk *walk) {
 }
 
 static void add_weak_pointers(hcen_ghc_walk *walk) {
-  for (const generation *age = g0; age; age = older(age)) {
-    for (const StgWeak *weak = age->weak_ptr_list; weak; weak = weak->link) {
-      add_root(walk, hcen_ghc_label_identity(HCEN_GHC_WEAK_POINTER), weak);
-    }
+  hcen_ghc_weak_cursor cursor = hcen_ghc_first_weak();
+  for (const StgWeak *weak; (weak = hcen_ghc_next_weak(&cursor));) {
+    add_root(walk, hcen_ghc_label_identity(HCEN_GHC_WEAK_POINTER), weak);
   }
+}
+
+typedef struct weak_pass {
+  hcen_ghc_walk *walk;
+  size_t *followed;
+} weak_pass;
+
+static bool is_alive(void *context, const StgClosure *key) {
+  hcen_ghc_walk *walk = ((weak_pass *)context)->walk;
+  return !hcen_ghc_in_heap(walk, key) ||
+         hcen_trace_has_reached(walk->trace, key);
+}
+
+static bool keep_weakly(void *context, const void *pointer) {
+  const weak_pass *pass = context;
+  if (hcen_ghc_in_heap(pass->walk, pointer) &&
+      is_alive(context, hcen_ghc_untagged(pointer))) {
+    return false;
+  }
+  add_root(pass->walk, hcen_ghc_label_identity(HCEN_GHC_WEAK_POINTER), pointer);
+  size_t before = *pass->followed;
+  settle(pass->walk, pass->followed);
+  return hcen_ghc_in_heap(pass->walk, pointer) || *pass->followed > before;
 }
 
 static bool is_message(const StgInfoTable *info) {
@@ -189,6 +206,11 @@ static void trace_roots(hcen_ghc_walk *walk, const StgTSO *resurrected,
   settle(walk, &followed);
   add_weak_pointers(walk);
   settle(walk, &followed);
+  if (walk->uncollected) {
+    weak_pass pass = {walk, &followed};
+    hcen_ghc_follow_weak_pointers(is_alive, keep_weakly, &pass);
+    return;
+  }
   add_ended_threads(walk);
   settle(walk, &followed);
   /* In a dynamic program we come too late for a plain walk of the heap. */
@@ -211,32 +233,41 @@ static bool free_sets(hcen_ghc_walk *walk) {
   return complete;
 }
 
-void hcen_ghc_trace_holders(hcen_census *census, hcen_domain *domain,
-                            const void *resurrected, uint64_t live_bytes) {
+void hcen_ghc_trace_holders(const hcen_frames *frames,
+                            const hcen_ghc_trace_request *request) {
+  hcen_census *census = frames->holders ? frames->holders : frames->heap;
+  uint64_t live_bytes = request->live_bytes;
   hcen_block heap = hcen_ghc_heap_extent();
+  hcen_allocator allocator = hcen_monitor_allocator(frames->monitor);
   hcen_ghc_walk walk = {
+      .uncollected = request->uncollected,
+      .statics.allocator = allocator,
+      .live_pinned_blocks.allocator = allocator,
+      .counted_wholes.allocator = allocator,
       .heap_start = (uintptr_t)heap.start,
       .heap_size = (uintptr_t)heap.end - (uintptr_t)heap.start,
   };
   uint64_t allowance = live_bytes / HEAP_PER_TRACE_BYTE;
   hcen_trace_config config = {
       .size = sizeof config,
-      .domain = domain,
+      .domain = frames->domain,
       .visit = hcen_ghc_visit,
       .is_holder = hcen_ghc_is_holder,
       .context = &walk,
+      .heap = request->uncollected && frames->holders ? frames->heap : NULL,
       .granule = 2 * sizeof(StgWord), /* The smallest closure. */
       .chain_limit = CHAIN_LIMIT,
       .memory_limit =
           allowance > LEAST_TRACE_BYTES ? allowance : LEAST_TRACE_BYTES,
   };
-  hcen_set_live_bytes(census, live_bytes);
   walk.trace = hcen_trace_begin(census, &config);
   if (!walk.trace) return;
+  walk.waste = hcen_ghc_begin_waste(frames, live_bytes);
   for (const generation *age = g0; age; age = older(age)) {
     find_pinned_blocks(&walk, age);
   }
-  trace_roots(&walk, resurrected, live_bytes);
+  trace_roots(&walk, request->resurrected, live_bytes);
+  hcen_ghc_end_waste(walk.waste);
   hcen_trace_end(walk.trace);
   if (!free_sets(&walk)) hcen_set_flags(census, HCEN_FRAME_INCOMPLETE);
 }

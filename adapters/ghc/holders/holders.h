@@ -2,14 +2,21 @@
 #ifndef HCEN_GHC_HOLDERS_H
 #define HCEN_GHC_HOLDERS_H
 
-#include "heapcensus/record.h"
+#include "adapters/ghc/runtime.h"
+#include "heapcensus/monitor.h"
 
-/* Fills `census`, a frame of the series "holders", and leaves it open. Call it
- * with the world stopped, just after a major collection. `domain` is that of
- * the info tables, and `live_bytes` the total of the heap census.
- * `resurrected` is the list that resurrectThreads is about to get, or NULL. */
-void hcen_ghc_trace_holders(hcen_census *census, hcen_domain *domain,
-                            const void *resurrected, uint64_t live_bytes);
+typedef struct hcen_ghc_trace_request {
+  const StgTSO
+      *resurrected;    /* What resurrectThreads is about to get, or NULL. */
+  uint64_t live_bytes; /* In a snapshot, a bound. */
+  /* In a snapshot, with no major collection before it. The trace then also
+   * fills `heap`, and `holders` may be NULL. */
+  bool uncollected;
+} hcen_ghc_trace_request;
+
+/* Fills the frames of a trace. Call it with the world stopped. */
+void hcen_ghc_trace_holders(const hcen_frames *frames,
+                            const hcen_ghc_trace_request *request);
 
 /* Describes `identity` and returns true if it is a name that the trace made up,
  * such as "stable pointer", and so is not an info table. */

@@ -1,4 +1,5 @@
 /* The size and the children of each type of closure. */
+#include "adapters/ghc/census/uncollected.h"
 #include "adapters/ghc/holders/holders_walk.h"
 
 /* Of an array's elements in one visit, which bounds the trace's queue. */
@@ -91,6 +92,7 @@ static void reach_thread(hcen_ghc_walk *walk, const StgTSO *thread) {
 /* A weak pointer does not hold its key. */
 static void reach_weak(hcen_ghc_walk *walk, const StgWeak *weak) {
   hcen_ghc_reach(walk, weak->cfinalizers);
+  if (walk->uncollected) return; /* The rest waits for its key. */
   hcen_ghc_reach(walk, weak->value);
   hcen_ghc_reach(walk, weak->finalizer);
 }
@@ -205,7 +207,8 @@ static void count_compact(hcen_ghc_walk *walk, const StgClosure *closure) {
  */
 static void count_pinned(hcen_ghc_walk *walk, const StgClosure *closure,
                          const bdescr *block) {
-  if (hcen_ghc_set_has(&walk->live_pinned_blocks, block) &&
+  if (((block->flags & BF_NONMOVING) ||
+       hcen_ghc_set_has(&walk->live_pinned_blocks, block)) &&
       hcen_ghc_set_add(&walk->counted_wholes, block)) {
     hcen_ghc_count(walk, identity_of(closure), bytes_in_use(block), 1);
   }
@@ -214,7 +217,7 @@ static void count_pinned(hcen_ghc_walk *walk, const StgClosure *closure,
 /* What the census charges for a closure. One made since the collection, such
  * as the thread that runs finalizers, is not in it. */
 static uint64_t census_bytes(const StgClosure *closure, const bdescr *block) {
-  if (!(block->flags & BF_EVACUATED)) return 0;
+  if (!(block->flags & (BF_EVACUATED | BF_NONMOVING))) return 0;
   if (block->flags & BF_LARGE) return bytes_in_use(block);
   return heap_view_closureSize((StgClosure *)closure) * sizeof(StgWord);
 }
@@ -241,8 +244,19 @@ __attribute__((noinline)) static void visit_any(hcen_ghc_walk *walk,
     count_compact(walk, closure);
     return;
   }
+  if ((block->flags & BF_LARGE) && position == 0) {
+    hcen_ghc_weigh_unmoving(walk->waste, walk->trace, closure);
+  }
   if (block->flags & BF_PINNED) {
     count_pinned(walk, closure, block);
+    return;
+  }
+  const StgClosure *replacement =
+      walk->uncollected ? hcen_ghc_replacement(closure) : NULL;
+  if (replacement) {
+    hcen_ghc_count(walk, identity_of(closure), 0, 0);
+    hcen_ghc_reach(walk, replacement);
+    hcen_ghc_hand_over(walk);
     return;
   }
   uint64_t bytes = position == 0 ? census_bytes(closure, block) : 0;
@@ -290,6 +304,9 @@ void hcen_ghc_visit(void *context, hcen_trace *trace, const void *object,
   const StgInfoTable *table = get_itbl(closure);
   unsigned kind_of_block = Bdescr((StgPtr)closure)->flags &
                            (BF_EVACUATED | BF_LARGE | BF_PINNED | BF_COMPACT);
+  if (walk->waste && hcen_ghc_is_slice(table)) {
+    hcen_ghc_weigh_slice(walk->waste, walk->trace, closure);
+  }
   if (kind_of_block == BF_EVACUATED && has_plain_layout(table) &&
       table->layout.payload.ptrs <= HCEN_GHC_CHILD_BATCH &&
       (table->type < FUN || !table->srt || table == walk->last_code)) {

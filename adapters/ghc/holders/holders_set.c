@@ -1,13 +1,19 @@
 #include "adapters/ghc/holders/holders_set.h"
 
 #include <stdint.h>
-#include <stdlib.h>
+#include <string.h>
 
 enum { FIRST_SLOT_COUNT = 256 };
 
+/* The members, and then twice as many slots. */
+static size_t bytes_for(size_t slot_count) {
+  return (slot_count / 2 + slot_count) * sizeof(void *);
+}
+
 void hcen_ghc_set_free(hcen_ghc_set *set) {
-  free((void *)set->members);
-  free((void *)set->slots);
+  if (!set->members) return;
+  set->allocator.resize(set->allocator.context, (void *)set->members,
+                        bytes_for(set->slot_count), 0);
 }
 
 /* The slot that has `address`, or the empty one where it belongs. */
@@ -20,14 +26,13 @@ static const void **slot_of(const hcen_ghc_set *set, const void *address) {
 
 static bool grow(hcen_ghc_set *set) {
   size_t slot_count = set->slot_count ? 2 * set->slot_count : FIRST_SLOT_COUNT;
-  const void **members =
-      realloc((void *)set->members, slot_count / 2 * sizeof *members);
+  const void **members = (const void **)set->allocator.resize(
+      set->allocator.context, (void *)set->members, bytes_for(set->slot_count),
+      bytes_for(slot_count));
   if (!members) return false;
   set->members = members;
-  const void **slots = calloc(slot_count, sizeof *slots);
-  if (!slots) return false;
-  free((void *)set->slots);
-  set->slots = slots;
+  set->slots = members + slot_count / 2;
+  memset((void *)set->slots, 0, slot_count * sizeof *members);
   set->slot_count = slot_count;
   for (size_t i = 0; i < set->count; i++) {
     *slot_of(set, members[i]) = members[i];

@@ -5,7 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "heapcensus/common.h"
+
 typedef struct hcen_ghc_set {
+  hcen_allocator allocator;
   const void **members; /* In the order in which they came. */
   size_t count;
   const void **slots;

@@ -4,6 +4,7 @@
 #define HCEN_GHC_HOLDERS_WALK_H
 
 #include "adapters/ghc/holders/holders_set.h"
+#include "adapters/ghc/memory/waste.h"
 #include "adapters/ghc/runtime.h"
 #include "heapcensus/record.h"
 
@@ -23,6 +24,8 @@ enum { HCEN_GHC_CHILD_BATCH = 64, HCEN_GHC_CACHED_FRAMES = 251 };
 typedef struct hcen_ghc_walk {
   hcen_trace *trace;
   uint64_t counted_bytes;
+  bool uncollected;
+  hcen_ghc_waste *waste;
   /* Outside these addresses a closure is static: part of the program's image,
    * and no part of the census. */
   uintptr_t heap_start;

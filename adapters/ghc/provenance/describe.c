@@ -28,13 +28,17 @@ void hcen_ghc_close_symbols(void) {
   program_symbols = NULL;
 }
 
-static bool find_symbol(uint64_t address, hcen_ghc_symbol *out) {
+const hcen_symbols *hcen_ghc_program_symbols(void) {
   if (!tried_program_symbols) {
     tried_program_symbols = true;
     dl_iterate_phdr(open_program, NULL);
   }
+  return program_symbols;
+}
+
+static bool find_symbol(uint64_t address, hcen_ghc_symbol *out) {
   char name[HCEN_GHC_NAME_SIZE];
-  if (program_symbols &&
+  if (hcen_ghc_program_symbols() &&
       hcen_symbols_find(program_symbols, address, "_info", name, sizeof name)) {
     return hcen_ghc_parse_symbol(name, out);
   }
@@ -142,7 +146,7 @@ static hcen_lookup describe(void *context, uint64_t identity,
   return describe_table(identity, out);
 }
 
-hcen_domain *hcen_ghc_declare_info_tables(hcen_recorder *recorder) {
+hcen_domain_config hcen_ghc_info_table_domain(void) {
   /* -hi prints where the table starts, not where headers point. */
   uintptr_t header = (uintptr_t)&stg_ARR_WORDS_info;
   hcen_domain_config config = {
@@ -151,5 +155,5 @@ hcen_domain *hcen_ghc_declare_info_tables(hcen_recorder *recorder) {
       .describe = describe,
       .addresses = true,
       .address_offset = header - (uintptr_t)hcen_ghc_info_table(header)};
-  return hcen_declare_domain(recorder, &config);
+  return config;
 }

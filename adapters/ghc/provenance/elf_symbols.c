@@ -39,6 +39,7 @@ typedef struct section {
 typedef struct slot {
   uint64_t address;
   uint32_t name; /* An offset among the names; 0 marks a free slot. */
+  uint32_t size;
 } slot;
 
 struct hcen_symbols {
@@ -160,7 +161,9 @@ static size_t next_slot(const hcen_symbols *symbols, size_t at) {
 static void index_symbol(hcen_symbols *symbols, const uint8_t *bytes) {
   const elf_class *class = symbols->class;
   slot entry = {integer(symbols, bytes + class->value, class->word),
-                (uint32_t)integer(symbols, bytes, 4)};
+                (uint32_t)integer(symbols, bytes, 4),
+                (uint32_t)integer(symbols, bytes + class->value + class->word,
+                                  class->word)};
   bool defined = integer(symbols, bytes + class->home, 2) != 0;
   if (!defined || (bytes[class->info] & 0xf) > SYMBOL_FUNCTION ||
       entry.name == 0 || entry.name >= symbols->names.length) {
@@ -263,6 +266,17 @@ bool hcen_symbols_find(const hcen_symbols *symbols, uint64_t address,
     fallback = entry->name;
   }
   return fallback && read_name(symbols, fallback, name, capacity);
+}
+
+uint64_t hcen_symbols_size(const hcen_symbols *symbols, uint64_t address) {
+  address -= symbols->load_bias;
+  uint64_t size = 0;
+  for (size_t at = first_slot(symbols, address); symbols->slots[at].name;
+       at = next_slot(symbols, at)) {
+    const slot *entry = &symbols->slots[at];
+    if (entry->address == address && entry->size > size) size = entry->size;
+  }
+  return size;
 }
 
 bool hcen_symbols_read_code(const hcen_symbols *symbols, uint64_t address,

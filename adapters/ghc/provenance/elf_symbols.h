@@ -29,6 +29,9 @@ bool hcen_symbols_find(const hcen_symbols *symbols, uint64_t address,
                        const char *preferred_suffix, char *name,
                        size_t capacity);
 
+/* The size of the largest symbol at exactly `address`, or zero. */
+uint64_t hcen_symbols_size(const hcen_symbols *symbols, uint64_t address);
+
 /* Reads the integer of `width` bytes, at most 8, that is loaded at `address`
  * in a section of code. */
 bool hcen_symbols_read_code(const hcen_symbols *symbols, uint64_t address,

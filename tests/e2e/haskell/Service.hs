@@ -36,14 +36,25 @@ churn = do
   replicateM_ 30 performMajorGC
   say (show (sum table))
 
+doze :: Int -> IO ()
+doze rounds = replicateM_ rounds (threadDelay 10000)
+
+-- | Keeps 40 MB for no longer than it takes to make them.
+spike :: Int -> IO ()
+spike first = say (show (sum numbers + length numbers))
+  where
+    numbers = [first .. 1000000]
+
 main :: IO ()
 main = do
   arguments <- getArgs
   case arguments of
     ["grow", rounds] -> grow (read rounds)
     ["sleep"] -> say "ready" >> threadDelay 60000000
-    ["doze"] -> replicateM_ 100 (threadDelay 10000)
+    ["doze"] -> doze 100
     ["churn"] -> churn
+    ["spike"] -> doze 20 >> spike (length arguments) >> doze 20
+    ["become", program] -> grow 50 >> executeFile program False [] Nothing
     ["fork"] -> replicateM_ 5 (forkAndWait (performMajorGC >> grow 3) >> performMajorGC)
     ["fail"] -> performMajorGC >> exitWith (ExitFailure 7)
     ["quit"] -> performMajorGC >> exitImmediately ExitSuccess
