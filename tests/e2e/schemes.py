@@ -1,10 +1,11 @@
 """What the tests of the Guile and MIT Scheme adapters share."""
 
+import gzip
 import re
 from collections import Counter
 
 import pytest
-from harness import PREFIX, need_program, rows, run
+from harness import PREFIX, ROOT, heapcensus, need_program, rows, run
 
 # Three procedures that do the same work 7, 2 and 1 times, for three seconds of
 # the CPU. They do not allocate, and each `spin` is a call that stays on the stack.
@@ -72,3 +73,36 @@ def assert_split(counts):
         for name in ("seventy", "twenty", "ten")
     ]
     assert shares == pytest.approx([70, 20, 10], abs=4)
+
+
+GUILE_MODULES = PREFIX / "lib/heapcensus/guile"
+
+
+def guile_environment(cache=ROOT / ".build/guile-cache"):
+    """Compiled files are kept between tests, unless `cache` is another folder."""
+    loader = installed_adapter("guile", "guile/heapcensus/extension.so")
+    return {**loader, "XDG_CACHE_HOME": cache, "LC_ALL": "C.UTF-8"}
+
+
+def run_guile(script, profile, *arguments, options="", env=None, **keywords):
+    """Records an unchanged script through `heapcensus run`."""
+    environment = {**guile_environment(), "HEAPCENSUS": options, **(env or {})}
+    line = ["run", "-o", profile, "--", "guile", script, *arguments]
+    return heapcensus(*line, env=environment, **keywords)
+
+
+def assert_no_secret(profile):
+    """Looks in the file, the report and each export for the planted word."""
+    page = profile.with_suffix(".html")
+    heapcensus("report", profile, "-o", page)
+    outputs = [profile.read_bytes(), page.read_bytes()]
+    for series in {row["series"] for row in rows(profile) if "stack" in row}:
+        for form in ("folded", "pprof"):
+            line = ["export", profile, "--series", series, "--format", form]
+            outputs.append(heapcensus(*line, text=False).stdout)
+    for form in ("jsonl", "csv"):
+        line = ["export", profile, "--format", form]
+        outputs.append(heapcensus(*line, text=False).stdout)
+    for output in outputs:
+        plain = gzip.decompress(output) if output[:2] == b"\x1f\x8b" else output
+        assert b"s3cr3t" not in plain

@@ -44,7 +44,7 @@ def test_time_split_comes_back_printed_and_recorded(guile, tmp_path):
     assert result.stdout.endswith("done")
     assert_split(printed)
     recorded = recorded_stacks(tmp_path / "run.census")
-    # The file also has the time that Guile took to compile the program.
+    assert samples_under("[compiler]", recorded)
     assert_split({stack: n for stack, n in recorded.items() if "split" in stack})
     assert samples_under("seventy", recorded) == samples_under("seventy", printed)
 
@@ -244,18 +244,24 @@ def test_a_killed_run_keeps_the_censuses_that_followed_collections(guile, tmp_pa
     assert "growing" in heapcensus("info", tmp_path / "run.census").stdout
 
 
-def test_a_forked_child_leaves_the_file_alone(guile, tmp_path):
+def test_a_forked_child_has_a_profile_of_its_own(guile, tmp_path):
     result = guile(
         """
 (define (child) (list (sample-stack)))
 (define pid (primitive-fork))
-(when (zero? pid) (with-stack-sampling 1 child) (display (heap-census)) (exit 0))
+(when (zero? pid)
+  (with-stack-sampling 1 child) (display (heap-census)) (force-output)
+  (primitive-_exit 0))
 (exit (cdr (waitpid pid)))""",
         "",
     )
-    assert result.stdout.endswith("in all\n#f")
-    heapcensus("info", "--strict", tmp_path / "run.census")
-    assert not samples_under("child", recorded_stacks(tmp_path / "run.census"))
+    assert result.stdout.endswith("in all\n#t")
+    parents = tmp_path / "run.census"
+    (childs,) = set(tmp_path.glob("*.census")) - {parents}
+    for profile in (parents, childs):
+        heapcensus("check", profile, "--max-peak", "100M")
+    assert not samples_under("child", recorded_stacks(parents))
+    assert samples_under("child", recorded_stacks(childs))
 
 
 def test_a_bad_option_is_named_and_the_program_runs_on(guile, tmp_path):

@@ -1,9 +1,10 @@
 """The installed MIT Scheme adapter, in the real MIT Scheme."""
 
 import pytest
-from harness import PREFIX, heapcensus, run
+from harness import PREFIX, heapcensus, rows, run
 from schemes import (
     SPLIT,
+    assert_no_secret,
     assert_split,
     histograms,
     installed_adapter,
@@ -21,14 +22,14 @@ def mit(tmp_path):
     loader = installed_adapter("mit-scheme", "mit-scheme/heapcensus-shim.so")
     command = ["mit-scheme", "--quiet", "--no-init-file"]
 
-    def run_program(source, options=None, compiled=False):
+    def run_program(source, options=None, compiled=False, arguments=()):
         (tmp_path / "main.scm").write_text(f"(declare (usual-integrations)){source}")
         if compiled:
             run(*command, "--eval", '(begin (cf "main") (exit 0))', cwd=tmp_path)
-        env = dict(loader)
+        env = {**loader, "TOKEN": "s3cr3t-variable"}
         if options is not None:
             env["HEAPCENSUS"] = "out=run.census," + options
-        loads = ["--load", ADAPTER, "main", "--eval", "(exit 0)"]
+        loads = ["--load", ADAPTER, "main", "--eval", "(exit 0)", *arguments]
         return run(*command, *loads, env=env, cwd=tmp_path, timeout=60)
 
     return run_program
@@ -136,3 +137,37 @@ def test_a_bad_option_is_named_and_the_program_runs_on(mit, tmp_path):
     (complaint,) = result.stderr.splitlines()
     assert "smaple" in complaint
     assert not (tmp_path / "run.census").exists()
+
+
+def test_no_secret_is_recorded(mit, tmp_path):
+    mit(
+        """
+(define (sampled . values) (list (sample-stack)))
+(define table (make-string-hash-table))
+(hash-table-set! table "s3cr3t-key" (get-environment-variable "TOKEN"))
+(eval (read (open-input-string "(list (sampled \\"s3cr3t\\" 's3cr3t #(s3cr3t)))"))
+      (the-environment))
+(eval `(list (sampled ,table ,(list->vector (hash-table-keys table)) ',(command-line)))
+      (the-environment))""",
+        "",
+        arguments=["--", "s3cr3t-argument"],
+    )
+    profile = tmp_path / "run.census"
+    assert samples_under("sampled", recorded_stacks(profile)) >= 2
+    assert_no_secret(profile)
+
+
+def test_the_process_is_accounted_for(mit, tmp_path):
+    mit(
+        """
+(define (settle) (gc-flip) (sleep-current-thread 100))
+(settle)
+(define kept (make-vector 5000000 0))
+(settle)""",
+        "",
+    )
+    before, after = rows(tmp_path / "run.census", "gc")
+    assert after["live_bytes"] - before["live_bytes"] == pytest.approx(40e6, rel=0.05)
+    last = rows(tmp_path / "run.census", "process")[-1]
+    assert last["live_bytes"] == after["live_bytes"]
+    assert last["other_bytes"] < 0.03 * last["resident_bytes"]

@@ -6,55 +6,43 @@ TAGS = [
     "needs-guile",
 ]
 
-MODULES = [
-    "heapcensus",
-    "heapcensus/lines",
-    "heapcensus/source",
-]
-
 c_binary(
     name = "extension.so",
     srcs = glob([
-        "*.c",
-        "*.h",
+        "**/*.c",
+        "**/*.h",
     ]),
+    copts = [
+        "-DGC_THREADS",
+        "-DGC_NO_THREAD_REDIRECTS",
+    ],
     linkopts = ["-Wl,--version-script=$(location exports.lds)"],
     linkshared = True,
     tags = TAGS,
     deps = [
         "exports.lds",
-        "//:record",
-        "//:sampler",
+        "//:monitor",
         "@guile//:library",
     ],
 )
 
-[
-    genrule(
-        name = "compile_" + module,
-        srcs = [each + ".scm" for each in MODULES],
-        outs = [module + ".go"],
-        cmd = "GUILE_AUTO_COMPILE=0 guild compile -W0 -L %s -o $@ $(location %s.scm) >/dev/null" % (
-            package_name(),
-            module,
-        ),
-        tags = TAGS,
-    )
-    for module in MODULES
-]
+genrule(
+    name = "compile",
+    srcs = ["heapcensus.scm"],
+    outs = ["heapcensus.go"],
+    cmd = "GUILE_AUTO_COMPILE=0 guild compile -W0 -L %s -o $@ $< >/dev/null" % package_name(),
+    tags = TAGS,
+)
 
-# Sources come first: Guile ignores compiled files that are older.
+# The source comes first: Guile ignores a compiled file that is older.
 # buildifier: disable=unsorted-dict-items
 install_files(
     name = "install",
     files = {
         "heapcensus.scm": "lib/heapcensus/guile/",
-        "heapcensus/lines.scm": "lib/heapcensus/guile/heapcensus/",
-        "heapcensus/source.scm": "lib/heapcensus/guile/heapcensus/",
         "heapcensus.go": "lib/heapcensus/guile/",
-        "heapcensus/lines.go": "lib/heapcensus/guile/heapcensus/",
-        "heapcensus/source.go": "lib/heapcensus/guile/heapcensus/",
         "extension.so": "lib/heapcensus/guile/heapcensus/",
+        "preload/init.scm": "lib/heapcensus/guile/preload/",
     },
     tags = TAGS,
 )

@@ -1,106 +1,85 @@
-/* What heapcensus.scm loads: the start and end of the recording. */
-#include <gc/gc.h>
+/* What heapcensus.scm loads. */
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "adapters/scheme/guile/heap.h"
-#include "adapters/scheme/guile/objects.h"
-#include "adapters/scheme/guile/recording.h"
-#include "adapters/scheme/guile/stacks.h"
+#include "adapters/scheme/guile/heap/types.h"
+#include "adapters/scheme/guile/process.h"
+#include "adapters/scheme/guile/safe_points.h"
+#include "adapters/scheme/guile/sampling/time.h"
+#include "adapters/scheme/guile/script.h"
+#include "adapters/scheme/guile/threads/waits.h"
 
 HCEN_API void hcen_guile_init(void);
 
-static pid_t recording_process;
-
-static bool is_recording(void) { return recording_process == getpid(); }
+static SCM earlier_load_hook;
 
 static SCM heap_census(void) {
-  if (!is_recording()) return SCM_BOOL_F;
-  hcen_guile_enter();
-  GC_gcollect();
-  bool written = hcen_guile_take_census();
-  hcen_guile_drop_ticks();
-  hcen_guile_leave();
-  return scm_from_bool(written);
-}
-
-static SCM after_collection(void) {
-  if (!is_recording()) return SCM_UNSPECIFIED;
-  hcen_guile_enter();
-  if (hcen_guile_census_is_due()) {
-    hcen_guile_take_census();
-    hcen_guile_drop_ticks();
-  }
-  hcen_guile_leave();
-  return SCM_UNSPECIFIED;
+  return scm_from_bool(hcen_guile.is_on && hcen_guile_census_now());
 }
 
 static SCM census_marker(SCM text) {
   SCM_ASSERT_TYPE(scm_is_string(text), text, 1, "census-marker", "string");
-  if (!is_recording()) return SCM_UNSPECIFIED;
-  char *bytes = hcen_guile_text(text);
+  if (!hcen_guile.is_on) return SCM_UNSPECIFIED;
+  size_t size = (scm_c_string_length(text) + 2) * sizeof(uint32_t);
+  char *bytes = malloc(size);
+  if (!bytes) return SCM_UNSPECIFIED;
+  hcen_guile_text(text, bytes, size);
   hcen_guile_enter();
-  if (bytes) hcen_marker(hcen_guile.recorder, bytes);
-  hcen_flush(hcen_guile.recorder);
+  hcen_monitor_marker(hcen_guile_use_monitor(), bytes);
   hcen_guile_leave();
   free(bytes);
   return SCM_UNSPECIFIED;
 }
 
-static void *finish_in_guile(void *unused) {
-  (void)unused;
+static SCM on_load(SCM file) {
+  char path[PATH_MAX];
+  if (hcen_guile_text(file, path, sizeof path)) {
+    hcen_guile_enter();
+    const hcen_guile_file *loaded = hcen_guile_file_is_loading(path);
+    if (!loaded || loaded->origin != HCEN_GUILE_RUNTIME)
+      hcen_guile.awaits_script = false;
+    hcen_guile_leave();
+  }
+  return scm_is_true(earlier_load_hook) ? scm_call_1(earlier_load_hook, file)
+                                        : SCM_UNSPECIFIED;
+}
+
+static void watch_loads(void) {
+  SCM variable = scm_c_public_variable("guile", "%load-hook");
+  earlier_load_hook = scm_variable_ref(variable);
+  scm_variable_set_x(
+      variable, scm_c_make_gsubr("%on-load", 1, 0, 0, (scm_t_subr)on_load));
+}
+
+/* `own` is a compiled procedure of heapcensus.scm. */
+static SCM start(SCM runtime, SCM own) {
+  static bool has_started; /* The module may be reloaded. */
+  if (has_started) return SCM_UNSPECIFIED;
+  has_started = true;
+  char runtime_text[HCEN_GUILE_TEXT], path[PATH_MAX];
+  hcen_guile_text(runtime, runtime_text, sizeof runtime_text);
+  bool has_script = hcen_guile_find_script(path);
+  hcen_guile_files_start();
+  hcen_guile_images_start();
+  hcen_guile_modules_start();
+  hcen_guile_types_start();
+  hcen_guile_waits_start();
+
   hcen_guile_enter();
-  hcen_guile_stop_whole_run();
-  GC_gcollect();
-  hcen_guile_take_census();
-  hcen_close(hcen_guile.recorder, NULL);
-  hcen_guile.recorder = NULL;
+  hcen_guile_open_recording(runtime_text, has_script ? path : NULL);
+  hcen_guile_disown_image((uintptr_t)SCM_PROGRAM_CODE(own));
+  hcen_guile.awaits_script =
+      has_script && !scm_is_pair(scm_program_arguments());
+  if (has_script) hcen_guile_file_is_loading(path);
+  hcen_guile_safe_points_start();
+  hcen_guile_begin_recording();
   hcen_guile_leave();
-  return NULL;
-}
-
-static void finish_recording(void) {
-  if (is_recording()) scm_with_guile(finish_in_guile, NULL);
-}
-
-static hcen_recorder *open_recorder(SCM runtime, SCM job) {
-  char *runtime_text = hcen_guile_text(runtime);
-  char *job_text = hcen_guile_text(job);
-  hcen_config config = {.size = sizeof config,
-                        .options = &hcen_guile.options,
-                        .runtime = runtime_text,
-                        .job = job_text,
-                        .describe = hcen_guile_describe_object,
-                        .report = hcen_report_to_stderr};
-  hcen_recorder *recorder = hcen_open(&config, NULL);
-  free(runtime_text);
-  free(job_text);
-  return recorder;
-}
-
-/* Returns whether a recording began. */
-static SCM start(SCM locate, SCM runtime, SCM job) {
-  if (hcen_guile.locate) return SCM_BOOL_F; /* The module was reloaded. */
-  hcen_guile.locate = scm_gc_protect_object(locate);
-  hcen_options options = {.size = sizeof options};
-  if (!hcen_options_from_env(&options, NULL, 0)) return SCM_BOOL_F;
-
-  hcen_guile.options = options;
-  hcen_guile.recorder = open_recorder(runtime, job);
-  if (!hcen_guile.recorder) return SCM_BOOL_F;
-  recording_process = getpid();
-  (void)atexit(finish_recording);
-  hcen_guile_enter();
-  hcen_guile_sample_whole_run();
-  hcen_guile_leave();
-  return SCM_BOOL_T;
+  if (hcen_guile.is_on) watch_loads();
+  return SCM_UNSPECIFIED;
 }
 
 void hcen_guile_init(void) {
   hcen_guile_define_sampling();
   scm_c_define_gsubr("heap-census", 0, 0, 0, (scm_t_subr)heap_census);
   scm_c_define_gsubr("census-marker", 1, 0, 0, (scm_t_subr)census_marker);
-  scm_c_define_gsubr("%after-collection", 0, 0, 0,
-                     (scm_t_subr)after_collection);
-  scm_c_define_gsubr("%start", 3, 0, 0, (scm_t_subr)start);
+  scm_c_define_gsubr("%start", 2, 0, 0, (scm_t_subr)start);
 }

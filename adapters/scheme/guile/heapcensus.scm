@@ -2,8 +2,6 @@
 ;;; a recording if the environment variable HEAPCENSUS is set.
 
 (define-module (heapcensus)
-  #:use-module (heapcensus source)
-  #:use-module ((system vm program) #:select (primitive-code-name))
   #:export (with-stack-sampling sample-stack heap-census census-marker))
 
 (eval-when (load eval)
@@ -39,18 +37,4 @@ cpu or wall.  With zero MILLISECONDS only `sample-stack' takes samples."
           (set! sampling? #f)
           (display (%end-sampling expressions?) port))))))
 
-(define own-code? (in-same-file-as with-stack-sampling))
-
-(define own-primitives
-  '(%tick %after-collection %begin-sampling %end-sampling sample-stack))
-
-;; The extension calls this with its lock held, so it has to return.
-(define (locate-users-code address)
-  (and (not (own-code? address))
-       (not (memq (primitive-code-name address) own-primitives))
-       (false-if-exception (locate address))))
-
-(when (%start locate-users-code
-              (string-append "Guile " (version))
-              (string-join (program-arguments)))
-  (add-hook! after-gc-hook %after-collection))
+(%start (string-append "Guile " (version)) with-stack-sampling)

@@ -1,57 +1,70 @@
 #include "adapters/scheme/guile/recording.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 hcen_guile_recording hcen_guile;
 
-static pthread_mutex_t recorder_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t adapter_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local bool is_inside;
+
+void hcen_guile_lock(void) { pthread_mutex_lock(&adapter_lock); }
+bool hcen_guile_try_lock(void) { return !pthread_mutex_trylock(&adapter_lock); }
+void hcen_guile_unlock(void) { pthread_mutex_unlock(&adapter_lock); }
 
 /* Guile's own calls for blocking asyncs would run them on leaving. */
 void hcen_guile_enter(void) {
   SCM_I_THREAD_DATA(scm_current_thread())->block_asyncs++;
-  pthread_mutex_lock(&recorder_lock);
+  hcen_guile_lock();
+  is_inside = true;
 }
 
 void hcen_guile_leave(void) {
-  pthread_mutex_unlock(&recorder_lock);
+  is_inside = false;
+  hcen_guile_unlock();
   SCM_I_THREAD_DATA(scm_current_thread())->block_asyncs--;
 }
 
-/* scm_to_utf8_string would throw at a NUL. */
-char *hcen_guile_text(SCM object) {
-  if (scm_is_symbol(object)) object = scm_symbol_to_string(object);
-  if (!scm_is_string(object)) return NULL;
-  size_t length;
-  char *bytes = scm_to_utf8_stringn(object, &length);
-  char *text = strndup(length ? bytes : "", length);
-  free(bytes);
-  return text;
+bool hcen_guile_is_inside(void) { return is_inside; }
+
+hcen_monitor *hcen_guile_use_monitor(void) {
+  if (!hcen_guile.process) hcen_guile.process = getpid();
+  return hcen_guile.monitor;
 }
 
-static char *text_at(SCM answer, size_t place) {
-  return hcen_guile_text(scm_c_vector_ref(answer, place));
+bool hcen_guile_hides_data(void) {
+  return hcen_guile.monitor && !hcen_monitor_options(hcen_guile.monitor)->data;
 }
 
-bool hcen_guile_locate(uint64_t address, hcen_guile_source *source) {
-  hcen_guile_source_free(source);
-  SCM answer = scm_call_1(hcen_guile.locate, scm_from_uint64(address));
-  if (scm_is_false(answer)) return false;
-  *source =
-      (hcen_guile_source){.name = text_at(answer, 0),
-                          .environment = text_at(answer, 1),
-                          .expression = text_at(answer, 2),
-                          .file = text_at(answer, 3),
-                          .line = scm_to_uint64(scm_c_vector_ref(answer, 4)),
-                          .column = scm_to_uint64(scm_c_vector_ref(answer, 5))};
+static char *put_utf8(char *out, uint32_t code) {
+  unsigned more = code > 0xffff ? 3 : code > 0x7ff ? 2 : code > 0x7f;
+  *out++ = (char)(more ? 0xff80U >> more | code >> 6 * more : code);
+  while (more--) *out++ = (char)(0x80 | (code >> 6 * more & 0x3f));
+  return out;
+}
+
+/* A symbol and a string point at a buffer: a tag, a length, then characters of
+ * one byte or four. A string may be part of its buffer, or of another string.
+ */
+bool hcen_guile_text(SCM object, char *out, size_t size) {
+  *out = '\0';
+  if (!scm_is_symbol(object) && !scm_is_string(object)) return false;
+  SCM buffer = SCM_CELL_OBJECT_1(object);
+  size_t start = 0, length = SCM_CELL_WORD_1(buffer);
+  if (scm_is_string(object)) {
+    start = SCM_CELL_WORD_2(object);
+    length = SCM_CELL_WORD_3(object);
+    if (scm_is_string(buffer)) {
+      start += SCM_CELL_WORD_2(buffer);
+      buffer = SCM_CELL_OBJECT_1(buffer);
+    }
+  }
+  bool is_wide = SCM_CELL_WORD_0(buffer) & SCM_I_STRINGBUF_F_WIDE;
+  const void *characters = SCM_CELL_OBJECT_LOC(buffer, 2);
+  const char *limit = out + size - sizeof(uint32_t);
+  for (size_t i = start; i < start + length && out < limit; i++)
+    out = put_utf8(out, is_wide ? ((const uint32_t *)characters)[i]
+                                : ((const uint8_t *)characters)[i]);
+  *out = '\0';
   return true;
-}
-
-void hcen_guile_source_free(hcen_guile_source *source) {
-  free(source->name);
-  free(source->environment);
-  free(source->expression);
-  free(source->file);
-  *source = (hcen_guile_source){0};
 }

@@ -1,41 +1,50 @@
-/* The process's one recording, which HEAPCENSUS asks for. */
+/* The process's one recording, which HEAPCENSUS asks for.
+ *
+ * The adapter runs no Scheme code while it records. That would allocate in the
+ * heap being counted, use up the program's stack limit, meet its exception
+ * handlers and wait for Guile's module lock. */
 #ifndef HCEN_GUILE_RECORDING_H
 #define HCEN_GUILE_RECORDING_H
 
 #include <libguile.h>
+#include <sys/types.h>
 
-#include "heapcensus/record.h"
+#include "heapcensus/monitor.h"
 
 typedef struct hcen_guile_recording {
-  hcen_options options;    /* Zeroed if recording is off. */
-  hcen_recorder *recorder; /* NULL if recording is off. */
-  SCM locate;              /* The module's procedure that finds source. */
+  hcen_monitor *monitor;      /* NULL if recording is off. */
+  hcen_recorder *recorder;    /* The monitor's. */
+  _Atomic bool is_on;         /* From its start until its end. */
+  _Atomic bool awaits_script; /* Guile is starting, and has yet to load it. */
+  _Atomic pid_t process;      /* Zero in a child that has no profile yet. */
 } hcen_guile_recording;
 
 /* Guile is one runtime to a process, so its adapter is too. */
 extern hcen_guile_recording hcen_guile;
 
-/* These bracket each use of the recorder. In between, other threads wait and
- * no async runs, since one might throw or ask for a sample. */
+/* These bracket each use of the adapter's state or the monitor. In between,
+ * other threads wait and no async runs, since one might throw. */
 void hcen_guile_enter(void);
 void hcen_guile_leave(void);
 
-/* A string or symbol in UTF-8, for the caller to free; otherwise NULL. */
-char *hcen_guile_text(SCM object);
+/* Whether the calling thread is between those two. */
+bool hcen_guile_is_inside(void);
 
-/* Where compiled code came from. The strings are NULL if unknown. */
-typedef struct hcen_guile_source {
-  char *name;
-  char *environment;
-  char *expression;
-  char *file;
-  uint64_t line;
-  uint64_t column;
-} hcen_guile_source;
+/* The lock alone, for a thread that Guile does not know. */
+void hcen_guile_lock(void);
+bool hcen_guile_try_lock(void);
+void hcen_guile_unlock(void);
 
-/* Returns false if `address` is not in any procedure. Frees what `source`
- * held before. Call it between enter and leave. */
-bool hcen_guile_locate(uint64_t address, hcen_guile_source *source);
-void hcen_guile_source_free(hcen_guile_source *source);
+/* The monitor, for a call that gives a child of fork its own profile. */
+hcen_monitor *hcen_guile_use_monitor(void);
+
+/* Whether names and text that may be the users' data must be left out. */
+bool hcen_guile_hides_data(void);
+
+enum { HCEN_GUILE_TEXT = 256 };
+
+/* Copies a string or a symbol as UTF-8, as far as it fits, and allocates
+ * nothing. For anything else it gives no text and returns false. */
+bool hcen_guile_text(SCM object, char *out, size_t size);
 
 #endif

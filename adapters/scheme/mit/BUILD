@@ -34,8 +34,7 @@ c_binary(
     tags = TAGS,
     deps = [
         "exports.lds",
-        "//:record",
-        "//:sampler",
+        "//:monitor",
     ],
 )
 

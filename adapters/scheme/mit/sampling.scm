@@ -4,12 +4,26 @@
 
 (declare (usual-integrations))
 
+;; The first file that the command line loads, other than ours.
+(define (script)
+  (let next ((words (member "--load" (command-line))))
+    (cond ((not (and (pair? words) (pair? (cdr words)))) "")
+          ((member (cadr words) '("--eval" "--args" "--")) "")
+          ((or (string-prefix? "--" (cadr words))
+               (equal? (pathname-name (cadr words)) "heapcensus"))
+           (next (if (string-prefix? "--" (cadr words))
+                     (member "--load" (cdr words))
+                     (cdr words))))
+          (else (cadr words)))))
+
 ;; Intervals are whole milliseconds, as the runtime's timer demands.  Zero asks
 ;; for no timer.
 (define whole-run-interval
   (shim:start
    (c-strings (string-append "MIT Scheme " (get-subsystem-version-string "Release")))
-   (c-strings ((string-joiner* 'infix " ") (command-line)))))
+   (c-strings (script))))
+
+(set! hide-constants? (= 1 (shim:hides-data)))
 
 (define span-intervals '())
 (define sampled-thread (current-thread))
@@ -36,9 +50,19 @@
           (and (pair? intervals)
                (register-timer-event (apply min intervals) on-timer)))))
 
+(define known-collections (car (gc-timestamp)))
+
+(define (report-collection)
+  (let ((collections (car (gc-timestamp)))
+        (statistics (gc-statistics)))
+    (when (and (not (= collections known-collections)) (pair? statistics))
+      (set! known-collections collections)
+      (shim:collected (gc-statistic/heap-left (last statistics))))))
+
 (define (on-timer)
   ;; First, so that sampling outlives an abort for lack of stack or heap.
   (reset-timer-event!)
+  (if (recording?) (report-collection))
   (if (= 1 (shim:due)) (sample-stack)))
 
 (define (begin-span! interval clock)

@@ -1,4 +1,4 @@
-/* The sampler, as functions for MIT Scheme's FFI. Each Scm_NAME is called by
+/* The monitor, as functions for MIT Scheme's FFI. Each Scm_NAME is called by
  * shim.scm with interrupts off, finds its arguments from number 2 on, and
  * returns a small integer, so that none can start a collection. */
 #include <stdatomic.h>
@@ -6,11 +6,17 @@
 #include <string.h>
 
 #include "adapters/scheme/mit/mit-scheme.h"
-#include "heapcensus/sampler.h"
+#include "heapcensus/monitor.h"
 
 HCEN_API SCM Scm_start(void), Scm_begin_span(void), Scm_print_span(void),
     Scm_end_span(void), Scm_is_due(void), Scm_begin_sample(void),
-    Scm_describe(void), Scm_reach(void), Scm_end_sample(void);
+    Scm_describe(void), Scm_reach(void), Scm_end_sample(void),
+    Scm_hides_data(void), Scm_collected(void), Scm_find_marker(void),
+    Scm_has_room(void);
+
+/* The microcode's own. Its stack, constants and heap lie in that order. */
+extern SCM *stack_start, *stack_pointer, *stack_end, *constant_start,
+    *constant_alloc_next, *heap_start, *Free, *heap_alloc_limit, *heap_end;
 
 enum { DEFAULT_INTERVAL_MS = 10, NS_PER_MS = 1000000 };
 
@@ -28,8 +34,8 @@ typedef struct described_site {
 } described_site;
 
 /* MIT Scheme is one runtime to a process, on one thread of the system. */
-static hcen_options options;
-static hcen_recorder *recorder;
+static hcen_monitor *monitor;
+static uint64_t live_bytes;
 static hcen_sampler *sampler;
 static open_span *innermost;
 static described_site *waiting_sites, *last_site;
@@ -60,52 +66,88 @@ static void describe_site(void *context, uint64_t number, hcen_call_site *out) {
   }
 }
 
-static void finish(void) {
-  hcen_sampler_close(sampler);
-  hcen_close(recorder, NULL);
+static uint64_t bytes_between(const SCM *start, const SCM *end) {
+  return (uintptr_t)end - (uintptr_t)start;
 }
 
-static void open_recorder(const char *runtime, const char *job) {
-  hcen_options given = {.size = sizeof given};
-  if (!hcen_options_from_env(&given, NULL, 0)) return;
-  options = given;
-  if (options.holders || options.interval_ns)
-    hcen_report_to_stderr(NULL,
-                          "there is no heap census in MIT Scheme, so holders "
-                          "and interval do nothing; recording stacks");
-  hcen_config config = {.size = sizeof config,
-                        .options = &options,
-                        .runtime = runtime,
-                        .job = job,
-                        .report = hcen_report_to_stderr};
-  recorder = hcen_open(&config, NULL);
+static uint64_t used_bytes(const SCM *free_pointer) {
+  return bytes_between(constant_start, constant_alloc_next) +
+         bytes_between(heap_start, free_pointer);
 }
 
-/* (runtime job): the whole run's interval in milliseconds, or 0 for none. */
-SCM Scm_start(void) {
-  open_recorder(arg_pointer(2), arg_pointer(3));
-  hcen_sampler_config config = {.size = sizeof config,
-                                .recorder = recorder,
-                                .request = request_sample,
-                                .describe = describe_site,
-                                .depth = (size_t)options.depth,
-                                .memory_limit = (size_t)options.memory_limit};
-  hcen_error error;
-  sampler = hcen_sampler_open(&config, &error);
+static void measure(void *context, hcen_heap_sizes *sizes) {
+  (void)context;
+  sizes->live_bytes = live_bytes;
+  sizes->used_bytes = used_bytes(Free);
+  sizes->heap_bytes = bytes_between(constant_start, heap_end);
+  sizes->resident_bytes =
+      hcen_resident_bytes(constant_start, sizes->heap_bytes);
+  sizes->stack_bytes =
+      hcen_resident_bytes(stack_start, bytes_between(stack_start, stack_end));
+}
+
+static void finish(void) { hcen_monitor_stop(monitor); }
+
+static const hcen_sampler_config sampling = {.size = sizeof sampling,
+                                             .request = request_sample,
+                                             .describe = describe_site};
+
+/* Sampling is all that we do, so it is on by default. The runtime's timer
+ * counts whole milliseconds. */
+static void open_monitor(const char *runtime, const char *script) {
+  hcen_options options = {.size = sizeof options};
+  if (!hcen_options_from_env(&options, NULL, 0)) return;
+  options.sample_ns =
+      options.sample_ns ? ((options.sample_ns - 1) / NS_PER_MS + 1) * NS_PER_MS
+                        : (uint64_t)DEFAULT_INTERVAL_MS * NS_PER_MS;
+  hcen_host host = {.size = sizeof host,
+                    .runtime = runtime,
+                    .script = *script ? script : NULL,
+                    .measure = measure,
+                    .sampler = &sampling,
+                    .options = &options};
+  live_bytes = used_bytes(Free);
+  monitor = hcen_monitor_open(&host, NULL);
   (void)atexit(finish);
-  if (sampler && !recorder) return long_to_scm(0);
+}
 
-  uint64_t milliseconds = options.sample_ns
-                              ? (options.sample_ns - 1) / NS_PER_MS + 1
-                              : DEFAULT_INTERVAL_MS;
-  hcen_span_config run = {.size = sizeof run,
-                          .interval_ns = milliseconds * NS_PER_MS,
-                          .wall_clock = options.wall_clock,
-                          .no_histogram = true};
-  if (sampler && hcen_span_begin(sampler, &run, &error))
-    return ulong_to_scm((unsigned long)milliseconds);
-  hcen_report_to_stderr(NULL, error.message);
+/* (runtime script): the whole run's interval in milliseconds, or 0 for none. */
+SCM Scm_start(void) {
+  open_monitor(arg_pointer(2), arg_pointer(3));
+  sampler = monitor ? hcen_monitor_sampler(monitor)
+                    : hcen_sampler_open(&sampling, NULL);
+  return ulong_to_scm(hcen_monitor_options(monitor)->sample_ns / NS_PER_MS);
+}
+
+SCM Scm_hides_data(void) {
+  return long_to_scm(monitor && !hcen_monitor_options(monitor)->data);
+}
+
+/* (words): how much of the heap the last collection left free. */
+SCM Scm_collected(void) {
+  live_bytes = used_bytes(heap_alloc_limit - arg_ulong(2));
+  hcen_collection collection = {
+      .size = sizeof collection, .full = true, .used_bytes = live_bytes};
+  hcen_monitor_collected(monitor, &collection);
   return long_to_scm(0);
+}
+
+/* (tag): how many words of the stack lie beyond the innermost frame that
+ * with-stack-marker has given this tag twice. */
+SCM Scm_find_marker(void) {
+  SCM tag = long_to_scm(arg_long(2));
+  const SCM *word = stack_pointer;
+  while (word + 2 < stack_end && (word[0] != tag || word[1] != tag)) word++;
+  return long_to_scm(stack_end - (word + 2));
+}
+
+/* Whether a site can be described with no risk of an abort. That copies the
+ * stack to the heap, and may read a file. */
+SCM Scm_has_room(void) {
+  enum { HEAP_WORDS = 128 << 10, STACK_WORDS = 8 << 10 };
+  return long_to_scm(heap_alloc_limit - Free >
+                         stack_end - stack_pointer + HEAP_WORDS &&
+                     stack_pointer - stack_start > STACK_WORDS);
 }
 
 /* (milliseconds clock): whether it began. The clock is 0 for CPU time, 1 for
@@ -115,7 +157,8 @@ SCM Scm_begin_span(void) {
   hcen_span_config config = {
       .size = sizeof config,
       .interval_ns = (uint64_t)arg_ulong(2) * NS_PER_MS,
-      .wall_clock = clock < 0 ? options.wall_clock != 0 : clock != 0};
+      .wall_clock = clock < 0 ? hcen_monitor_options(monitor)->wall_clock != 0
+                              : clock != 0};
   open_span *open = malloc(sizeof *open);
   hcen_span *span = open ? hcen_span_begin(sampler, &config, NULL) : NULL;
   if (!span) {
@@ -147,6 +190,7 @@ SCM Scm_end_span(void) {
 
 /* A sample that Scheme abandoned holds back the timer until another ends. */
 SCM Scm_is_due(void) {
+  if (hcen_monitor_due(monitor, 0)) hcen_monitor_poll(monitor);
   return long_to_scm(atomic_load(&requested) || addresses);
 }
 

@@ -17,6 +17,10 @@
       (apply call-alien function arguments))))
 
 (define shim:start (shim-function "start"))
+(define shim:hides-data (shim-function "hides_data"))
+(define shim:collected (shim-function "collected"))
+(define shim:find-marker (shim-function "find_marker"))
+(define shim:has-room (shim-function "has_room"))
 (define shim:begin-span (shim-function "begin_span"))
 (define shim:print-span (shim-function "print_span"))
 (define shim:end-span (shim-function "end_span"))

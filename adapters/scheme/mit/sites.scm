@@ -14,7 +14,7 @@
 (define (intern-site place part describe)
   (let ((known (assv part (hash-table-ref/default sites place '()))))
     (cond (known (cdr known))
-          ((runtime-locked?) undescribed-site)
+          ((or (runtime-locked?) (zero? (shim:has-room))) undescribed-site)
           (else (add-site! place part describe)))))
 
 (define thread/mutexes (private-binding '(runtime thread) 'thread/mutexes))
@@ -71,6 +71,20 @@
       (skip-loops (cdr scopes))
       scopes))
 
+;; Code that was given to `eval' may have its users' data in any constant.
+(define hide-constants? #f)
+
+(define (without-constants form)
+  (cond ((or (symbol? form) (boolean? form) (null? form) (primitive-procedure? form))
+         form)
+        ((not (pair? form)) '...)
+        ((memq (car form) '(quote quasiquote)) '...)
+        (else
+         (let each ((rest form))
+           (if (pair? rest)
+               (cons (without-constants (car rest)) (each (cdr rest)))
+               (without-constants rest))))))
+
 (define (scode->text scode)
   (if scode
       (parameterize ((param:printer-list-breadth-limit 6)
@@ -78,7 +92,8 @@
                      (param:printer-string-length-limit 40)
                      (param:print-primitives-by-name? #t)
                      (param:print-uninterned-symbols-by-name? #t))
-        (write-to-string (unsyntax scode)))
+        (write-to-string
+         (if hide-constants? (without-constants (unsyntax scode)) (unsyntax scode))))
       ""))
 
 ;;;; Interpreted code

@@ -1,0 +1,13 @@
+/* Traces the heap from its roots. The first to claim an object are the user's
+ * variables, then the threads, then the libraries and Guile itself. */
+#ifndef HCEN_GUILE_HOLDERS_H
+#define HCEN_GUILE_HOLDERS_H
+
+#include "adapters/scheme/guile/heap/modules.h"
+#include "adapters/scheme/guile/heap/stacks.h"
+
+/* Call it without the collector's lock, and with collections disabled. */
+void hcen_guile_trace(hcen_census *census, const hcen_guile_modules *modules,
+                      const hcen_guile_stacks *stacks);
+
+#endif

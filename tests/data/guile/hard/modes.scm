@@ -1,0 +1,102 @@
+;; What a profiler might upset.  The argument names one of these procedures.
+(use-modules (ice-9 control) (ice-9 futures) (ice-9 poll) (ice-9 popen) (ice-9 rdelim)
+             (ice-9 threads) (oop goops) (system base compile) (system foreign)
+             (system vm vm))
+
+(define (churn n)
+  (let loop ((i 0) (kept '()))
+    (cond ((= i n) (length kept))
+          ((zero? (modulo i 5000)) (loop (+ i 1) '()))
+          (else (loop (+ i 1) (cons (vector i (* 1.5 i) (make-string 5 #\a)) kept))))))
+
+(define (threads)
+  (let ((lock (make-mutex)) (total 0))
+    (for-each join-thread
+              (map (lambda (n)
+                     (call-with-new-thread
+                      (lambda ()
+                        (do ((i 0 (+ i 1))) ((= i 3000))
+                          (let ((count (churn 20)))
+                            (with-mutex lock (set! total (+ total count))))))))
+                   (iota 6)))
+    (list total (touch (future (churn 1000))) (par-map churn (iota 9 5000)))))
+
+(define (waits)
+  (let ((lock (make-mutex)) (never (make-condition-variable)))
+    (define (soon)
+      (let ((now (gettimeofday)))
+        (cons (+ (car now) (quotient (+ (cdr now) 300) 1000000))
+              (modulo (+ (cdr now) 300) 1000000))))
+    (list (apply + (map (lambda (n) (usleep 100)) (iota 300)))
+          (or-map (lambda (n) (with-mutex lock (wait-condition-variable never lock (soon))))
+                  (iota 300))
+          (poll (make-empty-poll-set) 150)
+          ((pointer->procedure int (dynamic-func "usleep" (dynamic-link)) (list int)) 150000))))
+
+(define (continuations)
+  (define (generate yield) (do ((i 0 (+ i 1))) ((= i 500)) (churn 300) (yield i)))
+  (let ((again #f) (turns 0))
+    (call/cc (lambda (k) (set! again k)))
+    (set! turns (+ turns 1))
+    (churn 100)
+    (when (< turns 1000) (again #f))
+    (let resume ((next (lambda () (generate (lambda (i) (abort-to-prompt 'yield i))) #f))
+                 (sum turns))
+      (call-with-prompt 'yield
+        (lambda () (next) sum)
+        (lambda (k i) (resume k (+ sum i)))))))
+
+(define (overflow)
+  (define (down n) (+ (vector-length (make-vector 3 n)) (down (+ n 1))))
+  (map (lambda (limit)
+         (let/ec k
+           (call-with-stack-overflow-handler limit (lambda () (down 0)) (lambda () (k limit)))))
+       '(1000 100000 1000000)))
+
+(define (signals)
+  (let ((count 0))
+    (sigaction SIGUSR2 (lambda (signal) (set! count (+ count 1))))
+    (do ((i 1 (+ i 1))) ((> i 50) count)
+      (kill (getpid) SIGUSR2)
+      (let wait () (when (< count i) (churn 100) (wait))))))
+
+(define (blocked)
+  (call-with-blocked-asyncs (lambda () (churn 400000))))
+
+(define (uncollected)
+  (gc-disable)
+  (let ((count (churn 100000))) (gc-enable) count))
+
+(define (guardians)
+  (let ((guardian (make-guardian)) (kept (iota 100)))
+    (guardian kept)
+    (do ((i 0 (+ i 1))) ((= i 20000)) (guardian (list i)) (guardian))
+    (gc)
+    (let drain ()
+      (let ((dead (guardian)))
+        (cond ((not dead) (length kept)) ((eq? dead kept) 'early) (else (drain)))))))
+
+(define (types)
+  (do ((i 0 (+ i 1))) ((= i 30) i)
+    (let ((type (make-record-type (gensym) '(a b))))
+      ((record-constructor type) (make (make-class '() '((slot)) #:name (gensym)))
+       ((compile `(lambda () ,i) #:optimization-level 1))))))
+
+(define (children)
+  (let* ((pipe (open-input-pipe "echo piped")) (line (read-line pipe)))
+    (close-pipe pipe)
+    (cons line
+          (map (lambda (ending)
+                 (let ((pid (primitive-fork)))
+                   (when (zero? pid) (churn 100000) (ending))
+                   (status:exit-val (cdr (waitpid pid)))))
+               (list (lambda () (primitive-exit 3))
+                     (lambda () (primitive-_exit 4))
+                     (lambda () (execlp "false" "false")))))))
+
+(define (busy-exit)
+  (call-with-new-thread (lambda () (let forever () (churn 1000) (forever))))
+  (call-with-new-thread (lambda () (usleep 100000) (primitive-exit 5)))
+  (let forever () (churn 1000) (forever)))
+
+(write ((module-ref (current-module) (string->symbol (cadr (command-line))))))
