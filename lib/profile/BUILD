@@ -9,6 +9,7 @@ c_library(
     deps = [
         "//lib/base",
         "//lib/ghc/import",
+        "//lib/ghc/meaning",
         "//lib/import",
         "//lib/read",
         "//lib/text",

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/ghc/meaning/files.h"
 #include "lib/import/lines.h"
 #include "lib/read/reader.h"
 
@@ -29,12 +30,7 @@ static const char *advice_for(hcen_slice text) {
   if (first.length == 0) {
     return "empty; was the program killed before it wrote anything?";
   }
-  static const char REPORT[] = "Time and Allocation Profiling Report";
-  if (memmem(first.at, first.length, REPORT, sizeof REPORT - 1)) {
-    return "a .prof report; run the program with +RTS -p -l and give its "
-           "eventlog";
-  }
-  return NULL;
+  return hcen_ghc_advice_on_file(first.at, first.length);
 }
 
 static void refuse(hcen_import *import, const char *advice) {

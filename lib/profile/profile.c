@@ -6,6 +6,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/memory.h"
+#include "lib/ghc/meaning/files.h"
 #include "lib/profile/naming.h"
 #include "lib/profile/parts.h"
 #include "lib/text/units.h"
@@ -287,9 +288,8 @@ const hcen_field *hcen_profile_notes(const hcen_profile *profile,
 
 const char *hcen_profile_runtime(const hcen_profile *profile) {
   const char *runtime = hcen_profile_note(profile, "runtime");
-  const char *format = hcen_profile_format(profile);
-  bool is_ghcs = strcmp(format, "hp") == 0 || strcmp(format, "eventlog") == 0;
-  return runtime || !is_ghcs ? runtime : "GHC";
+  return runtime ? runtime
+                 : hcen_ghc_runtime_of_format(hcen_profile_format(profile));
 }
 
 uint64_t hcen_profile_scale(const hcen_profile *profile) {

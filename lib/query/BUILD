@@ -8,6 +8,7 @@ c_library(
     visibility = ["//bazel:above_query"],
     deps = [
         "//lib/base",
+        "//lib/ghc/meaning",
         "//lib/profile",
         "//lib/read",
         "//lib/text",

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/base/memory.h"
+#include "lib/ghc/meaning/files.h"
 #include "lib/profile/gaps.h"
 #include "lib/read/hash_table.h"
 
@@ -79,12 +80,6 @@ static bool append_writer(hcen_grouping *grouping, const hcen_bucket *bucket) {
   return append_site(out, as_labelled(grouping, bucket->identity));
 }
 
-static const char *skip_serial_number(const char *name) {
-  size_t digits = name[0] == '(' ? strspn(name + 1, "0123456789") : 0;
-  bool has_one = digits && name[digits + 1] == ')' && name[digits + 2];
-  return has_one ? name + digits + 2 : name;
-}
-
 static bool append_name(hcen_grouping *grouping,
                         const hcen_identity *identity) {
   const char *name = hcen_identity_name(identity);
@@ -92,7 +87,7 @@ static bool append_name(hcen_grouping *grouping,
     return append_unknown(&grouping->label, "name");
   }
   return append_known(&grouping->label, grouping->drops_serial_numbers
-                                            ? skip_serial_number(name)
+                                            ? hcen_ghc_skip_serial_number(name)
                                             : name);
 }
 

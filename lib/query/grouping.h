@@ -42,8 +42,7 @@ typedef struct hcen_group {
 /* Zero it and set `key`. Buckets of several profiles may share one. */
 typedef struct hcen_grouping {
   hcen_group_key key;
-  /* For comparing builds: leave out of names the serial number, as in
-   * "(367)render", that GHC's .hp files put before them. */
+  /* For comparing builds: leave out of names any serial number. */
   bool drops_serial_numbers;
   /* Gather all that has only an address into one group. */
   bool pools_addresses;

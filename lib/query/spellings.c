@@ -2,10 +2,11 @@
 
 #include <string.h>
 
+#include "lib/ghc/meaning/meaning.h"
 #include "lib/profile/naming.h"
 #include "lib/text/escape.h"
 
-/* A .hp file has underscores for spaces. */
+/* Some exports have underscores for spaces. */
 static bool reads_as(const char *name, const char *typed) {
   while (*name && (*name == *typed || (*name == ' ' && *typed == '_'))) {
     name++;
@@ -52,6 +53,21 @@ static bool has_printed_name(const hcen_identity *identity, const char *typed,
   return is_spelling(hcen_identity_name(identity), typed);
 }
 
+/* As `leaks` words it, with or without its line. */
+static bool has_plain_name(const hcen_identity *identity, const char *typed,
+                           hcen_buffer *scratch) {
+  for (int is_thunk = 0; is_thunk < 2 && !scratch->failed; is_thunk++) {
+    hcen_buffer_truncate(scratch, 0);
+    hcen_ghc_append_plain_name(scratch, hcen_identity_name(identity), is_thunk);
+    if (strcmp(hcen_buffer_text(scratch), typed) == 0) return true;
+    hcen_buffer_append_text(scratch, " (");
+    hcen_append_location(scratch, identity);
+    hcen_buffer_append_text(scratch, ")");
+    if (strcmp(hcen_buffer_text(scratch), typed) == 0) return true;
+  }
+  return false;
+}
+
 hcen_match hcen_match_name(const hcen_bucket *bucket, const char *typed,
                            hcen_buffer *scratch) {
   static const char *const parts[] = {"kind", "type", "label", "table"};
@@ -64,6 +80,8 @@ hcen_match hcen_match_name(const hcen_bucket *bucket, const char *typed,
     const char *part = hcen_identity_field(identity, parts[i]);
     if (part && reads_as(part, typed)) return HCEN_MATCHES_PART;
   }
-  return is_end_of(hcen_identity_name(identity), typed, ".") ? HCEN_MATCHES_PART
-                                                             : HCEN_NO_MATCH;
+  return is_end_of(hcen_identity_name(identity), typed, ".") ||
+                 has_plain_name(identity, typed, scratch)
+             ? HCEN_MATCHES_PART
+             : HCEN_NO_MATCH;
 }

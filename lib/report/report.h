@@ -12,7 +12,7 @@
 
 typedef struct hcen_report_request {
   hcen_request findings;
-  const char *advice_on_lines; /* How to get source lines in this runtime. */
+  const char *advice_on_lines; /* How to get source lines; may be NULL. */
   size_t profile_count;        /* How many share the page's room. */
 } hcen_report_request;
 

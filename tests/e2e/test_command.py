@@ -257,7 +257,7 @@ def test_where_tells_no_entry_from_no_map(profile, tmp_path):
     mapless = census.save(tmp_path / "a.census")
     for seen, path, lookup, words in (
         ("0x1030", profile, "missing", ": not in the map"),
-        ("0x1000", mapless, "no-map", ": no map: compile with -finfo-table-map"),
+        ("0x1000", mapless, "no-map", ": no map. The profile has no source lines: b"),
     ):
         for address in seen, "0xdead":
             assert heapcensus("where", path, address).stdout.startswith(address + words)

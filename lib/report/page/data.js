@@ -17,7 +17,7 @@
  * @property {string} file
  * @property {string} format
  * @property {string} writer
- * @property {string} adviceOnLines
+ * @property {string | null} adviceOnLines
  * @property {number} severity orders the processes of a run
  * @property {boolean} stopsEarly
  * @property {Record<string, string>} notes
@@ -47,7 +47,7 @@
  * @property {Record<string, number>} last
  * @property {number} [limit_bytes]
  *
- * @typedef {{id: string | null, name: string, bytes: number}} Member
+ * @typedef {{id: string, name: string, bytes: number}} Member
  * @typedef {{name: string, first_bytes: number, last_bytes: number, shape: string}} Grower
  *
  * @typedef {object} Subject
@@ -62,12 +62,12 @@
  * @property {"heap" | "native"} memory
  * @property {string} shape
  * @property {number} bytes_per_second
- * @property {number} [alone_bytes]
- * @property {number} [shared_bytes]
- * @property {{name: string, bytes: number}[]} [other_holders]
+ * @property {number} alone_bytes
+ * @property {number} shared_bytes
+ * @property {{name: string, bytes: number}[]} other_holders
  *
  * @typedef {Subject & Growth} Suspect
- * @typedef {Subject & {kind: string, time?: number}} Finding
+ * @typedef {Subject & {kind: string, time: number}} Finding
  *
  * @typedef {object} SourceSite
  * @property {string} role
@@ -151,9 +151,7 @@ function readBlocks(kind) {
 export function readRuns() {
   /** @type {Run[]} */
   const runs = readBlocks("run");
-  for (const { heap, findings } of runs) {
-    findings.findings ??= [];
-    findings.growers ??= [];
+  for (const { heap } of runs) {
     const eachBucketAlone = heap?.lookups.map((_, bucket) => bucket) ?? [];
     for (const grouping of heap?.groupings ?? []) {
       grouping.rows ??= eachBucketAlone;

@@ -13,7 +13,7 @@ import { TimeChart, keyOf } from "./time_chart.js";
 
 /** @type {Record<string, string>} */
 const ROLE_TITLES = {
-  writes: "Written at",
+  writes: "Put there at",
   allocates: "Allocated at",
   starts: "Started at",
   recurses: "Recurses at",
@@ -59,8 +59,8 @@ function siteLine(site) {
 function subjectFacts(run, { members, holders, sites }, membersTitle) {
   const roles = [...new Set(sites.map(({ role }) => role))];
   const path = holders.map((name) => [name === "..." ? name : linkToRows(run, "holders", name)]);
-  const kinds = members.map(({ id, name, bytes }) => [
-    linkToRows(run, id ? "heap" : undefined, name),
+  const kinds = members.map(({ name, bytes }) => [
+    linkToRows(run, "heap", name),
     aside(formatValue(bytes, "bytes")),
   ]);
   /** @type {(role: string) => [string, Node]} */
@@ -82,8 +82,8 @@ function subjectFacts(run, { members, holders, sites }, membersTitle) {
  */
 function sharingFacts(run, { alone_bytes: alone, shared_bytes: shared, other_holders: others }) {
   if (!shared) return [];
-  const [own, common] = [alone ?? 0, shared].map((bytes) => formatValue(bytes, "bytes"));
-  const names = (others ?? []).map(({ name, bytes }) => [
+  const [own, common] = [alone, shared].map((bytes) => formatValue(bytes, "bytes"));
+  const names = others.map(({ name, bytes }) => [
     linkToRows(run, "holders", name),
     aside(formatValue(bytes, "bytes")),
   ]);
@@ -180,7 +180,7 @@ function findingCard(run, finding, index) {
   const title = [
     element("b", { class: "name" }, name),
     element("span", { class: "size", "data-value": bytes }, formatValue(bytes, "bytes")),
-    kind === "peak" && time !== undefined && aside(`at ${formatSeconds(time)}`),
+    kind === "peak" && aside(`at ${formatSeconds(time)}`),
   ];
   const facts = factList(subjectFacts(run, finding, "Made of"));
   const body = element("div", {}, element("p", {}, ...withCode(summary)), facts);

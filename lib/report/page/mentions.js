@@ -14,7 +14,7 @@ export function placeOf({ file, line }) {
  */
 function bucketsOf({ heap }, members) {
   const ids = heap?.groupings.at(-1)?.names ?? [];
-  return members.map(({ id }) => ids.indexOf(id ?? "")).filter((bucket) => bucket >= 0);
+  return members.map(({ id }) => ids.indexOf(id)).filter((bucket) => bucket >= 0);
 }
 
 /**

@@ -17,7 +17,7 @@ import { formatCount, formatExact } from "./format.js";
  */
 
 const FEW_ROWS = 5;
-const FIRST_ROWS = 25;
+const FIRST_ROWS = 15;
 const MORE_ROWS = 200;
 
 /**
@@ -52,7 +52,7 @@ export class Table {
   }
 
   get reversed() {
-    return chosen(this.key).startsWith("-");
+    return chosen(this.key) === `-${this.sortKey}`;
   }
 
   get sortKey() {

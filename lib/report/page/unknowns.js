@@ -20,9 +20,10 @@ export function explainName({ adviceOnLines }, name) {
   if (/^0x[\da-f]+$/.test(name)) return `Addresses have no provenance: ${NAME_THEM}.`;
   const key = /^\(no (\w+)\)$/.exec(name)?.[1];
   if (!key) return "";
-  return ["line", "module", "file"].includes(key)
-    ? `The profile has no ${key} for these: ${adviceOnLines}. Group by site to tell them apart.`
-    : `The profile has no ${key} for these. Group by site to tell them apart.`;
+  const why = ["line", "module", "file"].includes(key)
+    ? (adviceOnLines ?? "They come from code that has none, such as a library or the runtime.")
+    : "";
+  return `The profile has no ${key} for these. ${why} Group by site to tell them apart.`;
 }
 
 /**

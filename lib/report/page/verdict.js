@@ -3,36 +3,29 @@
 import { element, remark, section, withCode } from "./dom.js";
 import { warningBox } from "./job.js";
 
-const TITLES = { leak: "Leak", "no-leak": "No leak", "too-few-frames": "Too few frames to judge" };
-
 /**
- * The summary, less the words with which it gives the verdict.
- * @param {string} summary
+ * The words of the summary up to its colon, which are the verdict, and the rest.
+ * @param {import("./data.js").Findings} findings
  */
-function reasonIn(summary) {
-  const rest = summary.replace(/^[\w ,]*?\b(leak|judge)s?[\w ,]{0,20}[:.] /i, "");
-  return rest.replace(/^(the|a|an|it|its|no|nothing|there)\b/, (word) => {
-    return word[0].toUpperCase() + word.slice(1);
-  });
+function splitSummary({ summary }) {
+  const [title, ...rest] = summary.split(": ");
+  const reason = rest.join(": ");
+  return { title, reason: reason.charAt(0).toUpperCase() + reason.slice(1) };
 }
 
 /** @param {import("./data.js").Findings} findings */
-export function verdictTags({ verdict, certain }) {
-  const isJudged = verdict !== "too-few-frames";
+export function verdictTags(findings) {
+  const { verdict, certain } = findings;
+  const certainty = { class: "certainty tag", "data-certain": String(certain) };
   return [
-    element("strong", { class: "verdict", "data-verdict": verdict }, TITLES[verdict]),
-    isJudged &&
-      element(
-        "span",
-        { class: "certainty tag", "data-certain": String(certain) },
-        certain ? "certain" : "not certain",
-      ),
+    element("strong", { class: "verdict", "data-verdict": verdict }, splitSummary(findings).title),
+    verdict !== "too-few-frames" && element("span", certainty, certain ? "certain" : "not certain"),
   ];
 }
 
 /** @param {import("./data.js").Findings} findings */
 export function verdictLine(findings) {
-  return [...verdictTags(findings), ...withCode(reasonIn(findings.summary))];
+  return [...verdictTags(findings), ...withCode(splitSummary(findings).reason)];
 }
 
 /**

@@ -138,7 +138,9 @@ static void add_coverage(hcen_table *table, const hcen_profile *profile) {
              hcen_format_count(coverage.with_line).text,
              hcen_format_count(total).text);
   } else {
-    snprintf(text, sizeof text, "none: %s", advice_on_source_lines(profile));
+    const char *advice = advice_on_source_lines(profile);
+    snprintf(text, sizeof text, "none%s%s", advice ? ". " : "",
+             advice ? advice : "");
   }
   add_fact(table, "source lines", text);
 }

@@ -93,9 +93,9 @@ static bool print_verdict(const hcen_profile *profile, const answer *result) {
   } else if (result->lookup == HCEN_MISSING) {
     hcen_buffer_append_text(&text, "not in the map");
   } else {
-    hcen_buffer_append_text(&text, is_from_ghc(profile)
-                                       ? "no map: compile with -finfo-table-map"
-                                       : "no map");
+    const char *advice = advice_on_source_lines(profile);
+    hcen_buffer_printf(&text, "no map%s%s", advice ? ". " : "",
+                       advice ? advice : "");
   }
   hcen_print(stdout, HCEN_BOLD, "%s: %s\n", result->id,
              hcen_buffer_text(&text));

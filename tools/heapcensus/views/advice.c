@@ -1,31 +1,17 @@
 #include "tools/heapcensus/views/advice.h"
 
 #include <string.h>
-#include <strings.h>
 
+#include "lib/findings/advice.h"
 #include "lib/profile/naming.h"
+#include "lib/query/overview.h"
 #include "lib/text/terminal.h"
 
-static bool has_format(const hcen_profile *profile, const char *format) {
-  return strcmp(hcen_profile_format(profile), format) == 0;
-}
-
-bool is_from_ghc(const hcen_profile *profile) {
-  const char *runtime = hcen_profile_note(profile, "runtime");
-  if (runtime) return strncasecmp(runtime, "ghc", 3) == 0;
-  return has_format(profile, "eventlog") || has_format(profile, "hp");
-}
-
 const char *advice_on_source_lines(const hcen_profile *profile) {
-  if (has_format(profile, "folded")) return "folded stacks hold only names";
-  if (!is_from_ghc(profile)) return "the runtime gave none";
-  if (has_format(profile, "census")) {
-    return "compile with -finfo-table-map (GHC 9.2 or later)";
-  }
-  return has_format(profile, "hp")
-             ? "a .hp file has none; add -l to +RTS -hi or -hc, and read the "
-               ".eventlog"
-             : "compile with -finfo-table-map and run with +RTS -hi -l";
+  if (hcen_count_coverage(hcen_profile_catalog(profile)).with_line) return NULL;
+  return strcmp(hcen_profile_format(profile), "folded") == 0
+             ? "Folded stacks hold only names."
+             : hcen_advice_on(profile, "lines");
 }
 
 void print_inexactness(unsigned flags) {

@@ -4,11 +4,9 @@
 
 #include "lib/profile/profile.h"
 
-/* How to get source lines into a profile like this one. */
+/* Sentences on how to get source lines into a profile like this one; NULL if it
+ * has some, or nothing would help. */
 const char *advice_on_source_lines(const hcen_profile *profile);
-
-/* Whether the profile came from a GHC program. */
-bool is_from_ghc(const hcen_profile *profile);
 
 /* Prints a line for each HCEN_FRAME_ flag, after a blank one. */
 void print_inexactness(unsigned flags);

@@ -186,15 +186,6 @@ static int print_stacks(const top_view *view) {
   return STATUS_DONE;
 }
 
-static bool has_source_lines(const top_view *view) {
-  for (size_t i = 0; i < view->snapshot.bucket_count; i++) {
-    const hcen_bucket *bucket =
-        hcen_catalog_bucket_at(view->snapshot.series, i);
-    if (hcen_identity_line(bucket->identity)) return true;
-  }
-  return false;
-}
-
 static bool shows_bare_addresses(const top_view *view) {
   for (size_t i = 0; i < view->shown; i++) {
     if (hcen_is_bare_address(view->ranking.ranks[i].identity)) return true;
@@ -212,19 +203,18 @@ static void print_advice(const top_view *view) {
     hcen_print(stdout, HCEN_DIM,
                "'heapcensus top --by line' shows which lines made these.\n");
   }
-  if (!is_from_ghc(view->profile)) return;
   bool all_unknown = ranking->count == 1 && !ranking->ranks[0].group->known;
   bool lacks_lines =
       (key == HCEN_BY_SITE || key == HCEN_BY_LINE || all_unknown) &&
-      !has_source_lines(view);
+      !hcen_series_is_stacks(view->snapshot.series) &&
+      advice_on_source_lines(view->profile);
   bool lacks_names =
       !view->has_executable &&
       strcmp(hcen_profile_format(view->profile), "census") != 0 &&
       shows_bare_addresses(view);
   if (lacks_lines || lacks_names) putchar('\n');
   if (lacks_lines) {
-    hcen_print(stdout, HCEN_DIM, "No source lines: %s.\n",
-               advice_on_source_lines(view->profile));
+    hcen_print(stdout, HCEN_DIM, "%s\n", advice_on_source_lines(view->profile));
   }
   if (lacks_names) {
     hcen_print(

@@ -1,11 +1,12 @@
 #include "tools/heapcensus/views/watch_view.h"
 
+#include "lib/findings/findings_output.h"
 #include "lib/query/overview.h"
+#include "lib/text/terminal.h"
+#include "lib/text/units.h"
 #include "tools/heapcensus/cli/messages.h"
 #include "tools/heapcensus/io/output.h"
 #include "tools/heapcensus/views/findings_json.h"
-#include "tools/heapcensus/views/rank_view.h"
-#include "tools/heapcensus/views/total_changes.h"
 
 static int print_line(const hcen_profile *profile,
                       const hcen_findings *findings, uint64_t time_ns) {
@@ -17,24 +18,6 @@ static int print_line(const hcen_profile *profile,
   }
   write_findings_members(&json, findings);
   return finish_json(&json);
-}
-
-static int print_growers(const hcen_findings *findings) {
-  if (!findings->grower_count) return STATUS_DONE;
-  hcen_table table = {0};
-  add_value_column(&table, "growth");
-  add_value_column(&table, "now");
-  hcen_table_add_column(&table, "NAME", HCEN_LEFT);
-  for (size_t i = 0; i < findings->grower_count; i++) {
-    const hcen_grower *grower = &findings->growers[i];
-    uint64_t first = grower->first_bytes, last = grower->last_bytes;
-    hcen_table_add_cell(&table, style_of_change(first, last),
-                        hcen_format_change(first, last, "bytes").text);
-    hcen_table_add_cell(&table, HCEN_PLAIN, hcen_format_bytes(last).text);
-    hcen_table_add_cell(&table, HCEN_PLAIN, grower->name);
-  }
-  putchar('\n');
-  return finish_table(&table);
 }
 
 /* It fits one screen, which the whole of `leaks` would not. */
@@ -57,8 +40,9 @@ static int redraw(const hcen_profile *profile, const hcen_findings *findings,
                subject->summary);
   }
   if (findings->resident.frames) putchar('\n');
-  return hcen_resident_print(stdout, &findings->resident)
-             ? print_growers(findings)
+  return hcen_resident_print(stdout, &findings->resident) &&
+                 hcen_growers_print(stdout, findings)
+             ? STATUS_DONE
              : fail_memory();
 }
 
