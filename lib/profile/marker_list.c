@@ -40,6 +40,17 @@ bool hcen_marker_list_add(hcen_marker_list *list, const hcen_event *event) {
   return true;
 }
 
+void hcen_marker_list_halve(hcen_marker_list *list) {
+  for (size_t i = 0; i < list->count; i++) {
+    if (i % 2) {
+      free((void *)list->items[i].text);
+    } else {
+      list->items[i / 2] = list->items[i];
+    }
+  }
+  list->count = (list->count + 1) / 2;
+}
+
 void hcen_marker_list_free(hcen_marker_list *list) {
   keep_first(list, 0);
   free(list->items);

@@ -23,6 +23,9 @@ typedef struct hcen_marker_list {
 /* False if memory ran out. */
 bool hcen_marker_list_add(hcen_marker_list *list, const hcen_event *event);
 
+/* Keeps the first of each two. */
+void hcen_marker_list_halve(hcen_marker_list *list);
+
 /* Call it before reading `items`. */
 void hcen_marker_list_sort(hcen_marker_list *list);
 

@@ -32,6 +32,8 @@ typedef struct first_pass {
   hcen_timeline *gauges[GAUGE_COUNT];
   hcen_timeline *resident; /* A band for each part. */
   short_list warnings, messages;
+  hcen_marker_list markers; /* One in each `marker_stride`. */
+  uint64_t marker_count, marker_stride;
 } first_pass;
 
 static void write_marker(hcen_json *json, uint64_t time_ns, const char *text) {
@@ -83,6 +85,16 @@ static bool add_frame(first_pass *pass, const hcen_frame *frame) {
                          hcen_main_value(series), 1);
 }
 
+static bool add_marker(first_pass *pass, const hcen_event *event) {
+  if (pass->markers.count == MAX_MARKERS &&
+      pass->marker_count % pass->marker_stride == 0) {
+    hcen_marker_list_halve(&pass->markers);
+    pass->marker_stride *= 2;
+  }
+  return pass->marker_count++ % pass->marker_stride != 0 ||
+         hcen_marker_list_add(&pass->markers, event);
+}
+
 static hcen_status visit(void *context, const hcen_event *event,
                          hcen_error *error) {
   first_pass *pass = context;
@@ -92,7 +104,9 @@ static hcen_status visit(void *context, const hcen_event *event,
     hcen_json_string(&pass->warnings.items, NULL, event->text);
   if (event->kind == HCEN_EVENT_MESSAGE && pass->messages.count++ < MAX_MARKERS)
     write_marker(&pass->messages.items, event->time_ns, event->text);
-  bool added = event->kind != HCEN_EVENT_FRAME || add_frame(pass, event->frame);
+  bool added = true;
+  if (event->kind == HCEN_EVENT_MARKER) added = add_marker(pass, event);
+  if (event->kind == HCEN_EVENT_FRAME) added = add_frame(pass, event->frame);
   return added ? HCEN_OK : hcen_fail_memory(error);
 }
 
@@ -107,14 +121,13 @@ static bool write_short_list(hcen_json *json, const char *key,
   return !list->items.text.failed;
 }
 
-static void write_markers(hcen_json *json, const hcen_profile *profile) {
-  size_t count;
-  const hcen_profile_marker *markers = hcen_profile_markers(profile, &count);
-  size_t stride = (count + MAX_MARKERS - 1) / MAX_MARKERS;
+static void write_markers(hcen_json *json, first_pass *pass) {
+  hcen_marker_list_sort(&pass->markers);
+  const hcen_profile_marker *markers = pass->markers.items;
   hcen_json_begin_object(json, "markers");
-  hcen_json_uint(json, "count", count);
+  hcen_json_uint(json, "count", pass->marker_count);
   hcen_json_begin_array(json, "items");
-  for (size_t i = 0; i < count; i += stride)
+  for (size_t i = 0; i < pass->markers.count; i++)
     write_marker(json, markers[i].time_ns, markers[i].text);
   hcen_json_end_array(json);
   hcen_json_end_object(json);
@@ -185,7 +198,7 @@ static bool write_members(hcen_json *json, const hcen_profile *profile,
                           first_pass *pass) {
   write_job(json, profile);
   write_series(json, hcen_profile_catalog(profile), pass->survey);
-  write_markers(json, profile);
+  write_markers(json, pass);
   write_gauges(json, pass);
   if (pass->resident) write_resident(json, pass->resident);
   return write_short_list(json, "warnings", &pass->warnings) &&
@@ -196,13 +209,14 @@ hcen_status hcen_write_survey(hcen_json *json, hcen_profile *profile,
                               hcen_survey *survey, hcen_error *error) {
   *survey = (hcen_survey){0};
   first_pass pass = {.survey = survey,
+                     .marker_stride = 1,
                      .warnings.items.in_script = true,
                      .messages.items.in_script = true};
-  hcen_profile_keep_markers(profile);
   hcen_status status = hcen_profile_read(profile, visit, &pass, error);
   if (status == HCEN_OK && !write_members(json, profile, &pass))
     status = hcen_fail_memory(error);
   hcen_timeline_free(pass.resident);
+  hcen_marker_list_free(&pass.markers);
   for (size_t i = 0; i < GAUGE_COUNT; i++) hcen_timeline_free(pass.gauges[i]);
   hcen_buffer_free(&pass.warnings.items.text);
   hcen_buffer_free(&pass.messages.items.text);

@@ -5,6 +5,7 @@ import json
 import re
 
 from harness import data, heapcensus, heapcensus_json
+from planted import Census
 
 
 def data_blocks(*profiles):
@@ -60,3 +61,12 @@ def test_a_failure_leaves_the_earlier_page(tmp_path):
         assert cause in heapcensus("report", *operands, "-o", page, status=2).stderr
     assert page.read_text() == earlier
     assert sorted(tmp_path.iterdir()) == [page, stacks]
+
+
+def test_many_markers_are_thinned_evenly(tmp_path):
+    census = Census()
+    for time in range(10000):
+        census.marker(time, f"tick {time}")
+    (run,) = data_blocks(census.save(tmp_path / "run.census"))
+    assert run["markers"]["count"] == 10000
+    assert [item["time"] for item in run["markers"]["items"]] == [*range(0, 10000, 4)]

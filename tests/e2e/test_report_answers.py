@@ -49,7 +49,7 @@ def test_the_first_screen_leads_from_the_verdict_to_the_line(open_report, tmp_pa
     assert page.texts("#verdict .verdict, .certainty") == ["Leak", "certain"]
     assert page.texts("#leaks [open] .name") == ["Env.byUser"]
     assert page.texts("#leaks [open] .rate") == ["+2.00 MiB/s"]
-    assert page.texts("#leaks [open] ol li") == ["server", "Env.byUser"]
+    assert page.texts("#leaks [open] ol li") == ["server", "Env.byUser (Env.hs:2)"]
     lines = SOURCE.splitlines()
     assert page.texts("#leaks [open] .site b") == ["Env.hs:3", "Env.hs:2"]
     assert page.texts("#leaks [open] .site code") == [lines[2], lines[1].strip()]
