@@ -12,6 +12,16 @@ char *hcen_take_text(hcen_buffer *buffer) {
   return copy;
 }
 
+/* A path is its pieces, and the root that they continue. */
+static bool is_in_path(const hcen_meanings *meanings, const hcen_stack *chain,
+                       size_t place) {
+  const hcen_identity *link = chain->identities[place];
+  return hcen_is_path_piece(link) ||
+         (hcen_role_of(meanings, link) == HCEN_AS_ROOT &&
+          place + 1 < chain->depth &&
+          hcen_is_path_piece(chain->identities[place + 1]));
+}
+
 void hcen_append_holder_name(hcen_buffer *out, const hcen_meanings *meanings,
                              const hcen_path_node *path) {
   while (path && !hcen_meaning_of(meanings, path->identity)->is_name) {
@@ -24,9 +34,10 @@ void hcen_append_holder_name(hcen_buffer *out, const hcen_meanings *meanings,
   for (size_t i = 0; i < chain.depth; i++) {
     const hcen_identity *link = chain.identities[i];
     const hcen_meaning *meaning = hcen_meaning_of(meanings, link);
-    bool is_piece = hcen_is_path_piece(link);
+    bool is_piece = is_in_path(meanings, &chain, i);
     bool is_new =
         meaning->is_name && (!before || strcmp(before, meaning->name) != 0);
+
     if (is_piece || is_new) {
       const char *joint =
           is_piece && in_path ? (after_gap ? "..." : "") : " > ";
@@ -61,9 +72,9 @@ bool hcen_chain_has_name(const hcen_meanings *meanings,
 }
 
 static void append_link(hcen_buffer *out, const hcen_meanings *meanings,
-                        const hcen_identity *link) {
+                        const hcen_identity *link, bool is_path) {
   const hcen_meaning *meaning = hcen_meaning_of(meanings, link);
-  bool shows_line = hcen_is_located(link) && !hcen_is_path_piece(link);
+  bool shows_line = hcen_is_located(link) && !is_path;
   if (shows_line && meaning->role == HCEN_AS_FRAME) {
     hcen_buffer_append_text(out, "a stack frame of ");
   }
@@ -80,10 +91,10 @@ bool hcen_spell_chain(const hcen_meanings *meanings, const hcen_path_node *path,
   bool spelt = hcen_stack_load_with_gaps(&chain, path) &&
                (*links = (char **)calloc(chain.depth + 1, sizeof(char *)));
   for (size_t i = 0; spelt && i < chain.depth;) {
-    bool is_path = hcen_is_path_piece(chain.identities[i]);
+    bool is_path = is_in_path(meanings, &chain, i);
     hcen_buffer text = {0};
     do {
-      append_link(&text, meanings, chain.identities[i++]);
+      append_link(&text, meanings, chain.identities[i++], is_path);
     } while (is_path && i < chain.depth &&
              (hcen_is_path_piece(chain.identities[i]) ||
               chain.identities[i] == &hcen_gap));

@@ -8,6 +8,8 @@ static const double LEAST_BYTES = 64 << 10;
 static const double LEAST_SHARE_OF_HEAP = 0.001;
 static const double LEAST_BYTES_OF_SMALL_HEAP = 4 << 10;
 static const double PARTS = 16;
+/* Of the heap, for a rise that is in doubt. */
+static const double LEAST_DOUBTFUL_SHARE = 0.02;
 
 /* Without load, a program allocates at less than this share of its rate. */
 static const double IDLE_SHARE = 0.02;
@@ -116,8 +118,13 @@ hcen_shape hcen_judge_history(const hcen_judge *judge,
 }
 
 bool hcen_is_leak(const hcen_judge *judge, const hcen_shape *shape) {
-  return hcen_shape_leaks(shape->kind) &&
-         shape->rise_bytes >= hcen_least_rise(judge);
+  return hcen_shape_leaks(shape->kind) && hcen_matters(judge, shape);
+}
+
+bool hcen_matters(const hcen_judge *judge, const hcen_shape *shape) {
+  return shape->rise_bytes >= hcen_least_rise(judge) &&
+         (!shape->doubt ||
+          shape->rise_bytes >= LEAST_DOUBTFUL_SHARE * judge->heap_bytes);
 }
 
 void hcen_judge_branches(const hcen_judge *judge, hcen_tree *tree) {

@@ -22,7 +22,10 @@ double hcen_least_rise(const hcen_judge *judge);
 hcen_shape hcen_judge_history(const hcen_judge *judge,
                               const hcen_history *history);
 
-/* Whether it leaks, and by enough. */
+/* Whether its rise is large enough to speak of. */
+bool hcen_matters(const hcen_judge *judge, const hcen_shape *shape);
+
+/* Whether it leaks, and that matters. */
 bool hcen_is_leak(const hcen_judge *judge, const hcen_shape *shape);
 
 /* Sets the shape of each branch that could be a part of a leak. */

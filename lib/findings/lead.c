@@ -103,7 +103,7 @@ const hcen_branch *hcen_outermost_holder(const hcen_lead *lead,
        (outer = at->key.parent) && outer->depth > 0; at = outer) {
     double elements = hcen_lead_gain(lead, objects, outer->track);
     if ((at == holder && at->recursion == HCEN_REPEATED) ||
-        (elements >= LEAST_ELEMENTS &&
+        (!at->is_single && elements >= LEAST_ELEMENTS &&
          elements * OBJECTS_IN_A_FIELD >= gained)) {
       holder = outer;
     }

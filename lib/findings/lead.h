@@ -15,6 +15,8 @@ typedef struct hcen_lead {
   /* Sizes are those at the peak less those at `shape.to_seconds`, in place of
    * what is gained over the shape's times. */
   bool is_peak;
+  /* Its growth is a share of that of some bands, as traces were too few. */
+  bool is_shared_out;
   const char *native_part; /* If not NULL, what leaks is outside the heap. */
 } hcen_lead;
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 static const double LEAST_CORRELATION = 0.95;
-static const double LEAST_DOUBTFUL_SHARE_OF_HEAP = 0.02;
 
 static uint64_t name_key(const hcen_tree *tree, const hcen_branch *strand) {
   return hcen_meaning_of(tree->meanings, strand->bucket->identity)->name_key;
@@ -38,10 +37,8 @@ bool hcen_strand_leaks(const hcen_search *search, const hcen_tree *tree,
 }
 
 bool hcen_is_doubtful(const hcen_search *search, const hcen_shape *shape) {
-  const hcen_judge *judge = &search->judge;
   return shape->doubt && !hcen_shape_leaks(shape->kind) &&
-         shape->rise_bytes >= hcen_least_rise(judge) &&
-         shape->rise_bytes >= LEAST_DOUBTFUL_SHARE_OF_HEAP * judge->heap_bytes;
+         hcen_matters(&search->judge, shape);
 }
 
 static bool grow_alike(const hcen_lead *a, const hcen_lead *b) {

@@ -31,7 +31,7 @@ static bool was_built_once(const hcen_lead *bands, const hcen_tree *holders,
   size_t intervals = 0, gains = 0;
   for (size_t i = 1; i < history.count; i++) {
     const hcen_sample *at = &history.samples[i];
-    if (at->seconds <= bands->shape.from_seconds ||
+    if (at[-1].seconds < bands->shape.from_seconds ||
         at->seconds > bands->shape.to_seconds) {
       continue;
     }
@@ -45,11 +45,49 @@ typedef struct gains {
   double all, unexplained;
 } gains;
 
-static double gain_of(const hcen_lead *bands, const hcen_tree *holders,
+/* Whether two traces lie within the time of the growth. */
+static bool spans_growth(const hcen_lead *bands, const hcen_tree *holders) {
+  const hcen_columns *traces = &holders->outline->columns;
+  size_t count = 0;
+  for (size_t i = 0; i < traces->count && count < 2; i++) {
+    double seconds = (double)traces->start_ns[i] / 1e9;
+    count += seconds >= bands->shape.from_seconds &&
+             seconds <= bands->shape.to_seconds;
+  }
+  return count == 2;
+}
+
+/* If the last trace before the growth is from the start-up, all that was built
+ * then seems to have gained. But a holder gains its kinds of object together,
+ * so no more of its gain is growth than the heap's other bands leave room for.
+ */
+static double share_in_time(const hcen_evidence *evidence,
+                            const hcen_lead *bands, const hcen_branch *holder) {
+  const hcen_tree *holders = &evidence->holders;
+  while (!holder->is_single && holder->depth > 1) holder = holder->key.parent;
+  double whole = hcen_lead_gain(bands, &holders->bytes, holder->track);
+  double share = 1;
+  for (const hcen_branch *at = holder; at; at = hcen_next_under(at, holder)) {
+    const hcen_branch *band =
+        at->bucket ? hcen_tree_find_like(&evidence->heap, at) : NULL;
+    double gain = band ? hcen_lead_gain(bands, &holders->bytes, at->track) : 0;
+    if (gain <= 0 || gain < LEAST_HOLDERS_SHARE * whole) continue;
+    share = fmin(share, fmax(0, hcen_lead_gain(bands, &evidence->heap.bytes,
+                                               band->track)) /
+                            gain);
+  }
+  return share;
+}
+
+static double gain_of(const hcen_evidence *evidence, const hcen_lead *bands,
                       size_t track) {
+  const hcen_tree *holders = &evidence->holders;
   const hcen_branch *strand = holders->tracked[track];
   if (!strand->bucket || !has_band(bands, strand->band)) return 0;
-  return fmax(0, hcen_lead_gain(bands, &holders->bytes, track));
+  double gain = fmax(0, hcen_lead_gain(bands, &holders->bytes, track));
+  return gain > 0 && !spans_growth(bands, holders)
+             ? gain * share_in_time(evidence, bands, strand->key.parent)
+             : gain;
 }
 
 static bool is_unexplained(const hcen_lead *bands, const hcen_tree *holders,
@@ -57,10 +95,12 @@ static bool is_unexplained(const hcen_lead *bands, const hcen_tree *holders,
   return !strand->is_taken && !was_built_once(bands, holders, strand);
 }
 
-static gains measure_gains(const hcen_lead *bands, const hcen_tree *holders) {
+static gains measure_gains(const hcen_evidence *evidence,
+                           const hcen_lead *bands) {
+  const hcen_tree *holders = &evidence->holders;
   gains sum = {0};
   for (size_t track = 0; track < holders->tracked_count; track++) {
-    double gain = gain_of(bands, holders, track);
+    double gain = gain_of(evidence, bands, track);
     sum.all += gain;
     if (gain > 0 && is_unexplained(bands, holders, holders->tracked[track])) {
       sum.unexplained += gain;
@@ -84,13 +124,14 @@ static bool share_out(hcen_search *search, hcen_leads *leads,
   size_t first = leads->count;
   for (size_t track = 0; track < holders->tracked_count; track++) {
     hcen_branch *strand = holders->tracked[track];
-    double gain = gain_of(bands, holders, track);
+    double gain = gain_of(search->evidence, bands, track);
     if (gain == 0 || !is_unexplained(bands, holders, strand)) continue;
     hcen_lead *lead =
         lead_of(leads, first, holders,
                 hcen_outermost_holder(&measure, strand->key.parent));
     if (!lead || !hcen_lead_add_strand(lead, strand)) return false;
     hcen_lead_add_growth(lead, &bands->history, bands->shape, gain / all);
+    lead->is_shared_out = true;
   }
   for (size_t i = leads->count; i-- > first;) {
     if (leads->all[i]->shape.rise_bytes <
@@ -106,7 +147,7 @@ static bool share_out(hcen_search *search, hcen_leads *leads,
 static bool find_holders(hcen_search *search, hcen_leads *leads) {
   size_t place = leads->count - 1;
   const hcen_lead *bands = leads->all[place];
-  gains sum = measure_gains(bands, &search->evidence->holders);
+  gains sum = measure_gains(search->evidence, bands);
   if (sum.all == 0) return true;
   bool is_news = sum.unexplained >= LEAST_UNEXPLAINED_SHARE * sum.all;
   if (is_news && !share_out(search, leads, bands, sum.all)) return false;
@@ -167,6 +208,19 @@ static bool judge_the_rest(hcen_search *search) {
   return true;
 }
 
+/* A share of the bands has their slope. A trace gives the holder's level. */
+static void set_level(hcen_lead *lead) {
+  hcen_history traced, *history = &lead->history;
+  hcen_track_history(&lead->tree->bytes, lead->holder->track, &traced);
+  size_t last = hcen_history_find(&traced, lead->shape.to_seconds);
+  if (last > 0 && traced.samples[last].seconds > lead->shape.to_seconds) last--;
+  double offset = traced.samples[last].bytes -
+                  hcen_history_value(history, traced.samples[last].seconds);
+  for (size_t i = 0; i < history->count; i++) {
+    history->samples[i].bytes = fmax(0, history->samples[i].bytes + offset);
+  }
+}
+
 bool hcen_search_bands(hcen_search *search) {
   hcen_tree *heap = &search->evidence->heap;
   if (hcen_tree_samples(heap) < HCEN_SHAPE_MIN_SAMPLES) return true;
@@ -179,5 +233,9 @@ bool hcen_search_bands(hcen_search *search) {
       return false;
     }
   }
-  return judge_the_rest(search) && hcen_join_alike(search, 0);
+  if (!judge_the_rest(search) || !hcen_join_alike(search, 0)) return false;
+  for (size_t i = 0; i < search->leaks.count; i++) {
+    if (search->leaks.all[i]->is_shared_out) set_level(search->leaks.all[i]);
+  }
+  return true;
 }

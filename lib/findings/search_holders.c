@@ -132,20 +132,25 @@ static bool judge_strands(hcen_search *search, const hcen_branch *holder) {
   return true;
 }
 
-static bool search_below(hcen_search *search, const hcen_branch *holder);
+static bool search_below(hcen_search *search, const hcen_branch *holder,
+                         bool singles);
 
 /* The recursion is as deep as a chain. */
 static bool search_holder(hcen_search *search, hcen_branch *holder) {
   bool has_elements = multiplies(search, holder);
+  if (!search_below(search, holder, true)) return false;
   if (has_elements && !judge_whole(search, holder, true)) return false;
   if (holder->is_taken) return true;
-  if (!search_below(search, holder)) return false;
+  if (!search_below(search, holder, false)) return false;
   if (!has_elements && !judge_whole(search, holder, false)) return false;
   return holder->is_taken || judge_strands(search, holder);
 }
 
-static bool search_below(hcen_search *search, const hcen_branch *holder) {
+/* Either those that cannot be inside the holder's elements, or the others. */
+static bool search_below(hcen_search *search, const hcen_branch *holder,
+                         bool singles) {
   for (hcen_branch *at = holder->child; at; at = at->sibling) {
+    if ((at->is_single && !at->recursion) != singles) continue;
     bool may_matter = !at->bucket && at->track != HCEN_NO_TRACK &&
                       at->bound >= hcen_least_rise(&search->judge);
     if (may_matter && !search_holder(search, at)) return false;
@@ -157,5 +162,6 @@ bool hcen_search_holders(hcen_search *search) {
   hcen_tree *tree = &search->evidence->holders;
   if (hcen_tree_samples(tree) < HCEN_SHAPE_MIN_SAMPLES) return true;
   hcen_judge_branches(&search->judge, tree);
-  return search_below(search, tree->top);
+  return search_below(search, tree->top, true) &&
+         search_below(search, tree->top, false);
 }

@@ -1,6 +1,7 @@
 #include "lib/findings/shape.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "lib/findings/trend.h"
 
@@ -8,6 +9,8 @@
  * bottom for less than the next. */
 static const double EXIT_SHARE = 1.0 / 6;
 static const double REST_SHARE = 1.0 / 16;
+/* How many times faster a start-up climbs than what follows. */
+static const double STEEPER = 3;
 /* A history is level if its range is within this share of its peak. */
 static const double LEVEL_SHARE = 0.05;
 
@@ -33,6 +36,62 @@ size_t hcen_count_before_exit(const hcen_history *history) {
   bool rests = history->samples[bottom].seconds <
                hcen_history_seconds(history, 1 - REST_SHARE);
   return rests ? count : top + 1;
+}
+
+static double rate_between(const hcen_history *history, size_t first,
+                           size_t last) {
+  const hcen_sample *a = &history->samples[first], *b = &history->samples[last];
+  return b->seconds > a->seconds
+             ? (b->bytes - a->bytes) / (b->seconds - a->seconds)
+             : 0;
+}
+
+/* A start-up is a climb from the first frame that is much steeper than all that
+ * follows, and ends in a sharp bend in the first half of the run. */
+static size_t count_start_up(const hcen_history *history) {
+  size_t last = history->count - 1, bend = 0;
+  for (size_t i = 1; i + 3 <= last; i++) {
+    if (history->samples[i].seconds > hcen_history_seconds(history, 0.5)) break;
+    double climb = history->samples[i].bytes - history->samples[0].bytes;
+    double later = STEEPER * fmax(rate_between(history, i, last), 0);
+    bool is_early =
+        history->samples[i].seconds < hcen_history_seconds(history, EXIT_SHARE);
+    if (rate_between(history, i - 1, i) >
+            2 * fmax(later / STEEPER, rate_between(history, i, i + 1)) &&
+        rate_between(history, 0, is_early ? i : (i + 1) / 2) >
+            fmax(later, rate_between(history, 0, i) / STEEPER) &&
+        climb > hcen_history_range(history) / 4 &&
+        climb > 8 * hcen_history_deepest_fall(history, 0, history->count)) {
+      bend = i;
+    }
+  }
+  return bend;
+}
+
+/* A start-up is no part of a leak. Growth makes censuses due, so it may also
+ * have so many of the frames that it would pass for the usual rate. */
+static hcen_shape trend_after_start_up(const hcen_history *history,
+                                       size_t rivals) {
+  size_t bend = count_start_up(history);
+  hcen_shape shape = hcen_trend_of(history, rivals);
+  double crowded = (double)bend / (double)(history->count - 1) - EXIT_SHARE;
+  if (!shape.kind &&
+      history->samples[bend].seconds < hcen_history_seconds(history, crowded)) {
+    hcen_history started = {.count = history->count - bend};
+    memcpy(started.samples, history->samples + bend,
+           started.count * sizeof(hcen_sample));
+    hcen_shape later = hcen_trend_of(&started, rivals);
+    if (started.count < HCEN_SHAPE_MIN_SAMPLES - 1)
+      later.doubt = HCEN_DOUBT_NOISE;
+    if (later.kind && shape.doubt != HCEN_DOUBT_SLOWING) return later;
+  }
+  if (shape.rise_bytes > 0 &&
+      shape.from_seconds < history->samples[bend].seconds) {
+    shape.from_seconds = history->samples[bend].seconds;
+    shape.rise_bytes =
+        shape.bytes_per_second * (shape.to_seconds - shape.from_seconds);
+  }
+  return shape;
 }
 
 /* A frame far below both its neighbours, if there is only one such, caught a
@@ -121,7 +180,7 @@ hcen_shape hcen_shape_of(const hcen_history *history, size_t rivals) {
                    hcen_history_last(&judged).seconds <
                        hcen_history_seconds(history, 1 - 2 * REST_SHARE);
   leave_out_lone_dip(&judged);
-  hcen_shape shape = hcen_trend_of(&judged, rivals);
+  hcen_shape shape = trend_after_start_up(&judged, rivals);
   if (shape.kind && slow_exit) shape.doubt = HCEN_DOUBT_FREED;
   if (!shape.kind) shape.kind = healthy_kind(slow_exit ? history : &judged);
   return shape;

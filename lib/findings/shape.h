@@ -1,4 +1,5 @@
-/* The shape of one history of bytes. docs/leaks.md gives the method. */
+/* The shape of one history of bytes. docs/reference/leaks.md gives the method.
+ */
 #ifndef HCEN_FINDINGS_SHAPE_H
 #define HCEN_FINDINGS_SHAPE_H
 

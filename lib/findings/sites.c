@@ -241,9 +241,11 @@ bool hcen_find_sites(hcen_subject *subject, const hcen_study *study,
   choose_holders(&chosen);
   for (size_t i = 0; i < chosen.count; i++) {
     const hcen_identity *identity = chosen.all[i].identity;
+    const char *name = meaning_of(&chosen, identity)->name;
+    name += hcen_is_path_piece(identity) && name[0] == '.';
     hcen_site *site = &subject->sites[subject->site_count++];
     *site = (hcen_site){.role = chosen.all[i].role,
-                        .name = strdup(meaning_of(&chosen, identity)->name),
+                        .name = strdup(name),
                         .file = strdup(hcen_identity_field(identity, "file")),
                         .line = hcen_identity_line(identity)};
     if (!site->name || !site->file ||

@@ -77,6 +77,16 @@ static hcen_pattern find_pattern(const hcen_study *study) {
                                                        : HCEN_PLAIN_GROWTH;
 }
 
+/* The traces saw only a part of the time. */
+static void scale_to_rise(hcen_study *study) {
+  double traced = 0;
+  for (size_t i = 0; i < study->gainer_count; i++)
+    traced += study->gainers[i].bytes;
+  for (size_t i = 0; i < study->gainer_count; i++) {
+    study->gainers[i].bytes *= study->lead->shape.rise_bytes / traced;
+  }
+}
+
 bool hcen_study_lead(hcen_study *study, const hcen_evidence *evidence,
                      const hcen_lead *lead) {
   hcen_gainer *gainers = calloc(lead->strand_count + 1, sizeof *gainers);
@@ -89,6 +99,7 @@ bool hcen_study_lead(hcen_study *study, const hcen_evidence *evidence,
   }
   qsort(gainers, lead->strand_count, sizeof *gainers, by_gain);
   while (gainers[study->gainer_count].bytes >= 1) study->gainer_count++;
+  if (lead->is_shared_out) scale_to_rise(study);
   if (!study->gainer_count && lead->strand_count) {
     gainers[study->gainer_count++].bytes = 0;
   }
@@ -131,6 +142,32 @@ static const hcen_identity *main_object(const hcen_study *study) {
                              : NULL;
 }
 
+static bool is_member(const hcen_study *study, const hcen_identity *link) {
+  for (size_t i = 0; i < study->gainer_count && i < HCEN_MAX_MEMBERS; i++) {
+    const hcen_identity *object = study->gainers[i].strand->bucket->identity;
+    if (meaning_of(study, object)->name_key ==
+        meaning_of(study, link)->name_key)
+      return true;
+  }
+  return false;
+}
+
+/* Which frame reaches an object first is chance, so the outermost object of the
+ * user's that does not grow itself says more. */
+static const hcen_identity *outer_object(const hcen_study *study) {
+  const hcen_identity *found = NULL;
+  for (const hcen_path_node *at = study->chain; at && at->parent;
+       at = at->parent) {
+    if (is_member(study, at->identity)) {
+      found = NULL;
+    } else if (meaning_of(study, at->identity)->role == HCEN_AS_DATA &&
+               hcen_is_located(at->identity)) {
+      found = at->identity;
+    }
+  }
+  return found;
+}
+
 /* For a chain with no name in it: its first link that says where it is. */
 static const hcen_identity *telling_root(const hcen_study *study) {
   const hcen_identity *root = NULL;
@@ -166,8 +203,12 @@ void hcen_append_subject_name(hcen_buffer *out, const hcen_study *study) {
     hcen_buffer_append_text(out, lead->native_part);
   } else {
     hcen_buffer_append_text(out, meaning_of(study, object)->name);
-    if (root)
-      hcen_buffer_printf(out, " held by %s", meaning_of(study, root)->name);
+    bool is_frame = meaning_of(study, root)->role == HCEN_AS_FRAME;
+    const hcen_identity *outer = is_frame ? outer_object(study) : NULL;
+    if (!root) return;
+    hcen_buffer_printf(out, " held by %s%s",
+                       is_frame && !outer ? "a stack frame of " : "",
+                       meaning_of(study, outer ? outer : root)->name);
   }
 }
 

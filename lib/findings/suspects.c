@@ -280,7 +280,7 @@ static bool consider_all(hcen_inquiry *inquiry, hcen_leads *leads) {
   qsort((void *)leads->all, leads->count, sizeof(void *), worst_first);
   for (size_t i = 0; i < leads->count; i++) {
     hcen_lead *lead = leads->all[i];
-    if (lead->shape.rise_bytes < hcen_least_rise(judge)) continue;
+    if (!hcen_matters(judge, &lead->shape)) continue;
     doubt_if_heap_stays(judge, lead);
     if (!consider(inquiry, lead)) return false;
   }

@@ -93,6 +93,13 @@ hcen_branch *hcen_tree_holder(hcen_tree *tree, const hcen_path_node *path,
     holder = branch_of(tree, holder,
                        is_stack ? ALL_STACKS : key * 31 + link->site_key);
     if (!holder) return NULL;
+    holder->is_single =
+        hcen_is_path_piece(links[i]->identity)
+            ? key == 0
+            : i > 0 &&
+                  hcen_role_of(tree->meanings, links[i - 1]->identity) ==
+                      HCEN_AS_ROOT &&
+                  link->role == HCEN_AS_VARIABLE;
     key = 0;
     holder->is_named = link->is_name;
     if (!holder->declared && !is_stack && hcen_is_located(links[i]->identity)) {

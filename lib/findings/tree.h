@@ -35,6 +35,8 @@ typedef struct hcen_branch {
   const hcen_path_node *path;
   const hcen_identity *declared; /* Its link, if that ever has a line. */
   bool is_named;
+  /* Its parent has one of it, however many elements the parent has. */
+  bool is_single;
   hcen_recursion recursion;
   double largest; /* The peak of that bucket. */
   double bound;   /* It never holds more than this. */

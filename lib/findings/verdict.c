@@ -81,12 +81,14 @@ static void say_what_was_missed(hcen_buffer *out,
   }
 }
 
+/* A gap matters only if the heap rose in it. */
 static bool has_long_gap(const hcen_judge *judge) {
   const hcen_history *heap = &judge->heap;
   for (size_t i = 1; i < heap->count; i++) {
     const hcen_sample *at = &heap->samples[i];
     if (at[-1].seconds < judge->rest_seconds &&
-        at->seconds - at[-1].seconds > hcen_history_span(heap) / 3) {
+        at->bytes - at[-1].bytes > hcen_least_rise(judge) &&
+        at->seconds - at[-1].seconds > hcen_history_span(heap) / 2) {
       return true;
     }
   }
@@ -109,7 +111,7 @@ static void say_doubts(hcen_buffer *out, const hcen_inquiry *inquiry) {
   if (findings->frames >= HCEN_SHAPE_MIN_SAMPLES &&
       has_long_gap(&inquiry->search.judge)) {
     say(out,
-        "This verdict is unsure: over a third of the run has no frame. Count "
+        "This verdict is unsure: over half of the run has no frame. Count "
         "more often, as with HEAPCENSUS=interval=50ms.");
   }
   if (findings->suspect_count) {
@@ -122,6 +124,14 @@ static void say_doubts(hcen_buffer *out, const hcen_inquiry *inquiry) {
   }
   if (inquiry->doubted_name)
     say_doubt(out, inquiry->doubted_name, inquiry->doubted.doubt);
+  bool is_traced =
+      hcen_tree_samples(&evidence->holders) >= HCEN_SHAPE_MIN_SAMPLES;
+  if (!inquiry->doubted_name && !is_traced && !findings->ignored_count &&
+      hcen_is_leak(&inquiry->search.judge, &findings->heap_shape)) {
+    say(out,
+        "Not sure: the whole grows, though each of its parts has stopped. A "
+        "longer run, with holders, would tell.");
+  }
   if (!findings->frames) {
     say(out,
         "Only the resident size was recorded, which can hide a leak for long. "

@@ -1,53 +1,19 @@
 """`heapcensus leaks`, on GHC's own profiles and on censuses with planted growth."""
 
-import os
-
 import pytest
 from harness import data, heapcensus, heapcensus_json, rows
-from planted import Census
-
-MEGABYTE = 1 << 20
-SECONDS = range(1, 41)
-
-
-def growing(megabytes_a_second):
-    return lambda second: int(megabytes_a_second * MEGABYTE * second)
-
-
-def level(megabytes):
-    return lambda second: megabytes * MEGABYTE
-
-
-def sawtooth(second):
-    return second % 7 * MEGABYTE
-
-
-def record(census, path, *holdings, seconds=SECONDS):
-    """A holding is an identity, its chain or None, and its bytes by time."""
-    for second in seconds:
-        heap = {}
-        for identity, _, curve in holdings:
-            heap[identity] = heap.get(identity, 0) + curve(second)
-        census.frame("heap", second, *[(i, n, n // 64) for i, n in heap.items()])
-        sizes = [(i, chain, curve(second)) for i, chain, curve in holdings if chain]
-        held = [(i, chain, n, n // 64) for i, chain, n in sizes]
-        if held:
-            census.frame("holders", second, *held)
-    return census.save(path / "planted.census")
-
-
-def bands_alone(path, *curves, **options):
-    census = Census()
-    holdings = [(census.identity(f"b{n}"), None, c) for n, c in enumerate(curves)]
-    return record(census, path, *holdings, **options)
-
-
-def suspects(profile, *flags, **options):
-    return heapcensus_json("leaks", profile, *flags, **options)["suspects"]
-
-
-def member_names(profile):
-    return [[m["name"] for m in suspect["members"]] for suspect in suspects(profile)]
+from leak_profiles import (
+    MEGABYTE,
+    SECONDS,
+    bands_alone,
+    growing,
+    level,
+    member_names,
+    record,
+    sawtooth,
+    suspects,
+)
+from planted import CUMULATIVE, Census, without_its_end
 
 
 @pytest.mark.parametrize(
@@ -258,50 +224,6 @@ def test_a_path_names_the_container(tmp_path):
     assert [suspect["name"] for suspect in suspects(profile)] == ["_G.cache.sessions"]
 
 
-def leak_at(path, file, line=2, name="leak", notes=()):
-    census = Census()
-    for note in notes:
-        census.note(*note)
-    return record(
-        census, path, (census.identity(name, file=file, line=line), None, growing(1))
-    )
-
-
-@pytest.mark.parametrize(
-    "place", ["beside the profile", "current", "given", "directory", "job"]
-)
-def test_finds_the_source_file(tmp_path, place):
-    folder = tmp_path if place == "beside the profile" else tmp_path / "project"
-    (folder / "src").mkdir(parents=True)
-    (folder / "src/app.lua").write_bytes(b"first\r\n\t second\r\nthird")
-    notes = {"directory": folder, "job": f"{folder}/build/a b/app --all"}
-    profile = leak_at(
-        tmp_path, "src/app.lua", notes=[n for n in notes.items() if n[0] == place]
-    )
-    flags = ["--source", folder] if place == "given" else []
-    [suspect] = suspects(profile, *flags, cwd=folder if place == "current" else "/")
-    assert suspect["sites"][0]["source"] == "second"
-
-
-@pytest.mark.parametrize(
-    "file", ["absent.hs", "short.hs", "pipe.hs", ".hidden.hs", "key"]
-)
-def test_quotes_nothing_but_a_line_of_a_source_file(tmp_path, file):
-    os.mkfifo(tmp_path / "pipe.hs")
-    (tmp_path / "short.hs").write_text("one line\n")
-    for secret in ".hidden.hs", "key":
-        (tmp_path / secret).write_text("one\ntwo\n")
-    [suspect] = suspects(leak_at(tmp_path, file))
-    assert (suspect["sites"][0]["line"], suspect["sites"][0]["source"]) == (2, None)
-
-
-def test_text_from_the_profile_and_the_source_cannot_drive_a_terminal(tmp_path):
-    (tmp_path / "app.hs").write_text("\nclear \x1b[2J here\n")
-    text = heapcensus("leaks", leak_at(tmp_path, "app.hs", name="\x1b[31mred")).stdout
-    assert "\x1b" not in text
-    assert "[31mred" in text and "[2J here" in text
-
-
 def two_lazy_fields(path, second_line):
     census = Census()
     stats = census.identity("Stats", kind="CONSTR", file="A.hs", line=14)
@@ -329,3 +251,94 @@ def test_only_a_bare_address_begins_with_0x(tmp_path):
 def test_says_how_to_name_a_bare_address():
     found = heapcensus_json("leaks", data("ghc-profiles/Cache-9.6-hi.hp"))
     assert "--exe" in found["advice"]
+
+
+def test_does_not_ask_for_a_map_that_the_build_has():
+    for name in "Cache-9.10-hi.eventlog", "Cache-9.6-hi.hp":
+        found = heapcensus_json("leaks", data(f"ghc-profiles/{name}"))
+        assert "-finfo-table-map" not in found["advice"]
+
+
+@pytest.mark.parametrize("name", ["Cache-9.10-hr", "LazyMap-9.10-he"])
+def test_a_leak_whose_bands_take_turns_is_found_in_their_sum(name):
+    assert suspects(data(f"ghc-profiles/{name}.hp"))
+
+
+def test_two_snapshots_give_growers_and_no_verdict(tmp_path):
+    profile = bands_alone(tmp_path, level(9), growing(1), growing(3), seconds=[1, 5])
+    found = heapcensus_json("leaks", profile)
+    assert (found["verdict"], found["certain"]) == ("too-few-frames", False)
+    growers = [(g["name"], g["bytes"] / MEGABYTE) for g in found["growers"]]
+    assert growers == [("b2", 12), ("b1", 4)]
+    assert "+12.0 MiB" in heapcensus("leaks", profile).stdout
+
+
+def test_a_leak_that_has_just_begun_is_never_a_certain_no_leak(tmp_path):
+    profile = bands_alone(tmp_path, lambda s: (1 + max(s - 36, 0)) * MEGABYTE)
+    found = heapcensus_json("leaks", profile)
+    assert found["verdict"] == "leak" or not found["certain"]
+    assert "--from" in found["advice"]
+
+
+def test_a_window_is_judged_alone(tmp_path):
+    census = Census()
+    census.marker(20, "full")
+    filling = census.identity("Row"), None, lambda s: min(s, 20) * MEGABYTE
+    profile = record(census, tmp_path, filling)
+    assert not suspects(profile) and not suspects(profile, "--from", "full")
+    assert suspects(profile, "--to", "full")[0]["to"] == 20
+
+
+@pytest.mark.parametrize(
+    "note, is_certain",
+    [("missed.heap.hook", False), ("missed.stacks.hook", True), ("skipped.a", True)],
+)
+def test_what_was_missed_of_the_heap_makes_the_verdict_uncertain(
+    tmp_path, note, is_certain
+):
+    census = Census()
+    census.note(note, "a hook took our place")
+    profile = record(census, tmp_path, (census.identity("Row"), None, level(1)))
+    found = heapcensus_json("leaks", profile)
+    assert (found["verdict"], found["certain"]) == ("no-leak", is_certain)
+    assert is_certain or "a hook took our place" in found["advice"]
+
+
+def test_a_profile_that_stops_early_is_certain_only_as_far_as_it_goes(tmp_path):
+    profile = without_its_end(bands_alone(tmp_path, level(1)))
+    assert not heapcensus_json("leaks", profile)["certain"]
+    assert heapcensus_json("leaks", profile, "--to", "last")["certain"]
+
+
+def with_a_rest(path, surviving):
+    """25 seconds of load, and then 15 in which all but a share expires."""
+    census = Census()
+    census.series("gc", ["", "allocated_bytes", "bytes", CUMULATIVE])
+    for second in SECONDS:
+        census.frame("gc", second, (min(second, 25) * 100 * MEGABYTE + second,))
+
+    def curve(second):
+        expired = min(max(second - 25, 0) / 10, 1) * (1 - surviving)
+        return int(min(second, 25) * (1 - expired) * MEGABYTE)
+
+    return record(census, path, (census.identity("Session"), None, curve))
+
+
+def test_a_spell_without_load_is_judged_by_what_survives_it(tmp_path):
+    profile = with_a_rest(tmp_path, 0.05)
+    assert not suspects(profile)
+    found = heapcensus_json("leaks", profile, "--to", "25")
+    assert found["verdict"] == "leak" and "spell without load" in found["advice"]
+    for share in 0.5, 1:
+        [suspect] = suspects(with_a_rest(tmp_path, share))
+        assert suspect["bytes"] == pytest.approx(share * 24 * MEGABYTE, rel=0.05)
+
+
+@pytest.mark.parametrize("growth, verdict", [(MEGABYTE, "leak"), (8, "no-leak")])
+def test_with_no_heap_profile_the_live_bytes_are_judged(tmp_path, growth, verdict):
+    census = Census()
+    for tenth in range(200):  # Only every tenth collection is a full one.
+        census.frame("gc", tenth / 10, (MEGABYTE + tenth // 10 * growth,))
+    found = heapcensus_json("leaks", census.save(tmp_path / "gc.census"))
+    assert (found["verdict"], found["frames"]) == (verdict, 20)
+    assert verdict == "no-leak" or "what grows" in found["advice"]

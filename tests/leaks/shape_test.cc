@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "tests/leaks/families.h"
+
 extern "C" {
 #include "lib/findings/shape.h"
 }
@@ -183,6 +185,28 @@ TEST(Shape, RateLeavesOutWarmUpJumpsAndWindDown) {
   }
 }
 
+// As recorded from a program that loads a table and then leaks 1,800 a second.
+TEST(Shape, AStartUpWithMostOfTheFramesIsNeitherTheRateNorTheRise) {
+  hcen_history history = {};
+  for (hcen_sample sample : std::vector<hcen_sample>{{.01, 2520},
+                                                     {.03, 2885},
+                                                     {.05, 3481},
+                                                     {.08, 4235},
+                                                     {.12, 4549},
+                                                     {.2, 6273},
+                                                     {.27, 11498},
+                                                     {.89, 16495},
+                                                     {1.38, 17387},
+                                                     {1.6, 17781},
+                                                     {1.88, 18293}}) {
+    hcen_history_append(&history, sample);
+  }
+  hcen_shape shape = hcen_shape_of(&history, 1);
+  EXPECT_EQ(shape.kind, HCEN_SHAPE_GROWING);
+  EXPECT_NEAR(shape.bytes_per_second, 1800, 50);
+  EXPECT_NEAR(shape.rise_bytes, 1800, 50);
+}
+
 TEST(Shape, FramesThatShareOneTimeDoNotLeak) {
   hcen_history history = {};
   for (history.count = 0; history.count < 20; history.count++) {
@@ -190,6 +214,14 @@ TEST(Shape, FramesThatShareOneTimeDoNotLeak) {
     history.samples[history.count] = {1, bytes};
   }
   EXPECT_FALSE(hcen_shape_leaks(hcen_shape_of(&history, 1).kind));
+}
+
+TEST(Shape, MeetsItsTargetsOnTheSimulatedFamilies) {
+  for (size_t frames : {30, 100}) {
+    std::vector<Score> scores = ScoreFamilies(frames, 1, 50);
+    EXPECT_LE(MeanWrong(scores, false), 0.01) << frames;
+    EXPECT_LE(MeanWrong(scores, true), 0.03) << frames;
+  }
 }
 
 }  // namespace

@@ -1,0 +1,267 @@
+"""Which holder and which line `leaks` names, in planted censuses."""
+
+import pytest
+from harness import ROOT, heapcensus, heapcensus_json
+from leak_profiles import MEGABYTE, SECONDS, growing, level, record, sawtooth, suspects
+from planted import CUMULATIVE, HEAP_VALUES, LEVEL, Census
+
+
+def names(profile, *flags):
+    return [suspect["name"] for suspect in suspects(profile, *flags)]
+
+
+def sites(suspect):
+    return [(site["role"], site["line"]) for site in suspect["sites"]]
+
+
+def path(census, *pieces):
+    return [census.identity(piece, kind="path") for piece in pieces]
+
+
+def link(census, name, role, line, **fields):
+    return census.identity(
+        name, role=role, origin="user", file="Env.hs", line=line, **fields
+    )
+
+
+def line(census, number):
+    return census.identity("handle", file="Handlers.hs", line=number)
+
+
+def writes(census, *rows):
+    """A row is a holder, a line, and the megabytes added, removed and kept."""
+    values = [("added", CUMULATIVE), ("removed", CUMULATIVE), ("kept", LEVEL)]
+    shape = [word for name, kind in values for word in (f"{name}_bytes", "bytes", kind)]
+    census.series("writes", ["ii", *shape])
+    planted = [
+        (holder, line(census, number), *(size * MEGABYTE for size in sizes))
+        for holder, number, *sizes in rows
+    ]
+    census.frame("writes", 40, *planted)
+
+
+def test_the_headline_has_the_field_its_cell_the_rate_and_the_growing_writer(tmp_path):
+    census = Census()
+    node, text = census.identity("Bin"), census.identity("Text", file="A.hs", line=3)
+    by_user = link(census, "Env.byUser", "cell", 21, type="IORef")
+    by_room = link(census, "Env.byRoom", "cell", 22, type="IORef")
+    note = link(census, "Entry.note", "field", 5)
+    writes(
+        census,
+        (by_user, 39, 900, 900, 0),
+        (by_user, 40, 120, 0, 0),
+        (by_room, 41, 500, 0, 0),
+    )
+    profile = record(
+        census,
+        tmp_path,
+        (node, [by_room], level(500)),
+        (node, [by_user], growing(1)),
+        (text, [by_user, note], growing(2)),
+    )
+    found = heapcensus_json("leaks", profile)
+    assert found["certain"] and found["summary"].startswith(
+        "Leak: `Env.byUser` (the IORef made at Env.hs:21) grows by 3.00 MiB a "
+        "second; Handlers.hs:40 puts the data there."
+    )
+    [suspect] = found["suspects"]
+    assert sites(suspect) == [("writes", 40), ("allocates", 3), ("holds", 21)]
+    assert (suspect["memory"], suspect["bytes"]) == ("heap", 3 * 39 * MEGABYTE)
+    assert found["growers"][0]["name"] == "Env.byUser"
+
+
+def test_what_a_writer_still_keeps_counts_before_what_it_added(tmp_path):
+    census = Census()
+    cell = link(census, "cache", "cell", 2)
+    writes(census, (cell, 7, 900, 0, 1), (cell, 8, 40, 0, 39))
+    profile = record(census, tmp_path, (census.identity("Bin"), [cell], growing(1)))
+    assert sites(suspects(profile)[0])[0] == ("writes", 8)
+
+
+def test_a_field_is_named_inside_a_cell_whichever_thread_reaches_it(tmp_path):
+    census = Census()
+    node = census.identity("Bin")
+    cell = link(census, "state", "cell", 30)
+    kept, done = link(census, "S.kept", "field", 7), link(census, "S.done", "field", 8)
+    one, other = (link(census, name, "thread", 1) for name in ("main", "worker"))
+    profile = record(
+        census,
+        tmp_path,
+        (node, [one, cell, kept], lambda s: 10 * sawtooth(s)),
+        (node, [one, cell, done], lambda s: s % 2 * s * MEGABYTE),
+        (node, [other, cell, done], lambda s: (1 - s % 2) * s * MEGABYTE),
+    )
+    [suspect] = suspects(profile)
+    assert (suspect["name"], sites(suspect)[0]) == ("state > S.done", ("holds", 8))
+    assert suspect["bytes_per_second"] == pytest.approx(MEGABYTE)
+
+
+def test_the_holder_is_inside_the_elements_if_only_that_multiplies(tmp_path):
+    census = Census()
+    table = census.identity("table")
+    chain = path(census, "app", ".rooms", "[*]", ".history", "[*]")
+    profile = record(
+        census, tmp_path, (table, chain[:3], level(1)), (table, chain, growing(1))
+    )
+    assert names(profile) == ["app.rooms[*].history"]
+
+
+def test_a_linked_list_is_named_by_its_head(tmp_path):
+    census = Census()
+    chain = path(census, "app", ".head", ".next", "...")
+    profile = record(census, tmp_path, (census.identity("table"), chain, growing(1)))
+    assert names(profile) == ["app.head"]
+
+
+@pytest.mark.parametrize("under", [[], ["app"]])
+def test_tables_that_are_each_built_once_are_no_leak(tmp_path, under):
+    census = Census()
+    node = census.identity("Bin")
+    above = path(census, *under)
+    holdings = [
+        (node, above + path(census, f".t{n}"), lambda s, n=n: (s > 4 * n) * MEGABYTE)
+        for n in range(1, 10)
+    ]
+    found = heapcensus_json("leaks", record(census, tmp_path, *holdings))
+    assert (found["verdict"], found["certain"]) == ("no-leak", True)
+    assert len(found["growers"]) == 5
+
+
+@pytest.mark.parametrize("traced", [[40], [3, 38], [1, 14, 27, 40]])
+def test_a_few_traces_name_the_holder_of_what_many_censuses_see_grow(tmp_path, traced):
+    census = Census()
+    row = census.identity("Row")
+    fixed, log = link(census, "fixed", "variable", 1), link(
+        census, "log", "variable", 2
+    )
+    for second in SECONDS:
+        census.frame("heap", second, (row, (4 + second) * MEGABYTE, 1))
+        if second in traced:
+            rows = (row, [fixed], 4 * MEGABYTE, 1), (row, [log], second * MEGABYTE, 1)
+            census.frame("holders", second, *rows)
+    [suspect] = suspects(census.save(tmp_path / "planted.census"))
+    assert suspect["name"] == "log"
+    assert suspect["bytes_per_second"] == pytest.approx(MEGABYTE, rel=0.1)
+    assert suspect["members"][0]["bytes"] == suspect["bytes"]
+    assert suspect["alone_bytes"] == pytest.approx(40 * MEGABYTE, rel=0.02)
+
+
+def two_holders(folder, references):
+    """`_G.timers` owns each session, and `_G.all` refers to them too."""
+    census = Census()
+    counts = ["references", "count", LEVEL, "distinct_bytes", "bytes", LEVEL]
+    census.series("shared", ["pp", *HEAP_VALUES, *counts])
+    root, timers, everyone, entry = path(census, "_G", ".timers", ".all", "[*]")
+    owner, holder = [root, timers, entry], [root, everyone, entry]
+    for second in SECONDS:
+        size = second * MEGABYTE
+        census.frame(
+            "shared", second, (holder, owner, size, 1, references(second), size)
+        )
+    session = census.identity("Session")
+    return record(
+        census,
+        folder,
+        (session, owner, growing(1.25)),
+        (session, holder[:2], lambda second: 16 * references(second)),
+    )
+
+
+def test_both_holders_of_growing_objects_are_listed_with_what_they_share(tmp_path):
+    profile = two_holders(tmp_path, lambda second: 100 * second)
+    timers, everyone = suspects(profile)
+    assert (timers["name"], everyone["name"]) == ("_G.timers", "_G.all")
+    assert (timers["alone_bytes"], timers["shared_bytes"]) == (10 << 20, 40 << 20)
+    assert everyone["shared_bytes"] == 40 << 20 > 100 * everyone["alone_bytes"]
+    assert everyone["bytes_per_second"] == pytest.approx(MEGABYTE, rel=0.01)
+    assert timers["other_holders"] == [{"name": "_G.all", "bytes": 40 << 20}]
+    assert everyone["other_holders"] == [{"name": "_G.timers", "bytes": 40 << 20}]
+    heapcensus("check", profile, "--max-holder", "_G.all=30M", status=1)
+
+
+def test_ignoring_a_holder_never_hides_another(tmp_path):
+    profile = two_holders(tmp_path, lambda second: 100 * second)
+    assert names(profile, "--ignore", "_G.timers") == ["_G.all"]
+    assert names(profile, "--ignore", "all", "--ignore", "_G.time") == ["_G.timers"]
+    (tmp_path / "known").write_text("# both\n_G.timers\n\n_G.all\n")
+    found = heapcensus_json("leaks", profile, "--ignore-file", tmp_path / "known")
+    assert (found["verdict"], found["ignored"]) == ("no-leak", 2)
+
+
+@pytest.mark.parametrize("references", [1, 50])
+def test_an_alias_or_a_fixed_index_is_no_suspect(tmp_path, references):
+    assert names(two_holders(tmp_path, lambda second: references)) == ["_G.timers"]
+
+
+def test_the_line_that_inserts_comes_before_those_that_allocate(tmp_path):
+    census = Census()
+    census.series("origins", ["ipi", *HEAP_VALUES])
+    table = census.identity("Session", file="class.lua", line=1)
+    root, cache, fixed, entry = path(census, "_G", ".cache", ".fixed", "[*]")
+    made, inserted, loaded, small = (line(census, n) for n in (10, 20, 30, 40))
+    for second in SECONDS:
+        census.frame(
+            "origins",
+            second,
+            (small, [root, cache, entry], table, second * 100_000, 1),
+            (made, [root, cache, entry], table, second * 900_000, 1),
+            (loaded, [root, cache, entry], table, 99 * MEGABYTE, 1),
+            (inserted, [root, cache], table, 1024 << second.bit_length(), 1),
+            (loaded, [root, fixed], table, second * MEGABYTE, 1),
+        )
+    profile = record(census, tmp_path, (table, [root, cache, entry], growing(1)))
+    blamed = [("writes", 20), ("allocates", 10), ("allocates", 40)]
+    assert sites(suspects(profile)[0]) == blamed
+
+
+def test_threads_that_pile_up_have_their_name_state_and_start(tmp_path):
+    census = Census()
+    thread = link(census, "delivery", "thread", 9)
+    state = census.identity("blocked on an MVar", label="box")
+    for second in SECONDS:
+        census.frame("threads", second, (thread, state, 100 * second, 0))
+    writes(census, (thread, 8, 40, 0, 40))
+    frame = census.identity("deliver", role="frame", file="Env.hs", line=12)
+    [suspect] = suspects(record(census, tmp_path, (frame, [thread], growing(1))))
+    assert suspect["name"] == "delivery threads"
+    assert "4,000 are blocked on an MVar (`box`)" in suspect["summary"]
+    assert sites(suspect)[0] == ("starts", 8)
+
+
+def test_a_stack_that_grows_names_the_function_that_recurses(tmp_path):
+    census = Census()
+    thread = link(census, "main", "thread", 1)
+    frame = census.identity("count", role="frame", file="deep.scm", line=7)
+    [suspect] = suspects(record(census, tmp_path, (frame, [thread], growing(1))))
+    assert suspect["name"] == "the stack of count"
+    assert sites(suspect)[0] == ("recurses", 7)
+
+
+def test_only_ghcs_profiles_are_read_by_its_closure_types(tmp_path):
+    for runtime, is_chain in ("GHC 9.10.3", True), ("CPython 3.11", False):
+        census = Census()
+        census.note("runtime", runtime)
+        holding = census.identity("THUNK"), None, growing(1)
+        [suspect] = suspects(record(census, tmp_path, holding))
+        assert suspect["thunk_chain"] == is_chain
+
+
+def test_a_table_from_the_start_up_is_innocent_though_no_trace_follows_it(tmp_path):
+    census = Census()
+    text, row = census.identity("str"), census.identity("tuple")
+    module = census.identity("app", role="root", kind="module")
+    table, seen, entry = path(census, ".table", ".seen", "[*]")
+    for second in range(41):
+        loaded = min(second, 1) * 60 * MEGABYTE
+        leaked = second * MEGABYTE
+        census.frame("heap", second, (text, loaded + leaked, 1), (row, loaded, 1))
+        if second in (0, 40):
+            rows = [(kind, [module, table, entry], loaded, 1) for kind in (text, row)]
+            rows.append((text, [module, seen, entry], leaked, 1))
+            census.frame("holders", second, *rows)
+    assert names(census.save(tmp_path / "planted.census")) == ["app.seen"]
+
+
+def test_a_stack_frame_is_not_called_the_holder_of_what_an_object_holds():
+    [name] = names(ROOT / "tests/golden/v1/release-ghc.census")
+    assert name == "Main.Session held by Main.Logins"
