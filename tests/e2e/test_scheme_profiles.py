@@ -293,7 +293,8 @@ def test_chains_name_fields_and_variables_and_second_holders(tmp_path, census):
         3008: ["lobby", "room", "room.members", "lambda in keeper", "history"],
     }
     shared = frames(tmp_path / "run.census", "shared")[0]
-    (guests,) = (row for row in shared if "guests" in json.dumps(row))
+    (guests,) = (row for row in shared if row["bytes"] > 1000)
+    assert "guests" in json.dumps(guests)
     closure, pair = 24, 24
     assert guests["bytes"] >= 3008 + closure + pair
 

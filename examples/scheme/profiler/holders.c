@@ -98,7 +98,12 @@ static void trace_frames(void) {
   }
 }
 
-static void trace_library_root(value *root) { trace_root(LIBRARY_ROOT, *root); }
+/* The collector's roots include those above, which must not count twice. */
+static void trace_library_root(value *root) {
+  if (is_object(*root) && !hcen_trace_has_reached(trace, (const void *)*root)) {
+    trace_root(LIBRARY_ROOT, *root);
+  }
+}
 
 void trace_heap(hcen_census *census, hcen_census *also) {
   static const hcen_shapes shapes = {
