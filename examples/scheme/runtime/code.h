@@ -44,7 +44,7 @@ typedef enum opcode {
   OP_VECTOR_REF
 } opcode;
 
-enum { SHORTCUT_SKIPS = 6 };
+enum { OPCODES = OP_VECTOR_REF + 1, SHORTCUT_SKIPS = 6 };
 
 typedef struct code_object {
   uintptr_t header;

@@ -52,14 +52,15 @@ INLINE void move_to(registers *r, site_id site) {
   if (site != NO_SITE) r->frame->site = site;
 }
 
-/* There is one before each call and each return, so that time is charged to
- * the procedure that spent it, and one after each allocation. */
+INLINE void stop_at_safe_point(registers *r) {
+  save(r);
+  run_safe_point();
+  load(r);
+}
+
+/* There is one after each allocation and each primitive. */
 INLINE void safe_point(registers *r) {
-  if (RARELY(safe_point_requested())) {
-    save(r);
-    run_safe_point();
-    load(r);
-  }
+  if (RARELY(safe_point_requested())) stop_at_safe_point(r);
 }
 
 /* ---- Variables ---- */
@@ -183,15 +184,14 @@ INLINE void call(registers *r, bool is_tail) {
     save(r);
     count = adapt_arguments(count);
     load(r);
+    safe_point(r);
   }
-  safe_point(r);
   enter_closure(r, count, is_tail);
 }
 
 /* Returns false when there is no frame left to return to. */
 INLINE bool return_to_caller(registers *r) {
-  move_to(r, operand(r));
-  safe_point(r);
+  r->next++;
   value result = pop(r);
   r->top = r->locals;
   if (RARELY(r->frame - 1 == stack.frames)) {
@@ -245,51 +245,95 @@ INLINE void vector_shortcut(registers *r) {
 
 /* ---- The loop ---- */
 
+/* Makes the present call or return a safe point, so that time is charged to the
+ * procedure that spent it. Returns the instruction. */
+INLINE opcode stop_before_instruction(registers *r) {
+  opcode op = (opcode)r->next[-1];
+  move_to(r, r->next[op == OP_RETURN ? 0 : 1]);
+  stop_at_safe_point(r);
+  return op;
+}
+
 /* Not inlined into `run`, whose setjmp would keep the registers in memory. */
 static __attribute__((noinline)) void interpret(void) {
+  /* clang-format off */
+  static const void *const handlers[OPCODES] = {
+      [OP_CONSTANT] = &&constant_op,
+      [OP_LOCAL] = &&local_op,
+      [OP_CAPTURED] = &&captured_op,
+      [OP_SELF] = &&self_op,
+      [OP_GLOBAL] = &&global_op,
+      [OP_SET_LOCAL] = &&set_local_op,
+      [OP_SET_GLOBAL] = &&set_global_op,
+      [OP_DEFINE_GLOBAL] = &&define_global_op,
+      [OP_BOX] = &&box_op,
+      [OP_UNBOX] = &&unbox_op,
+      [OP_SET_BOX] = &&set_box_op,
+      [OP_POP] = &&pop_op,
+      [OP_SLIDE] = &&slide_op,
+      [OP_JUMP] = &&jump_op,
+      [OP_JUMP_IF_FALSE] = &&jump_if_false_op,
+      [OP_CLOSURE] = &&closure_op,
+      [OP_CALL] = &&call_op,
+      [OP_TAIL_CALL] = &&tail_call_op,
+      [OP_RETURN] = &&return_op,
+      [OP_ADD] = &&add_op,
+      [OP_SUBTRACT] = &&subtract_op,
+      [OP_LESS] = &&less_op,
+      [OP_GREATER] = &&greater_op,
+      [OP_AT_MOST] = &&at_most_op,
+      [OP_AT_LEAST] = &&at_least_op,
+      [OP_SAME_NUMBER] = &&same_number_op,
+      [OP_EQ] = &&eq_op,
+      [OP_NOT] = &&not_op,
+      [OP_IS_NULL] = &&is_null_op,
+      [OP_IS_PAIR] = &&is_pair_op,
+      [OP_CAR] = &&car_op,
+      [OP_CDR] = &&cdr_op,
+      [OP_VECTOR_REF] = &&vector_ref_op,
+  };
+  use_handlers(handlers, &&stop);
   registers working;
   registers *r = &working;
   load(r);
   for (;;) {
-    /* clang-format off */
-    switch ((opcode)operand(r)) {
-      case OP_CONSTANT: push(r, slots(r->code->constants)[operand(r)]); break;
-      case OP_LOCAL: push(r, r->locals[operand(r)]); break;
-      case OP_CAPTURED: push(r, slots(r->frame->closure)[operand(r)]); break;
-      case OP_SELF: push(r, r->frame->closure); break;
-      case OP_GLOBAL: push_global(r); break;
-      case OP_SET_LOCAL: r->locals[operand(r)] = pop(r); break;
-      case OP_SET_GLOBAL: set_global(r); break;
-      case OP_DEFINE_GLOBAL: define_global(r); break;
-      case OP_BOX: box(r); break;
-      case OP_UNBOX: unbox(r); break;
-      case OP_SET_BOX: set_box(r); break;
-      case OP_POP: pop(r); break;
-      case OP_SLIDE: slide(r); break;
-      case OP_JUMP: jump_if(r, true); break;
-      case OP_JUMP_IF_FALSE: jump_if(r, pop(r) == FALSE); break;
-      case OP_CLOSURE: make_closure(r); break;
-      case OP_CALL: call(r, false); break;
-      case OP_TAIL_CALL: call(r, true); break;
-      case OP_RETURN: if (return_to_caller(r)) break; return;
-      case OP_ADD: fixnum_shortcut(r, OP_ADD); break;
-      case OP_SUBTRACT: fixnum_shortcut(r, OP_SUBTRACT); break;
-      case OP_LESS: fixnum_shortcut(r, OP_LESS); break;
-      case OP_GREATER: fixnum_shortcut(r, OP_GREATER); break;
-      case OP_AT_MOST: fixnum_shortcut(r, OP_AT_MOST); break;
-      case OP_AT_LEAST: fixnum_shortcut(r, OP_AT_LEAST); break;
-      case OP_SAME_NUMBER: fixnum_shortcut(r, OP_SAME_NUMBER); break;
-      case OP_EQ: shortcut(r, 2, boolean(r->top[-2] == r->top[-1])); break;
-      case OP_NOT: shortcut(r, 1, boolean(r->top[-1] == FALSE)); break;
-      case OP_IS_NULL: shortcut(r, 1, boolean(r->top[-1] == NIL)); break;
-      case OP_IS_PAIR: shortcut(r, 1, boolean(is_pair(r->top[-1]))); break;
-      case OP_CAR: pair_shortcut(r, 0); break;
-      case OP_CDR: pair_shortcut(r, 1); break;
-      case OP_VECTOR_REF: vector_shortcut(r); break;
-      default: __builtin_unreachable();
-    }
-    /* clang-format on */
+    goto *handler_for((opcode)operand(r));
+    stop: goto *handlers[stop_before_instruction(r)];
+    constant_op: push(r, slots(r->code->constants)[operand(r)]); continue;
+    local_op: push(r, r->locals[operand(r)]); continue;
+    captured_op: push(r, slots(r->frame->closure)[operand(r)]); continue;
+    self_op: push(r, r->frame->closure); continue;
+    global_op: push_global(r); continue;
+    set_local_op: r->locals[operand(r)] = pop(r); continue;
+    set_global_op: set_global(r); continue;
+    define_global_op: define_global(r); continue;
+    box_op: box(r); continue;
+    unbox_op: unbox(r); continue;
+    set_box_op: set_box(r); continue;
+    pop_op: pop(r); continue;
+    slide_op: slide(r); continue;
+    jump_op: jump_if(r, true); continue;
+    jump_if_false_op: jump_if(r, pop(r) == FALSE); continue;
+    closure_op: make_closure(r); continue;
+    call_op: call(r, false); continue;
+    tail_call_op: call(r, true); continue;
+    return_op: if (!return_to_caller(r)) return; continue;
+    add_op: fixnum_shortcut(r, OP_ADD); continue;
+    subtract_op: fixnum_shortcut(r, OP_SUBTRACT); continue;
+    less_op: fixnum_shortcut(r, OP_LESS); continue;
+    greater_op: fixnum_shortcut(r, OP_GREATER); continue;
+    at_most_op: fixnum_shortcut(r, OP_AT_MOST); continue;
+    at_least_op: fixnum_shortcut(r, OP_AT_LEAST); continue;
+    same_number_op: fixnum_shortcut(r, OP_SAME_NUMBER); continue;
+    eq_op: shortcut(r, 2, boolean(r->top[-2] == r->top[-1])); continue;
+    not_op: shortcut(r, 1, boolean(r->top[-1] == FALSE)); continue;
+    is_null_op: shortcut(r, 1, boolean(r->top[-1] == NIL)); continue;
+    is_pair_op: shortcut(r, 1, boolean(is_pair(r->top[-1]))); continue;
+    car_op: pair_shortcut(r, 0); continue;
+    cdr_op: pair_shortcut(r, 1); continue;
+    vector_ref_op: vector_shortcut(r); continue;
   }
+  /* clang-format on */
 }
 
 /* Begins a call whose `count` arguments are on the stack. */
