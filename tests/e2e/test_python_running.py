@@ -42,7 +42,7 @@ def test_a_service_gets_its_answer(service, tmp_path):
         assert holder in suspect["name"]
         blamed = next(site for site in suspect["sites"] if site["role"] != "holds")
         assert Path(blamed["file"]).name == service.name and blamed["line"] in guilty
-        assert not re.search("GHC|RTS|thunk", json.dumps(answer))
+        assert not re.search("GHC|RTS|thunk", heapcensus("leaks", profile).stdout)
 
 
 @pytest.mark.parametrize("which", PYTHONS)
@@ -79,7 +79,7 @@ def test_the_process_series_adds_up(which, tmp_path):
         heapcensus.census()
         print(open("/proc/self/statm").read().split()[1])
     """
-    profile, pages = record(interpreter(which), tmp_path, script, "")
+    profile, pages = record(interpreter(which), tmp_path, script, "holders=on")
     last = rows(profile, "process")[-1]
     assert last["resident_bytes"] == pytest.approx(int(pages) * 4096, rel=0.05)
     assert last["other_bytes"] < 0.03 * last["resident_bytes"]
@@ -171,7 +171,8 @@ def test_a_wheel_installs_and_stands_alone(which, tmp_path):
         (early,) = [row for row in rows(profile, "holders") if row["stack"] == items]
         assert (early["name"], early["objects"]) == ("app.Early", count)
         assert name in heapcensus("info", profile).stdout.replace(str(profile), "")
-    quietly("mypy", "--strict", "--python-executable", python, script)
+    if which == "debian":  # Its mypy cannot ask a much newer Python.
+        quietly("mypy", "--strict", "--python-executable", python, script)
 
     for profile in tmp_path.glob("*.census"):
         profile.unlink()

@@ -46,9 +46,11 @@ static bool count(void *context, const hcen_frames *frames) {
   return true;
 }
 
+static void measure_unhooked(void *sizes) { measure_heap(&state.last, sizes); }
+
 static void measure(void *context, hcen_heap_sizes *sizes) {
   (void)context;
-  measure_heap(&state.last, sizes);
+  without_hooks(measure_unhooked, sizes);
 }
 
 static void prepare_samples(void) {

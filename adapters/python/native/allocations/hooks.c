@@ -102,24 +102,21 @@ static __attribute__((noinline)) void *sampled_malloc(PyMemAllocatorEx *below,
   return sample(NULL, below->malloc(below->ctx, bytes), bytes);
 }
 
-static void *hooked_malloc(void *context, size_t bytes) {
-  PyMemAllocatorEx *below = context;
+static inline void *hooked_malloc(PyMemAllocatorEx *below, size_t bytes) {
   if (hcen_countdown_take(&hooks.countdown, bytes)) {
     return sampled_malloc(below, bytes);
   }
   return below->malloc(below->ctx, bytes);
 }
 
-static void *hooked_calloc(void *context, size_t count, size_t size) {
-  PyMemAllocatorEx *below = context;
+static void *hooked_calloc(PyMemAllocatorEx *below, size_t count, size_t size) {
   void *block = below->calloc(below->ctx, count, size);
   if (block) count_allocation(NULL, block, count * size);
   return block;
 }
 
 /* A block that has grown belongs to the line that grew it. */
-static void *hooked_realloc(void *context, void *old, size_t bytes) {
-  PyMemAllocatorEx *below = context;
+static void *hooked_realloc(PyMemAllocatorEx *below, void *old, size_t bytes) {
   count_release(old);
   void *block = below->realloc(below->ctx, old, bytes);
   if (block) count_allocation(NULL, block, bytes);
@@ -132,8 +129,7 @@ static __attribute__((noinline)) void followed_free(PyMemAllocatorEx *below,
   below->free(below->ctx, block);
 }
 
-static void hooked_free(void *context, void *block) {
-  PyMemAllocatorEx *below = context;
+static inline void hooked_free(PyMemAllocatorEx *below, void *block) {
   if (may_be_followed(block)) {
     followed_free(below, block);
   } else {
@@ -141,17 +137,56 @@ static void hooked_free(void *context, void *block) {
   }
 }
 
-static void install(PyMemAllocatorDomain domain, PyMemAllocatorEx *below) {
-  PyMem_GetAllocator(domain, below);
-  PyMem_SetAllocator(domain,
-                     &(PyMemAllocatorEx){below, hooked_malloc, hooked_calloc,
-                                         hooked_realloc, hooked_free});
+/* A hook has the context of the allocator below it, and ignores that. So an
+ * interpreter with a GIL of its own may see any mixture of the two. */
+#define DEFINE_HOOK(name)                                                 \
+  static void *name##_malloc(void *unused, size_t bytes) {                \
+    return (void)unused, hooked_malloc(&hooks.name, bytes);               \
+  }                                                                       \
+  static void *name##_calloc(void *unused, size_t count, size_t size) {   \
+    return (void)unused, hooked_calloc(&hooks.name, count, size);         \
+  }                                                                       \
+  static void *name##_realloc(void *unused, void *old, size_t bytes) {    \
+    return (void)unused, hooked_realloc(&hooks.name, old, bytes);         \
+  }                                                                       \
+  static void name##_free(void *unused, void *block) {                    \
+    (void)unused, hooked_free(&hooks.name, block);                        \
+  }                                                                       \
+  static void install_##name(PyMemAllocatorDomain domain) {               \
+    PyMem_GetAllocator(domain, &hooks.name);                              \
+    PyMem_SetAllocator(                                                   \
+        domain,                                                           \
+        &(PyMemAllocatorEx){hooks.name.ctx, name##_malloc, name##_calloc, \
+                            name##_realloc, name##_free});                \
+  }
+
+DEFINE_HOOK(objects)
+DEFINE_HOOK(memory)
+
+static void install(void) {
+  install_objects(PYMEM_DOMAIN_OBJ);
+  install_memory(PYMEM_DOMAIN_MEM);
+  hooks.are_installed = true;
 }
 
-static bool is_outermost(PyMemAllocatorDomain domain) {
-  PyMemAllocatorEx present;
-  PyMem_GetAllocator(domain, &present);
-  return present.malloc == hooked_malloc;
+/* Under another's hook they must stay. */
+static bool uninstall(void) {
+  PyMemAllocatorEx objects, memory;
+  PyMem_GetAllocator(PYMEM_DOMAIN_OBJ, &objects);
+  PyMem_GetAllocator(PYMEM_DOMAIN_MEM, &memory);
+  if (objects.malloc != objects_malloc || memory.malloc != memory_malloc) {
+    return false;
+  }
+  PyMem_SetAllocator(PYMEM_DOMAIN_OBJ, &hooks.objects);
+  PyMem_SetAllocator(PYMEM_DOMAIN_MEM, &hooks.memory);
+  hooks.are_installed = false;
+  return true;
+}
+
+void without_hooks(void (*work)(void *context), void *context) {
+  bool were_installed = uninstall();
+  work(context);
+  if (were_installed) install();
 }
 
 /* Stopping tracemalloc takes away any hook that came after it. */
@@ -173,9 +208,7 @@ static const void *nowhere(void *context, const void *object) {
 static void ensure_installed(void) {
   if (are_heard()) return;
   hcen_survivors_sweep(hooks.taken->survivors, nowhere, NULL);
-  install(PYMEM_DOMAIN_OBJ, &hooks.objects);
-  install(PYMEM_DOMAIN_MEM, &hooks.memory);
-  hooks.are_installed = true;
+  install();
 }
 
 void tend_hooks(void) {
@@ -196,10 +229,5 @@ void stop_hooks(void) {
   hooks.taken = NULL;
   hooks.survivors = &no_survivors;
   set_period(0);
-  /* Under another's hook they must stay, and only pass calls on. */
-  if (!is_outermost(PYMEM_DOMAIN_OBJ) || !is_outermost(PYMEM_DOMAIN_MEM))
-    return;
-  PyMem_SetAllocator(PYMEM_DOMAIN_OBJ, &hooks.objects);
-  PyMem_SetAllocator(PYMEM_DOMAIN_MEM, &hooks.memory);
-  hooks.are_installed = false;
+  uninstall();
 }

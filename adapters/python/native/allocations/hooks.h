@@ -12,6 +12,10 @@ void stop_hooks(void);
 void pause_sampling(void);
 void resume_sampling(void);
 
+/* Python tells of its arenas only while its own allocator is in place. `work`
+ * must not use that. */
+void without_hooks(void (*work)(void *context), void *context);
+
 /* Call it now and then, while not paused. */
 void tend_hooks(void);
 

@@ -146,15 +146,16 @@ static PyObject *file_of_class(namer *names, PyTypeObject *type) {
 }
 
 static uint64_t intern_class(namer *names, PyTypeObject *type, hcen_name name,
-                             bool has_line) {
+                             bool is_identity) {
   text spelling, module;
   text_set(&spelling, "");
   add_class_name(&spelling, &module, names, type);
-  name.name = name.type = spelling.bytes;
+  name.name = spelling.bytes;
+  if (is_identity) name.type = spelling.bytes;
   name.module = module.bytes;
   PyObject *file = file_of_class(names, type);
   int line = 0;
-  if (file && has_line) {
+  if (file && is_identity) {
     line = line_of_name(&names->known->declarations, file, NULL,
                         ((PyHeapTypeObject *)type)->ht_qualname);
   }
@@ -168,7 +169,7 @@ uint64_t identity_of_class(namer *names, PyTypeObject *type, const char *role) {
 }
 
 uint64_t root_of_class(namer *names, PyTypeObject *type) {
-  return intern_class(names, type, (hcen_name){.kind = "class", .role = "root"},
+  return intern_class(names, type, (hcen_name){.kind = "path", .role = "root"},
                       false);
 }
 
@@ -197,7 +198,7 @@ uint64_t root_of_frame(namer *names, python_frame *frame) {
   PyCodeObject *code = code_of_frame(frame);
   uint64_t key = pair(code, NULL), made = table_get(&names->made, key);
   if (made) return made;
-  hcen_name name = {.kind = "frame", .role = "root"};
+  hcen_name name = {.kind = "path", .role = "root"};
   return remember(names, key,
                   intern_code(names, name, code, frame->f_globals, true));
 }
@@ -205,7 +206,7 @@ uint64_t root_of_frame(namer *names, python_frame *frame) {
 uint64_t root_of_module(namer *names, PyObject *globals) {
   text module;
   hcen_name name = {
-      .kind = "module",
+      .kind = "path",
       .role = "root",
       .origin = name_of_origin(origin_of_module(names->known, globals))};
   name.name = name.module = set_module_name(&module, names, globals);
@@ -213,7 +214,8 @@ uint64_t root_of_module(namer *names, PyObject *globals) {
 }
 
 uint64_t root_called(namer *names, const char *name) {
-  hcen_name root = {.name = name, .role = "root", .origin = "runtime"};
+  hcen_name root = {
+      .name = name, .kind = "path", .role = "root", .origin = "runtime"};
   return intern_at(names, root, NULL, 0);
 }
 
