@@ -46,9 +46,11 @@ static bool can_walk_after(bool major) {
   return major && hcen_ghc_has_packed_heap();
 }
 
-/* The kernel would copy the whole heap for it. */
+/* The kernel would copy the whole heap for it. By the end, that is empty. */
 static void end_snapshot_before(bool major) {
-  if (can_walk_after(major)) hcen_monitor_end_snapshot(session.monitor);
+  if (can_walk_after(major) && is_running()) {
+    hcen_monitor_end_snapshot(session.monitor);
+  }
 }
 
 void hcen_ghc_on_collection_chosen(bool major) {

@@ -80,7 +80,9 @@ static void name_by_symbol(const char *symbol, hcen_call_site *out) {
     return;
   }
   const hcen_ghc_symbol *parts = &text.symbol;
-  hcen_ghc_table_name("_info", parts->module, parts->label, text.name,
+  const char *label = parts->label;
+  while (starts_with(label, "$w")) label += 2; /* The function's worker. */
+  hcen_ghc_table_name("_info", parts->module, label, text.name,
                       sizeof text.name);
   out->name = text.name;
   out->module = parts->module;

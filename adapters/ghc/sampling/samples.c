@@ -95,7 +95,9 @@ void hcen_ghc_start_samples(hcen_monitor *monitor) {
   samples.monitor = monitor;
   samples.recorder = hcen_monitor_recorder(monitor);
   samples.sampler = hcen_monitor_sampler(monitor);
-  if (samples.sampler || options->holders) hcen_ghc_keep_labels(monitor);
+  if (samples.sampler || options->holders || options->signal) {
+    hcen_ghc_keep_labels(monitor);
+  }
   if (!samples.sampler) return;
   if (options->allocations) hcen_ghc_start_allocations();
   if (options->sample_ns && !start_time(options->sample_ns)) {
