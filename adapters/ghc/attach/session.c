@@ -161,7 +161,10 @@ void hcen_ghc_on_shutdown(void) {
     take_census_now();
   }
   session.shutting_down = true;
-  if (!hcen_ghc_is_wrapped()) stop();
+  /* The collection that follows empties the heap, which no figure should show.
+   * Only GHC's own profiles go on past it. */
+  bool follows_ghc = rts_isProfiled() || hcen_ghc_profiles_itself();
+  if (!hcen_ghc_is_wrapped() || !follows_ghc) stop();
 }
 
 /* This last frame of cost centres is what GHC writes to its .prof file. */

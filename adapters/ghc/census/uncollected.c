@@ -42,6 +42,12 @@ static const StgClosure *selected(const StgClosure *selector, unsigned depth) {
 }
 
 const StgClosure *hcen_ghc_replacement(const StgClosure *closure) {
+  /* A collector that marks the old generation leaves its closures as they are.
+   */
+  if ((RtsFlags.GcFlags.compact || RtsFlags.GcFlags.sweep) &&
+      Bdescr((StgPtr)closure)->gen_no == oldest_gen->no) {
+    return NULL;
+  }
   bool is_selector = get_itbl(closure)->type == THUNK_SELECTOR;
   return is_selector ? selected(closure, 0) : value_of(closure);
 }

@@ -32,6 +32,7 @@ static const char *const CAUSES[CAUSE_LIMIT] = {
 typedef struct stretch {
   uintptr_t key; /* Its address plus a cause; zero in a free slot. */
   uint64_t used_bytes;
+  uint64_t blocks; /* Of a megablock: those with a live object that stays. */
   hcen_path chain;
   uintptr_t site; /* The info pointer of a slice, or zero. */
 } stretch;
@@ -40,6 +41,8 @@ struct hcen_ghc_waste {
   hcen_census *census;
   hcen_recorder *recorder;
   hcen_allocator allocator;
+  hcen_trace *trace;
+  bool in_snapshot;
   hcen_block heap;
   uint64_t live_bytes;
   stretch *slots;
@@ -64,6 +67,7 @@ hcen_ghc_waste *hcen_ghc_begin_waste(const hcen_frames *frames,
   *waste = (hcen_ghc_waste){.census = frames->waste,
                             .recorder = hcen_monitor_recorder(frames->monitor),
                             .allocator = allocator,
+                            .in_snapshot = frames->in_snapshot,
                             .heap = hcen_ghc_heap_extent(),
                             .live_bytes = live_bytes};
   return waste;
@@ -101,6 +105,7 @@ static bool use(hcen_ghc_waste *waste, hcen_trace *trace, stretch seen) {
       waste->slots ? slot_for(waste->slots, waste->slot_count, seen.key) : NULL;
   if (slot && slot->key) {
     slot->used_bytes += seen.used_bytes;
+    slot->blocks += seen.blocks;
     return false;
   }
   if (!slot || waste->count >= waste->slot_count / 4 * 3) {
@@ -113,6 +118,7 @@ static bool use(hcen_ghc_waste *waste, hcen_trace *trace, stretch seen) {
   *slot = seen;
   slot->chain = hcen_trace_path(trace, 0);
   waste->count++;
+  waste->trace = trace;
   return true;
 }
 
@@ -124,7 +130,9 @@ static void use_blocks(hcen_ghc_waste *waste, hcen_trace *trace,
   stretch seen = {.used_bytes = bytes, .site = site};
   if ((group->flags & BF_PINNED) && group->blocks == 1) {
     seen.key = (uintptr_t)group + PINNED_BLOCKS;
-    use(waste, trace, seen);
+    seen.blocks = use(waste, trace, seen);
+  } else if (bytes > 0) {
+    seen.blocks = group->blocks;
   }
   if ((group->flags & BF_LARGE) && group->blocks < BLOCKS_PER_MBLOCK / SPARSE) {
     seen.key = (uintptr_t)MBLOCK_ROUND_DOWN(object) + MEGABLOCKS;
@@ -202,7 +210,7 @@ void hcen_ghc_weigh_slice(hcen_ghc_waste *waste, hcen_trace *trace,
 
 static cause cause_of(const stretch *slot) { return slot->key % CAUSE_LIMIT; }
 
-static uint64_t wasted_bytes(const stretch *slot) {
+static uint64_t wasted_bytes(const hcen_ghc_waste *waste, const stretch *slot) {
   const void *address = (const void *)(slot->key - cause_of(slot));
   uint64_t used = slot->used_bytes;
   if (cause_of(slot) == SLICES) {
@@ -214,7 +222,9 @@ static uint64_t wasted_bytes(const stretch *slot) {
     uint64_t size = (uint64_t)(block->free - block->start) * sizeof(StgWord);
     return used < size / 2 ? size - used : 0;
   }
-  size_t free_blocks = hcen_ghc_count_free_blocks(address);
+  /* In a snapshot the dead objects still lie in their blocks. */
+  size_t free_blocks = waste->in_snapshot ? BLOCKS_PER_MBLOCK - slot->blocks
+                                          : hcen_ghc_count_free_blocks(address);
   bool is_sparse = BLOCKS_PER_MBLOCK - free_blocks < BLOCKS_PER_MBLOCK / SPARSE;
   return is_sparse ? free_blocks * BLOCK_SIZE : 0;
 }
@@ -256,11 +266,11 @@ static bool has_surplus_megablocks(const hcen_ghc_waste *waste) {
   uint64_t kept = 0;
   for (size_t i = 0; i < waste->slot_count; i++) {
     const stretch *slot = &waste->slots[i];
-    if (cause_of(slot) == MEGABLOCKS) kept += wasted_bytes(slot);
+    if (cause_of(slot) == MEGABLOCKS) kept += wasted_bytes(waste, slot);
   }
   uint64_t nursery = (uint64_t)RtsFlags.GcFlags.minAllocAreaSize * BLOCK_SIZE;
-  return kept >
-         ROOM_TO_COLLECT * (waste->live_bytes + enabled_capabilities * nursery);
+  return kept > ROOM_TO_COLLECT * (hcen_trace_bytes(waste->trace) +
+                                   enabled_capabilities * nursery);
 }
 
 void hcen_ghc_end_waste(hcen_ghc_waste *waste) {
@@ -269,7 +279,7 @@ void hcen_ghc_end_waste(hcen_ghc_waste *waste) {
   for (size_t i = 0; i < waste->slot_count; i++) {
     const stretch *slot = &waste->slots[i];
     if (!slot->key || (cause_of(slot) == MEGABLOCKS && !has_surplus)) continue;
-    uint64_t values[] = {wasted_bytes(slot), slot->used_bytes};
+    uint64_t values[] = {wasted_bytes(waste, slot), slot->used_bytes};
     if (values[0] == 0) continue;
     uint64_t keys[] = {name_of(waste, slot), slot->chain.key};
     hcen_add_row(waste->census, keys, values);

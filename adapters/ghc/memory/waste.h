@@ -22,7 +22,7 @@ void hcen_ghc_weigh_slice(hcen_ghc_waste *waste, hcen_trace *trace,
 void hcen_ghc_weigh_unmoving(hcen_ghc_waste *waste, hcen_trace *trace,
                              const StgClosure *closure);
 
-/* Adds the rows, and frees what was gathered. */
+/* Before the trace ends: adds the rows, and frees what was gathered. */
 void hcen_ghc_end_waste(hcen_ghc_waste *waste);
 
 #endif
