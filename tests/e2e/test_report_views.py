@@ -22,7 +22,8 @@ return [
   all("[aria-pressed], th", (node) => node.ariaPressed ?? node.ariaSort),
   all("tr.row, .chip, .flame button", (node) => node.textContent),
   all("details", (node) => node.open),
-  all("canvas:not(details:not([open]) *)", (node) => Chart.getChart(node)?.data.datasets.map((set) => set.data)),
+  all("canvas:not(details:not([open]) *)",
+      (node) => Chart.getChart(node)?.data.datasets.map((set) => set.data)),
 ];
 """
 

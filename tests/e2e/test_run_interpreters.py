@@ -1,10 +1,11 @@
 """`heapcensus run` on unchanged scripts, one at a time and several in one run."""
 
 import json
+import os
 import shlex
 
 import pytest
-from harness import data, heapcensus, heapcensus_json, need_program
+from harness import PREFIX, data, heapcensus, heapcensus_json, need_program, run
 
 # Each adds as many entries to `kept` in a round as its argument says.
 LUA = """kept = {}
@@ -140,3 +141,15 @@ def test_a_forked_worker_s_leak_is_found(tmp_path):
     assert findings["verdict"] == findings["processes"][0]["verdict"] == "leak"
     assert findings["processes"][0]["file"] != "run.census"
     heapcensus("check", tmp_path / "run.census", "--no-leak", status=1)
+
+
+@pytest.mark.lua
+def test_an_earlier_profile_does_not_pass_for_a_run_that_was_not_recorded(tmp_path):
+    need_program("lua5.4")
+    paths = {
+        "PATH": f"{PREFIX}/bin:{os.environ['PATH']}",
+        "LUA_CPATH": f"{PREFIX}/lib/lua/5.4/?.so",
+    }
+    result = run("sh", data("cases/stale-profile.sh"), cwd=tmp_path, env=paths)
+    assert "interval=100" in result.stderr
+    assert result.stdout.splitlines()[-1] == "status 2"

@@ -1,11 +1,12 @@
 """heapcensus watch, of files that a test replaces as a recorder would."""
 
 import json
+import os
 import signal
 import subprocess
 
 import pytest
-from harness import HEAPCENSUS, heapcensus
+from harness import HEAPCENSUS, frames, heapcensus, need_program
 from planted import growing, without_its_end
 from test_command import on_a_terminal
 
@@ -77,3 +78,33 @@ def test_refuses_what_is_no_profile(tmp_path):
     (tmp_path / "notes").write_text("mine")
     assert "not a census" in heapcensus("watch", tmp_path / "notes", status=2).stderr
     heapcensus("watch", tmp_path / "notes", "--interval=0", status=2)
+
+
+@pytest.mark.lua
+def test_follows_a_real_recorder_through_its_rotations(tmp_path, watch):
+    (tmp_path / "app.lua").write_text(
+        """kept = {}
+while not io.open("stop") do
+  for i = 1, 20 do kept[#kept + 1] = {i} end
+  local stop = os.clock() + 0.001
+  while os.clock() < stop do local _ = {} end
+end"""
+    )
+    profile = tmp_path / "a.census"
+    line = [HEAPCENSUS, "run", "-o", profile, need_program("lua5.4"), "app.lua"]
+    options = {**os.environ, "HEAPCENSUS": "interval=2ms,disk=256K"}
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(line, cwd=tmp_path, env=options, stdout=quiet) as program:
+        try:
+            watcher = watch(profile)
+            for text in watcher.stdout:
+                update = json.loads(text)
+                if update["suspects"] and len([*tmp_path.glob("a.part-*")]) > 1:
+                    (tmp_path / "stop").touch()
+                assert update["time"] < 120
+        finally:
+            (tmp_path / "stop").touch()
+    assert (program.returncode, watcher.wait(60)) == (0, 0)
+    assert update["finished"] and update["resident_bytes"] > 0
+    assert update["suspects"][0]["name"] == "_G.kept"
+    assert update["frames"] == len(frames(profile))
