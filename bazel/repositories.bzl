@@ -1,6 +1,7 @@
 """What the build takes from the system, for WORKSPACE and MODULE.bazel alike."""
 
 load("//lib/report:chart_js.bzl", "chart_js")
+load(":luas.bzl", "LUAS")
 load(":system.bzl", "pkg_config_library")
 
 # buildifier: disable=unnamed-macro
@@ -15,15 +16,9 @@ def system_repositories():
     )
 
     pkg_config_library(
-        name = "lua",
-        packages = [
-            "lua",
-            "lua-5.4",
-            "lua5.4",
-        ],
-    )
-
-    pkg_config_library(
         name = "python_headers",
         packages = ["python3"],
     )
+
+    for name, lua in LUAS.items():
+        pkg_config_library(name = name, packages = lua.packages)

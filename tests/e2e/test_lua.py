@@ -1,82 +1,24 @@
-"""The Lua adapter, loaded by the stock interpreter."""
-
-import signal
-from collections import Counter
+"""What a census of Lua's heap counts, and how it names objects and holders."""
 
 import pytest
-from harness import PREFIX, frames, heapcensus_json, rows, run
-from pages import code_with
-from schemes import installed_adapter
+from harness import frames, rows
+from lua_harness import DEBIANS, lua_fixture, only, total
 
-MODULE = PREFIX / "lib/lua/5.4/heapcensus.so"
-BY_HAND = "periodic=off,holders=on"
-
-SPIN = """
-local function spin(seconds)
-  local stop = os.clock() + seconds
-  while os.clock() < stop do local _ = {} end
-end
-"""
-
-
-class Lua:
-    """Runs scripts in a folder, where they record to `profile`."""
-
-    def __init__(self, folder):
-        self.folder = folder
-        self.profile = folder / "run.census"
-        self.environment = installed_adapter("lua5.4", MODULE)
-        self.environment["LUA_CPATH"] = MODULE.parent / "?.so"
-
-    def __call__(self, source, options=BY_HAND, **expectations):
-        (self.folder / "main.lua").write_text(source)
-        environment = dict(self.environment)
-        if options is not None:
-            environment["HEAPCENSUS"] = f"out=run.census,{options}"
-        command = ["lua5.4", "-l", "heapcensus", "main.lua"]
-        return run(*command, env=environment, cwd=self.folder, **expectations)
-
-    def census(self, source):
-        """Runs `source`, then takes a census; gives its rows."""
-        assert self(source + "\nassert(heapcensus.census())").stderr == ""
-        return frames(self.profile)[-1]
-
-    def paths(self, name=None, value="objects"):
-        """A value of the last census by holder path, for one name or all."""
-        totals = Counter()
-        for row in frames(self.profile, "holders")[-1]:
-            if name in (None, row["name"]):
-                totals["".join(row.get("stack", []))] += row[value]
-        return totals
-
-    def samples(self):
-        totals = Counter()
-        for row in rows(self.profile, "stacks"):
-            totals[tuple(row["stack"])] += row["samples"]
-        return totals
-
-    def finished(self):
-        return heapcensus_json("info", self.profile)["finished"]
-
-
-@pytest.fixture
-def lua(tmp_path):
-    return Lua(tmp_path)
-
-
-def total(frame, value="objects", **wanted):
-    return sum(row[value] for row in frame if wanted.items() <= row.items())
+lua = lua_fixture()
 
 
 def growth(lua, planting):
     """The censuses before and after `planting`, and what Lua says it added."""
-    script = f"""
+    script = f"""if jit then jit.off() end
         local kept = {{}}
         for i = 1, 1000 do kept[i] = false end
-        local function size() collectgarbage() return collectgarbage("count") end
+        local function size()
+          for _ = 1, 8 do collectgarbage() end
+          return collectgarbage("count")
+        end
         local function plant(i) {planting} end
-        heapcensus.census()
         local before = size()
+        heapcensus.census()
         for i = 1, 1000 do kept[i] = plant(i) end
         local after = size()
         heapcensus.census()
@@ -102,43 +44,58 @@ def test_planted_objects_are_counted_exactly_by_name_and_line(lua):
     assert total(frame, name="Point", kind="table", type="Point") == 1234
     assert total(frame, kind="function", file="main.lua", line=4) == 567
     assert total(frame, kind="function", file="main.lua", line=5) == 89
-    assert total(frame, name="FILE*", kind="userdata") == 20 + 3
+    if lua.name != "luajit":
+        assert total(frame, name="FILE*", kind="userdata", owns="native") == 20 + 3
 
 
 @pytest.mark.parametrize(
     "kind, planting",
     [
-        ("table", "return {}"),
-        ("table", "return {i, i, i}"),
-        ("table", "return {kept = i, size = i, plant = i}"),
-        ("string", "return ('%50d'):format(i)"),
+        ("table", "return {kept = i, size = i, plant = i, i, i, i}"),
+        ("table", "local t = {} for k = 1, 9 do t[k] = k end t[9] = nil return t, #t"),
+        ("string", "return ('x'):rep(500) .. i"),
         ("function", "return function() return i end"),
         ("userdata", "local f = io.tmpfile() f:close() return f"),
+        (
+            "thread",
+            "local c = coroutine.create(plant) coroutine.resume(c, 0) return c",
+        ),
     ],
 )
 def test_sizes_agree_with_the_collector(lua, kind, planting):
-    before, after, added = growth(lua, planting)
+    before, after, added = growth(
+        lua, "if i == 0 then coroutine.yield() end " + planting
+    )
     assert total(after, kind=kind) - total(before, kind=kind) == 1000
     counted = total(after, "bytes", kind=kind) - total(before, "bytes", kind=kind)
     assert counted == pytest.approx(added, rel=0.02)
 
 
-def test_a_thread_is_never_taken_for_more_than_it_is(lua):
-    planting = (
-        "local c = coroutine.create(coroutine.yield) coroutine.resume(c) return c"
+@only("luajit")
+@pytest.mark.parametrize("ctype", ["'double[12]'", "'char[?]', 300", "'int *'"])
+def test_sizes_of_cdata_agree_with_the_collector(lua, ctype):
+    planting = f"ffi = ffi or require 'ffi' return ffi.new({ctype})"
+    before, after, _ = growth(lua, planting)
+    assert total(after, kind="cdata", owns="native") == 1000
+    each = lua(
+        f"""jit.off() local ffi = require 'ffi' collectgarbage('stop')
+        local ctype = ffi.typeof(({ctype.split(',')[0]}))
+        local before = collectgarbage('count')
+        local made = ffi.new(ctype, select(2, {ctype}))
+        print((collectgarbage('count') - before) * 1024)""",
+        None,
     )
-    before, after, added = growth(lua, planting)
-    assert total(after, kind="thread") - total(before, kind="thread") == 1000
-    counted = total(after, "bytes", kind="thread")
-    assert 0.8 * added < counted - total(before, "bytes", kind="thread") <= added
+    assert total(after, "bytes", kind="cdata") == 1000 * float(each.stdout)
 
 
-def test_what_cannot_be_seen_is_unattributed_and_totals_add_up(lua):
+def test_empty_room_and_code_are_attributed_and_totals_add_up(lua):
     result = lua(
-        """emptied = {}
-        for i = 1, 1 << 16 do emptied[i] = true end
-        for i = 1, 1 << 16 do emptied[i] = nil end
-        collectgarbage()
+        """if jit then jit.off() end
+        emptied, compiled = {}, {}
+        for i = 1, 65536 do emptied[i] = true end
+        for i = 1, 65536 do emptied[i] = nil end
+        for i = 1, 100 do compiled[i] = load(("x = x + 1 "):rep(1000), "=made") end
+        for _ = 1, 16 do collectgarbage() end
         local live = collectgarbage("count") * 1024
         heapcensus.census()
         print(live)"""
@@ -146,12 +103,83 @@ def test_what_cannot_be_seen_is_unattributed_and_totals_add_up(lua):
     for series in "heap", "holders":
         [frame] = frames(lua.profile, series)
         assert total(frame, "bytes") == pytest.approx(float(result.stdout), abs=512)
-        assert total(frame, "bytes", name="(unattributed)") >= 16 << 16
+        assert total(frame, "bytes", name="(unattributed)") < 8192
+    held = lua.paths(value="bytes")
+    assert held["_G.emptied"] >= 8 << 16
+    assert held["_G.compiled[*]<code>"] >= 100 * 3000 * 4
+
+
+def test_a_census_without_a_collection_leaves_the_garbage_out(lua):
+    source = """collectgarbage("stop")
+        values = setmetatable({}, {__mode = "v"})
+        keys = setmetatable({}, {__mode = "k"})
+        kept = new()
+        for i = 1, 100 do values[i], keys[new()] = new(), new() end
+        values.kept, keys[kept] = kept, new()"""
+    for options in "periodic=off", "periodic=off,holders=on":
+        assert total(lua.census(source, options), name="Planted") == 2
+
+
+def test_a_weak_key_that_its_value_holds_is_kept_only_where_lua_keeps_it(lua):
+    result = lua(
+        """collectgarbage("stop")
+        keys = setmetatable({}, {__mode = "k"})
+        do local key = new() keys[key] = {owner = key} end
+        local _ = {1, 2, 3, 4, {}, {}, {}}
+        heapcensus.census()
+        collectgarbage() collectgarbage()
+        print(next(keys) and 1 or 0)"""
+    )
+    assert total(frames(lua.profile)[0], name="Planted") == int(result.stdout)
+
+
+# ---- Classes ----
+
+MIDDLECLASS = """
+    local dictionary = {} dictionary.__index = dictionary
+    local kinds = {{name = "Wanted", __instanceDict = dictionary}}
+    it = setmetatable({class = kinds[1]}, dictionary)"""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "local Wanted = {} Wanted.__index = Wanted it = setmetatable({}, Wanted)",
+        "local Wanted = {} local mt = {__index = Wanted} it = setmetatable({}, mt)",
+        "app = {Wanted = {}} it = setmetatable({}, {__index = app.Wanted})",
+        "do local Wanted = {} function f() return setmetatable({}, Wanted) end end"
+        " it = f()",
+        "it = require 'pl.class'() it._name = 'Wanted' it = it()",
+        MIDDLECLASS,
+    ],
+)
+@only(*DEBIANS)
+def test_a_class_is_named(lua, source):
+    assert total(lua.census(source), name="Wanted", kind="table") == 1
+
+
+def test_a_class_that_is_a_module_has_its_name_and_its_line(lua):
+    (lua.folder / "account.lua").write_text(
+        """-- An account.
+        local M = {}
+        M.__index = M
+        function M.new() return setmetatable({}, M) end
+        return M"""
+    )
+    frame = lua.census("a, b = require 'account'.new(), require 'account'.new()")
+    assert total(frame, name="account", file="./account.lua", line=2) == 2
+
+
+def test_a_class_keeps_its_name_when_its_variable_has_gone(lua):
+    source = """local Wanted = {} Wanted.__index = Wanted
+        it = setmetatable({}, Wanted)
+        heapcensus.census()
+        more = ("x"):rep(100000)"""
+    lua(source, "interval=100s")
+    assert [total(frame, name="Wanted") for frame in frames(lua.profile)] == [1, 1]
 
 
 # ---- Paths ----
-
-PLANT = 'local function new() return setmetatable({}, {__name = "Planted"}) end\n'
 
 
 @pytest.mark.parametrize(
@@ -189,61 +217,56 @@ PLANT = 'local function new() return setmetatable({}, {__name = "Planted"}) end\
         ),
     ],
 )
+@only("lua5.1", "lua5.3", "lua5.4", "luajit")
 def test_an_object_is_held_by_its_shortest_path(lua, source, path):
-    lua.census(PLANT + source)
+    lua(source + "\nassert(heapcensus.census())")
     assert lua.paths("Planted") == {path: 1}
 
 
 def test_keys_of_a_map_are_not_names_but_globals_are(lua):
+    names = [f"global{i}" for i in range(500)]
     lua.census(
-        PLANT
-        + """map = {}
+        """map = {}
         for i = 1, 20000 do map["key" .. i] = {item = new()} end
-        for i = 1, 500 do _G["global" .. i] = new() end"""
+        """
+        + " ".join(f"{name} = new()" for name in names)
     )
-    expected = {f"_G.global{i}": 1 for i in range(1, 501)}
+    expected = {f"_G.{name}": 1 for name in names}
     assert lua.paths("Planted") == expected | {"_G.map[*].item": 20000}
 
 
-def test_paths_stay_few_when_small_tables_have_ever_new_keys(lua):
+def test_a_dictionary_in_the_code_is_a_map(lua):
+    lua.census("words = {" + "".join(f"w{i} = new()," for i in range(2000)) + "}")
+    assert lua.paths("Planted") == {"_G.words[*]": 2000}
+
+
+@pytest.mark.parametrize("options, most", [("", 400), (",data=on", 5000)])
+@only("lua5.4")
+def test_paths_stay_few_when_small_tables_have_ever_new_keys(lua, options, most):
     lua(
         """for round = 1, 10 do
           users = {}
           for i = 1, 3000 do users[i] = {["token" .. round .. "_" .. i] = {}} end
           heapcensus.census()
-        end"""
+        end""",
+        "periodic=off,holders=on" + options,
     )
-    assert len({tuple(r.get("stack", [])) for r in rows(lua.profile, "holders")}) < 600
+    assert len({tuple(r.get("stack", [])) for r in rows(lua.profile, "holders")}) < most
     held = lua.paths("table")
     assert sum(n for path, n in held.items() if path.startswith("_G.users[")) == 6000
 
 
-def test_leaks_names_a_growing_table_by_its_path(lua):
-    lua(
-        """cache = {sessions = {}, settings = {}}
-        for i = 1, 20000 do cache.settings[i] = {} end
-        local function serve(id)
-          cache.sessions["session" .. id] = {user = "user" .. id, history = {id}}
-        end
-        for round = 1, 30 do
-          for i = 1, 1000 do serve(round * 1000 + i) end
-          heapcensus.census()
-        end"""
-    )
-    found = heapcensus_json("leaks", lua.profile)
-    assert found["verdict"] == "leak"
-    assert found["suspects"][0]["name"] == "_G.cache.sessions"
-
-
-def test_the_program_in_the_docs_leaks_as_they_say(lua):
-    lua(code_with("docs/lua.md", "lua", "serve"), "holders=on,budget=100%")
-    [suspect, *_] = heapcensus_json("leaks", lua.profile)["suspects"]
-    assert suspect["name"] == "_G.cache.sessions"
+def test_of_equal_holders_the_first_by_name_is_chosen_in_any_order(lua):
+    for order in "abc", "cab", "bca":
+        holders = " ".join(f"t.{name} = {{x = it}}" for name in order)
+        lua.census(f"t = {{}} do local it = {{new()}} {holders} end")
+        assert lua.paths("Planted") == {"_G.t.a.x[*]": 1}
 
 
 # ---- Awkward heaps ----
 
 
+@only("lua5.4", "luajit")
 def test_a_chain_a_million_deep_is_counted(lua):
     frame = lua.census(
         """local Link = {__name = "Link"}
@@ -254,29 +277,33 @@ def test_a_chain_a_million_deep_is_counted(lua):
     assert lua.paths("Link") == expected
 
 
-def test_a_very_deep_stack_keeps_its_two_ends(lua):
+def test_a_very_deep_stack_is_read_whole(lua):
+    depth = 6000 if lua.version == "5.1" else 150000
     lua(
-        PLANT
-        + """local outer = new()
+        f"""if jit then jit.off() end -- A trace drops variables that are dead.
+        local outer, Held = new(), {{__name = "Held"}}
         local function descend(depth)
-          if depth > 0 then return 1 + descend(depth - 1) end
+          local held = setmetatable({{}}, Held)
+          if depth > 1 then return 1 + descend(depth - 1) end
           local inner = new()
           assert(heapcensus.census())
           return 0
         end
-        descend(150000)"""
+        descend({depth})"""
     )
     assert lua.paths("Planted") == {"local outer": 1, "local inner": 1}
+    assert lua.paths("Held") == {"local held": depth}
 
 
 def test_weak_tables_are_not_blamed_for_what_others_hold(lua):
     lua.census(
-        PLANT
-        + """values = setmetatable({}, {__mode = "v"})
+        """values = setmetatable({}, {__mode = "v"})
         keys = setmetatable({}, {__mode = "k"})
         local far = {away = {value = new(), key = new(), shared = new()}}
-        values[1], values[2] = far.away.value, new()
-        keys[far.away.key], keys[far], keys[new()] = new(), far.away.shared, new()"""
+        ;(function()
+          values[1], values[2] = far.away.value, new()
+          keys[far.away.key], keys[far], keys[new()] = new(), far.away.shared, new()
+        end)()"""
     )
     assert lua.paths("Planted") == {
         "local far.away.value": 1,
@@ -286,12 +313,24 @@ def test_weak_tables_are_not_blamed_for_what_others_hold(lua):
     }
 
 
+def test_a_long_chain_of_weak_keys_is_counted(lua):
+    frame = lua.census(
+        """keys, first = setmetatable({}, {__mode = "k"}), {}
+        local key = first
+        for _ = 1, 500 do keys[key] = new() key = keys[key] end
+        key = nil"""
+    )
+    assert total(frame, name="Planted") == 500
+
+
 @pytest.mark.parametrize("chunk", ["source", "string.dump(load(source))"])
 def test_a_function_that_is_half_loaded_does_no_harm(lua, chunk):
     result = lua(
         f"""local source = "local a = 'x' return (function() return a, b end)()"
         local next_byte = ({chunk}):gmatch(".")
-        print(load(function() assert(heapcensus.census()) return next_byte() end)())"""
+        local function read() assert(heapcensus.census()) return next_byte() end
+        print(_G.load(read)())""",
+        "periodic=off,holders=on,force=off",
     )
     assert result.stdout == "x\tnil\n"
 
@@ -308,209 +347,34 @@ def test_no_metamethod_runs(lua):
     assert total(frame, name="Trap") == 2
 
 
-def test_finalizers_may_change_the_heap_fail_and_call_the_module(lua):
+def test_finalizers_may_change_the_heap_and_call_the_module(lua):
     result = lua(
         """risen = {}
-        local Phoenix = {__name = "Phoenix"}
-        function Phoenix.__gc(self)
-          risen[#risen + 1] = self
-          assert(not heapcensus.census() and not heapcensus.stop())
+        local function rise()
+          risen[#risen + 1] = new()
+          refused = not heapcensus.census() and not heapcensus.stop()
           assert(heapcensus.marker("finalized"))
-          refused = true
-          error("a finalizer fails")
         end
         collectgarbage()
-        for _ = 1, 10 do setmetatable({}, Phoenix) end
+        ;(function() for _ = 1, 10 do finalized(rise) end end)()
         assert(heapcensus.census())
         print(#risen, refused)"""
     )
     assert result.stdout == "10\ttrue\n"
-    assert lua.paths("Phoenix") == {"_G.risen[*]": 10}
+    assert lua.paths("Planted") == {"_G.risen[*]": 10}
 
 
-def test_a_stopped_collector_stays_stopped_and_collects_nothing(lua):
-    result = lua(
-        """collectgarbage("stop")
-        setmetatable({}, {__gc = function() print("finalized") end})
-        heapcensus.census()
-        print(collectgarbage("isrunning"))"""
-    )
-    assert result.stdout == "false\nfinalized\n"
-
-
-# ---- Starting, stopping and periodic censuses ----
+def test_a_finalizer_that_fails_does_not_stop_a_census(lua):
+    source = "collectgarbage() it = new(); (function() finalized(error) end)()"
+    assert total(lua.census(source), name="Planted") == 1
 
 
 @pytest.mark.parametrize(
-    "program",
-    [
-        "spin(0.3)",
-        "collectgarbage('generational') spin(0.3)",
-        "coroutine.wrap(spin)(0.3)",
-        "coroutine.resume(coroutine.create(spin), 0.3)",
-        "for i = 1, 15 do os.execute('sleep 0.02') _G[i] = ('x'):rep(2000) end",
-    ],
+    "source, options",
+    [("collectgarbage('stop')", ""), ("collectgarbage()", "force=off")],
 )
-def test_loading_the_module_is_enough_for_periodic_censuses(lua, program):
-    lua(SPIN + program, "interval=10ms")
-    assert len(frames(lua.profile)) >= 10
-    assert lua.finished()
-
-
-def test_a_short_script_gets_a_census_as_it_ends(lua):
-    lua('kept = setmetatable({}, {__name = "Kept"})', "interval=100s")
-    [frame] = frames(lua.profile)
-    assert total(frame, name="Kept") == 1
-
-
-def test_os_exit_finishes_the_file_and_keeps_its_status(lua):
-    lua(PLANT + "local kept = new() os.exit(7)", "interval=100s,holders=on", status=7)
-    assert lua.finished()
-    assert lua.paths("Planted") == {"local kept": 1}
-
-
-def test_a_killed_run_keeps_its_frames(lua):
-    source = "heapcensus.census() heapcensus.census() os.execute('kill -9 $PPID')"
-    lua(source, status=-signal.SIGKILL)
-    assert len(frames(lua.profile)) == 2
-    assert not lua.finished()
-
-
-def test_without_the_variable_nothing_is_recorded_or_replaced(lua):
-    source = "print(heapcensus.census()) print(debug.getupvalue(coroutine.wrap, 1))"
-    assert lua(source, None).stdout == "nil\tnot recording\n\n"
-    assert [file.name for file in lua.folder.iterdir()] == ["main.lua"]
-
-
-def test_a_bad_option_gets_one_line_and_the_program_runs(lua):
-    result = lua("print('ran')", "intreval=1s")
-    [complaint] = result.stderr.splitlines()
-    assert "intreval" in complaint
-    assert result.stdout == "ran\n"
-    assert not lua.profile.exists()
-
-
-def test_a_program_can_start_and_stop_for_itself(lua):
-    lua(
-        """assert(select(2, heapcensus.start("depth=none")):find("depth"))
-        assert(select(2, heapcensus.start("out=absent/run.census")):find("absent"))
-        for _, name in ipairs{"first", "run"} do
-          assert(heapcensus.start("periodic=off,sample=1ms,out=" .. name .. ".census"))
-          assert(not heapcensus.start())
-          assert(heapcensus.marker(name) and heapcensus.census() and heapcensus.stop())
-        end""",
-        None,
-    )
-    for name in "first", "run":
-        markers = heapcensus_json("info", lua.folder / f"{name}.census")["markers"]
-        assert [marker["text"] for marker in markers] == [name]
-
-
-def test_the_programs_own_hook_is_left_alone(lua):
-    source = "local function h() end debug.sethook(h, '', 99) spin(0.05)"
-    lua(SPIN + source + " assert(debug.gethook() == h)", "interval=1ms,sample=1ms")
-
-
-COROUTINE_BEHAVIOUR = """
-local function show(...) print(select("#", ...), ...) end
-local echo = coroutine.wrap(function(...) return coroutine.yield(...) end)
-show(echo(1, nil)) show(echo(nil, 2, nil)) show(pcall(function() echo() end))
-show(pcall(coroutine.resume, 1)) show(pcall(coroutine.wrap))
-show(coroutine.resume(coroutine.running()))
-show(coroutine.resume(coroutine.create(error), 42))
-show(coroutine.resume(coroutine.create(math.max), 1, 3, 2))
-show(pcall(function() coroutine.wrap(function() error("inside") end)() end))
-show(pcall(coroutine.wrap(function()
-  local _ <close> = setmetatable({}, {__close = function() error("closing") end})
-  error("first")
-end)))
-local function nest(n) deepest = n return coroutine.wrap(nest)(n + 1) end
-show((pcall(nest, 1)), deepest)
-"""
-
-
-def test_coroutines_behave_as_in_stock_lua(lua):
-    stock = lua(COROUTINE_BEHAVIOUR, None).stdout
-    assert lua(COROUTINE_BEHAVIOUR, "interval=1ms,sample=50us").stdout == stock
-
-
-# ---- Stack samples ----
-
-SAMPLING = "periodic=off,sample=500us"
-
-
-def under(samples, name):
-    return sum(count for stack, count in samples.items() if name in stack)
-
-
-def share(samples, name):
-    return 100 * under(samples, name) / sum(samples.values())
-
-
-def test_a_split_across_coroutines_comes_back(lua):
-    lua(
-        """local function work(units)
-          local sum = 0
-          for i = 1, units * math.random(3000) do sum = sum + i % 7 end
-          coroutine.yield()
-        end
-        local function seventy() while true do work(70) end end
-        local function twenty() while true do work(20) end end
-        local function ten() while true do work(10) end end
-        local a, b = coroutine.wrap(seventy), coroutine.wrap(twenty)
-        local c = coroutine.create(ten)
-        math.randomseed(1)
-        -- On a busy machine samples gather at system calls, so there are few.
-        while os.clock() < 2.5 do
-          for _ = 1, 50 do a() b() coroutine.resume(c) end
-        end""",
-        SAMPLING,
-    )
-    samples = lua.samples()
-    for name, planted in ("seventy", 70), ("twenty", 20), ("ten", 10):
-        assert share(samples, name) == pytest.approx(planted, abs=4)
-    hottest, _ = samples.most_common(1)[0]
-    assert hottest == ("main chunk <main.lua>", "seventy", "work")
-
-
-def test_wrapped_coroutines_are_not_all_named_after_one(lua):
-    lua(
-        """local function idle() while true do coroutine.yield() end end
-        local first, second = coroutine.wrap(idle), coroutine.wrap(idle)
-        while os.clock() < 0.3 do first() second() end""",
-        SAMPLING,
-    )
-    assert under(lua.samples(), "wrapped coroutine") > 0
-
-
-def test_time_in_a_c_function_is_its_own(lua):
-    source = "while os.clock() < 0.3 do string.find(('a'):rep(400), '.-.-b') end"
-    lua(source, SAMPLING)
-    assert share(lua.samples(), "string.find") > 80
-
-
-def test_a_deep_stack_is_cut(lua):
-    source = "local function f(n) if n > 0 then f(n - 1) else spin(0.2) end end f(1e5)"
-    lua(SPIN + source, SAMPLING + ",depth=20")
-    hottest, _ = lua.samples().most_common(1)[0]
-    assert (hottest[0], len(hottest)) == ("[truncated]", 21)
-
-
-def test_sampling_goes_on_after_a_census_and_leaves_it_out(lua):
-    lua(
-        """kept = {} for i = 1, 200000 do kept[i] = {} end
-        heapcensus.census()
-        local function after() for _ = 1, 2e7 do end end
-        after()""",
-        SAMPLING + ",clock=wall",
-    )
-    assert share(lua.samples(), "after") > 10
-    assert share(lua.samples(), "heapcensus.census") < 5
-
-
-def test_only_the_wall_clock_counts_a_sleep(lua):
-    source = "assert(os.execute('sleep 0.5'))"
-    lua(source, SAMPLING + ",clock=wall")
-    assert under(lua.samples(), "os.execute") > 30
-    lua(source, SAMPLING)
-    assert under(lua.samples(), "os.execute") < 30
+def test_a_census_collects_nothing_when_that_is_forbidden(lua, source, options):
+    source += """ ;(function() finalized(function() print("finalized") end) end)()
+        assert(heapcensus.census())
+        print("counted")"""
+    assert lua(source, f"periodic=off,{options}").stdout == "counted\nfinalized\n"

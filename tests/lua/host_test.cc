@@ -11,9 +11,8 @@
 #include <thread>
 #include <vector>
 
+#include "heapcensus/lua.h"
 #include "heapcensus/read.h"
-
-extern "C" int luaopen_heapcensus(lua_State *L);
 
 namespace {
 
@@ -34,21 +33,39 @@ Frame ByName(const hcen_frame &frame) {
   return named;
 }
 
-std::vector<Frame> HeapFrames(const std::string &path) {
+struct Recorded {
+  std::vector<Frame> heap;
+  // Samples and allocated bytes, by "SERIES FUNCTION".
+  std::map<std::string, uint64_t> outermost;
+};
+
+void Take(const hcen_frame &frame, Recorded &recorded) {
+  std::string series = frame.series->name;
+  if (series == "heap") recorded.heap.push_back(ByName(frame));
+  if (series != "stacks" && series != "allocations") return;
+  for (size_t row = 0; row < frame.row_count; row++) {
+    const hcen_path_node *node = frame.buckets[row]->path;
+    while (node && node->parent) node = node->parent;
+    if (!node) continue;
+    recorded.outermost[series + " " +
+                       hcen_identity_field(node->identity, "name")] +=
+        frame.values[row * frame.series->value_count];
+  }
+}
+
+Recorded Read(const std::string &path) {
   hcen_reader_config config = {sizeof config, path.c_str()};
   hcen_reader *reader = hcen_reader_open(&config, nullptr);
-  std::vector<Frame> frames;
+  Recorded recorded;
   const hcen_event *event = nullptr;
   while (reader && hcen_reader_next(reader, &event, nullptr) == HCEN_OK &&
          event->kind != HCEN_EVENT_END) {
     EXPECT_NE(event->kind, HCEN_EVENT_DAMAGE);
-    if (event->kind == HCEN_EVENT_FRAME &&
-        std::string(event->frame->series->name) == "heap")
-      frames.push_back(ByName(*event->frame));
+    if (event->kind == HCEN_EVENT_FRAME) Take(*event->frame, recorded);
   }
   EXPECT_TRUE(event && event->finished);
   hcen_reader_close(reader);
-  return frames;
+  return recorded;
 }
 
 // A Lua state whose allocator can be made to fail.
@@ -58,25 +75,29 @@ class Host {
       : L(lua_newstate(Allocate, this)),
         path_(testing::TempDir() + "/" + name + ".census") {
     luaL_openlibs(L);
-    luaL_requiref(L, "heapcensus", luaopen_heapcensus, 1);
-    lua_pop(L, 1);
   }
   ~Host() {
     if (L) lua_close(L);
   }
 
   void Run(const std::string &source) {
-    EXPECT_EQ(luaL_dostring(L, source.c_str()), LUA_OK) << lua_tostring(L, -1);
+    EXPECT_EQ(luaL_dostring(L, source.c_str()), 0) << lua_tostring(L, -1);
+  }
+
+  std::string Options(const std::string &others) const {
+    return "out=" + path_ + "," + others;
   }
 
   void Start(const std::string &options) {
-    Run("assert(heapcensus.start('out=" + path_ + "," + options + "'))");
+    hcen_error error;
+    EXPECT_TRUE(hcen_lua_attach(L, Options(options).c_str(), &error))
+        << error.message;
   }
 
-  std::vector<Frame> Close() {
+  Recorded Close() {
     lua_close(L);
     L = nullptr;
-    return HeapFrames(path_);
+    return Read(path_);
   }
 
   long allocations_left = -1;  // Negative: no limit.
@@ -103,64 +124,123 @@ const char kPlant[] =
     "local Planted = {__name = 'Planted'} kept = {} "
     "for i = 1, 600 do kept[i] = setmetatable({}, Planted) end ";
 const char kSpin[] =
-    "local stop = os.clock() + 0.1 while os.clock() < stop do local _ = {} end";
+    "local stop = os.clock() + 0.1 while os.clock() < stop do last = {} end";
 
-TEST(LuaHost, SurvivesEachFailedAllocationOfACensus) {
+TEST(LuaHost, SurvivesEachFailedAllocationOfAttaching) {
+  int failures = 0;
+  for (bool attached = false; !attached; failures += !attached) {
+    Host host;
+    host.Run(kPlant);
+    host.allocations_left = failures;
+    hcen_error error;
+    attached = hcen_lua_attach(host.L, host.Options("").c_str(), &error);
+    host.allocations_left = -1;
+    EXPECT_EQ(error.status, attached ? HCEN_OK : HCEN_ERROR_MEMORY);
+    EXPECT_EQ(lua_gettop(host.L), 0);
+    if (attached) {
+      EXPECT_EQ(host.Close().heap.back()["Planted"].objects, 600u);
+    }
+  }
+  EXPECT_GT(failures, 5);
+}
+
+TEST(LuaHost, CountsWhenLuaHasNoMemoryLeft) {
   Host host;
   host.Run(kPlant);
   host.Start("periodic=off,holders=on");
-  int failures = 0;
-  for (bool taken = false; !taken; failures += !taken) {
-    ASSERT_EQ(luaL_loadstring(host.L, "return heapcensus.census()"), LUA_OK);
-    host.allocations_left = failures;
-    taken = lua_pcall(host.L, 0, 1, 0) == LUA_OK && lua_toboolean(host.L, -1);
-    host.allocations_left = -1;
-    lua_pop(host.L, 1);
-  }
-  EXPECT_GT(failures, 10);
-  std::vector<Frame> frames = host.Close();
-  ASSERT_EQ(frames.size(), 1u);
-  EXPECT_EQ(frames[0]["Planted"].objects, 600u);
+  ASSERT_EQ(luaL_dostring(host.L, "return require 'heapcensus'.census"), 0);
+  lua_pushvalue(host.L, -1);
+  ASSERT_EQ(lua_pcall(host.L, 0, 0, 0), 0);
+  host.allocations_left = 0;
+  EXPECT_EQ(lua_pcall(host.L, 0, 1, 0), 0);
+  host.allocations_left = -1;
+  EXPECT_TRUE(lua_toboolean(host.L, -1));
+  EXPECT_EQ(host.Close().heap.at(1)["Planted"].objects, 600u);
 }
 
-TEST(LuaHost, SizesUserdataAndFollowsItsValues) {
+TEST(LuaHost, SaysWhyACallFailed) {
+  Host host;
+  hcen_error error;
+  EXPECT_FALSE(hcen_lua_census(host.L, &error));
+  EXPECT_STREQ(error.message, "not recording");
+  EXPECT_FALSE(hcen_lua_attach(host.L, "intreval=1s", &error));
+  EXPECT_NE(std::string(error.message).find("intreval"), std::string::npos);
+  EXPECT_FALSE(hcen_lua_attach(nullptr, "", nullptr));
+  unsetenv("HEAPCENSUS");
+  EXPECT_TRUE(hcen_lua_attach(host.L, nullptr, nullptr));
+  host.Run("assert(not require 'heapcensus'.census())");
+  host.Start("");
+  EXPECT_FALSE(hcen_lua_marker(host.L, nullptr, nullptr));
+  EXPECT_TRUE(hcen_lua_marker(host.L, "ready", nullptr));
+  EXPECT_EQ(lua_gettop(host.L), 0);
+}
+
+TEST(LuaHost, SizesUserdataAndNamesItsClass) {
   Host host;
   lua_State *L = host.L;
   luaL_newmetatable(L, "Box");
-  lua_gc(L, LUA_GCCOLLECT);
+  lua_newtable(L);
+  lua_setfield(L, -2, "__index");
+  lua_gc(L, LUA_GCSTOP, 0);
   auto in_use = [L] {
-    return lua_gc(L, LUA_GCCOUNT) * 1024 + lua_gc(L, LUA_GCCOUNTB);
+    return lua_gc(L, LUA_GCCOUNT, 0) * 1024 + lua_gc(L, LUA_GCCOUNTB, 0);
   };
   int before = in_use();
-  lua_newuserdatauv(L, 1000, 2);
-  luaL_setmetatable(L, "Box");
-  lua_newuserdatauv(L, 0, 0);
-  luaL_setmetatable(L, "Box");
+  for (size_t bytes : {size_t{1000}, size_t{0}}) {
+    lua_newuserdata(L, bytes);
+    lua_pushvalue(L, 1);
+    lua_setmetatable(L, -2);
+  }
   int allocated = in_use() - before;
-  lua_setiuservalue(L, -2, 2);
-  lua_setglobal(L, "box");
 
   host.Start("periodic=off");
-  host.Run("assert(heapcensus.census())");
-  Amount boxes = host.Close().at(0)["Box"];
+  EXPECT_TRUE(hcen_lua_census(L, nullptr));
+  Amount boxes = host.Close().heap.at(0)["Box"];
   EXPECT_EQ(boxes.objects, 2u);
   EXPECT_EQ(boxes.bytes, static_cast<uint64_t>(allocated));
 }
 
-TEST(LuaHost, TakesCensusesInACoroutineResumedFromC) {
+TEST(LuaHost, CountsAndSamplesInACoroutineResumedFromC) {
   Host host;
-  host.Start("interval=1ms");
+  host.Start("interval=1ms,sample=1ms,allocations=on");
+  host.Run(std::string("function job() ") + kSpin + " end");
   lua_State *coroutine = lua_newthread(host.L);
-  ASSERT_EQ(luaL_loadstring(coroutine, kSpin), LUA_OK);
+  lua_getglobal(coroutine, "job");
+#if LUA_VERSION_NUM == 501
+  ASSERT_EQ(lua_resume(coroutine, 0), 0);
+#else
   int results;
-  ASSERT_EQ(lua_resume(coroutine, nullptr, 0, &results), LUA_OK);
-  EXPECT_GE(host.Close().size(), 5u);
+  ASSERT_EQ(lua_resume(coroutine, nullptr, 0, &results), 0);
+#endif
+  Recorded recorded = host.Close();
+  EXPECT_GE(recorded.heap.size(), 5u);
+  EXPECT_GE(recorded.outermost["stacks job"], 5u);
+  EXPECT_GE(recorded.outermost["allocations job"], 100000u);
+}
+
+TEST(LuaHost, LeavesItsWrapperUnderAnotherOfTheHosts) {
+  static struct {
+    lua_Alloc allocate;
+    void *context;
+  } inner;
+  Host host;
+  host.Start("");
+  inner.allocate = lua_getallocf(host.L, &inner.context);
+  lua_setallocf(
+      host.L,
+      [](void *, void *block, size_t old_size, size_t new_size) {
+        return inner.allocate(inner.context, block, old_size, new_size);
+      },
+      nullptr);
+  EXPECT_TRUE(hcen_lua_stop(host.L, nullptr));
+  host.Run(kPlant);
+  EXPECT_EQ(host.Close().heap.back()["Planted"].objects, 0u);
 }
 
 TEST(LuaHost, GetsItsAllocatorBack) {
   Host host;
   host.Start("");
-  host.Run("assert(heapcensus.stop())");
+  host.Run("assert(require 'heapcensus'.stop())");
   void *context;
   lua_getallocf(host.L, &context);
   EXPECT_EQ(context, &host);
@@ -171,7 +251,7 @@ TEST(LuaHost, KeepsItsOwnSignalHandler) {
   auto earlier = std::signal(SIGURG, own);
   Host host;
   host.Start("sample=1ms");
-  EXPECT_FALSE(host.Close().empty());
+  EXPECT_FALSE(host.Close().heap.empty());
   EXPECT_EQ(std::signal(SIGURG, earlier), own);
 }
 
@@ -181,7 +261,7 @@ TEST(LuaHost, StatesOnSeveralThreadsRecordApart) {
     if (plant) host.Run(kPlant);
     host.Start("interval=2ms,sample=200us,holders=on");
     host.Run(std::string("coroutine.wrap(function() ") + kSpin + " end)()");
-    EXPECT_EQ(host.Close().at(0)["Planted"].objects, plant ? 600u : 0u);
+    EXPECT_EQ(host.Close().heap.at(0)["Planted"].objects, plant ? 600u : 0u);
   };
   std::thread other(record, "other", false);
   record("run", true);
@@ -190,16 +270,19 @@ TEST(LuaHost, StatesOnSeveralThreadsRecordApart) {
 
 TEST(LuaHost, AForkedChildLeavesTheParentsFileAlone) {
   Host host;
-  host.Start("periodic=off,sample=1ms");
+  host.Start("periodic=off");
   pid_t child = fork();
-  if (child == 0)
-    _exit(luaL_dostring(
-        host.L, "assert(not heapcensus.census()) assert(heapcensus.stop())"));
+  if (child == 0) {
+    host.Run(kPlant);
+    _exit(!hcen_lua_census(host.L, nullptr) || !hcen_lua_stop(host.L, nullptr));
+  }
   int status = -1;
   waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);
-  host.Run("assert(heapcensus.census())");
-  EXPECT_EQ(host.Close().size(), 1u);
+  EXPECT_TRUE(hcen_lua_census(host.L, nullptr));
+  Recorded recorded = host.Close();
+  ASSERT_EQ(recorded.heap.size(), 1u);
+  EXPECT_EQ(recorded.heap[0]["Planted"].objects, 0u);
 }
 
 }  // namespace

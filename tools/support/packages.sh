@@ -8,7 +8,8 @@
   ghc_packages=(ghc libgmp-dev)
   browser_packages=(chromium chromium-driver python3-selenium fonts-dejavu-core)
   python_packages=(python3-dev python3-numpy python3-flask python3-pip python3-venv mypy)
-  runtime_packages=("${python_packages[@]}" ghc ghc-prof libghc-ghc-events-dev guile-3.0 guile-3.0-dev lua5.4 liblua5.4-dev)
+  lua_packages=(lua5.{1..4} liblua5.1-0-dev liblua5.{2..4}-dev luajit libluajit-5.1-dev lua-penlight luarocks neovim)
+  runtime_packages=("${python_packages[@]}" ghc ghc-prof libghc-ghc-events-dev guile-3.0 guile-3.0-dev "${lua_packages[@]}")
   test_packages=(
     libgtest-dev python3-pytest python3-pytest-xdist golang-go git cmake dpkg-dev groff-base zsh time
     cabal-install mit-scheme "${runtime_packages[@]}" "${browser_packages[@]}"
