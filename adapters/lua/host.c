@@ -1,7 +1,7 @@
 /* The calls of heapcensus/lua.h. */
-#include <lauxlib.h>
 #include <stdio.h>
 
+#include "adapters/lua/layout/layout.h"
 #include "adapters/lua/module.h"
 #include "heapcensus/lua.h"
 
@@ -27,23 +27,14 @@ static int perform(lua_State *L) {
   return asked->function(L) == 2 ? lua_error(L) : 0;
 }
 
-static int call_protected(lua_State *L, request *asked) {
-#if LUA_VERSION_NUM == 501
-  return lua_cpcall(L, perform, asked);
-#else
-  lua_pushcfunction(L, perform);
-  lua_pushlightuserdata(L, asked);
-  return lua_pcall(L, 1, 0, 0);
-#endif
-}
-
 static bool call(lua_State *L, lua_CFunction function, const char *argument,
                  hcen_error *error) {
   if (error) *error = (hcen_error){0};
   if (!L) return fail(error, HCEN_ERROR_ARGUMENT, "the Lua state is NULL");
   if (!lua_checkstack(L, 2))
     return fail(error, HCEN_ERROR_MEMORY, "Lua's stack is full");
-  int status = call_protected(L, &(request){function, argument});
+  int status =
+      hcen_lua_call_protected(L, perform, &(request){function, argument});
   if (status == 0) return true;
   fail(error, status == LUA_ERRMEM ? HCEN_ERROR_MEMORY : HCEN_ERROR_ARGUMENT,
        lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL);

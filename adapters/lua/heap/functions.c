@@ -16,12 +16,11 @@ static uint64_t identify(hcen_lua_walker *walker, const hcen_lua_item *item,
   return memo->identity;
 }
 
-static uint64_t link_upvalue(hcen_lua_walker *walker, const hcen_lua_item *item,
-                             const void *code, unsigned index,
-                             const void *held) {
+static uint64_t link_upvalue(hcen_lua_walker *walker, const void *code,
+                             unsigned index, const void *held) {
   if (!walker->trace) return 0;
   if (!code) return walker->names.links[HCEN_LUA_TO_C_UPVALUE];
-  const hcen_lua_place *made = hcen_lua_made_at(walker, item, held);
+  const hcen_lua_place *made = hcen_lua_birthplace(walker->config.births, held);
   uint32_t variant = FIRST_UPVALUE_MEMO + index;
   hcen_lua_memo *memo = hcen_lua_memo_for(&walker->names, code, variant);
   if (!made && hcen_lua_remembers(memo, code, variant)) return memo->identity;
@@ -50,8 +49,7 @@ void hcen_lua_visit_function(hcen_lua_walker *walker,
     }
     if (held && held != walker->globals)
       hcen_lua_reach(walker, item->node,
-                     link_upvalue(walker, item, function.code, i, held), held,
-                     item->is_singular);
+                     link_upvalue(walker, function.code, i, held), held);
   }
   hcen_lua_count(walker, item->node, identity, function.bytes);
 }
@@ -65,7 +63,7 @@ typedef struct code_visit {
 static void reach_part(void *context, const void *object) {
   const code_visit *visit = context;
   if (!hcen_lua_has_reached(visit->walker, object))
-    hcen_lua_reach(visit->walker, visit->node, 0, object, false);
+    hcen_lua_reach(visit->walker, visit->node, 0, object);
 }
 
 void hcen_lua_visit_code(hcen_lua_walker *walker, const hcen_lua_item *item) {

@@ -64,7 +64,7 @@ static uint64_t reach_key(const table_visit *table, const void *key) {
   /* Records share their few keys. */
   hcen_lua_memo *memo = hcen_lua_memo_for(&walker->names, key, 0);
   if (table->names_words && memo->address == key) return memo->identity;
-  hcen_lua_reach(walker, table->item->node, 0, key, false);
+  hcen_lua_reach(walker, table->item->node, 0, key);
   if (!table->names_words) return 0;
   hcen_lua_program *program = walker->config.program;
   hcen_lua_string text = hcen_lua_read_string(key);
@@ -92,11 +92,12 @@ static void reach_field(const table_visit *table, const void *key,
   if (value == walker->modules && hcen_lua_has_reached(walker, value) &&
       item->object == hcen_lua_registry(walker->main))
     return;
-  const hcen_lua_place *place = hcen_lua_made_at(walker, item, value);
+  const hcen_lua_place *place =
+      hcen_lua_birthplace(walker->config.births, value);
   if (place)
     link =
         hcen_lua_link_field(&walker->names, hcen_lua_read_string(key), *place);
-  hcen_lua_reach(walker, item->node, link, value, item->is_singular);
+  hcen_lua_reach(walker, item->node, link, value);
 }
 
 static void reach_entry(const table_visit *table, const hcen_lua_entry *entry) {

@@ -5,7 +5,7 @@ enum { SLOT_SHIFT = 9, POSITION_SHIFT = 18, MOST_POSITIONS = 1 << 14 };
 
 typedef struct thread_visit {
   hcen_lua_walker *walker;
-  hcen_lua_item holder; /* For the main thread, the roots themselves. */
+  hcen_node node; /* Zero for the main thread, whose slots are roots. */
   hcen_lua_scope scope;
   uint64_t to_temporary;
 } thread_visit;
@@ -14,7 +14,7 @@ static uint64_t link_variable(const thread_visit *visit,
                               const hcen_lua_frame *frame, size_t slot,
                               hcen_lua_variable variable, const void *held) {
   hcen_lua_walker *walker = visit->walker;
-  const hcen_lua_place *made = hcen_lua_made_at(walker, &visit->holder, held);
+  const hcen_lua_place *made = hcen_lua_birthplace(walker->config.births, held);
   if (made)
     return hcen_lua_link_variable(&walker->names, visit->scope, variable.name,
                                   *made);
@@ -55,9 +55,9 @@ static void reach_variables(const thread_visit *visit,
     const void *held = hcen_lua_object_in(frame->variables + slot);
     /* A loop's hidden variables begin with a bracket. */
     if (held && variables[slot].name[0] != '(')
-      hcen_lua_reach(visit->walker, visit->holder.node,
+      hcen_lua_reach(visit->walker, visit->node,
                      link_variable(visit, frame, slot, variables[slot], held),
-                     held, visit->holder.is_singular);
+                     held);
   }
 }
 
@@ -67,8 +67,7 @@ static void reach_temporaries(const thread_visit *visit,
   for (const hcen_lua_value *slot = thread->stack; slot < thread->top; slot++) {
     const void *held = hcen_lua_object_in(slot);
     if (held && !hcen_lua_has_reached(visit->walker, held))
-      hcen_lua_reach(visit->walker, visit->holder.node, visit->to_temporary,
-                     held, visit->holder.is_singular);
+      hcen_lua_reach(visit->walker, visit->node, visit->to_temporary, held);
   }
 }
 
@@ -92,7 +91,7 @@ void hcen_lua_visit_thread(hcen_lua_walker *walker, const hcen_lua_item *item) {
   if (HCEN_LUA_LISTS_THREADS && !walker->config.frames && !walker->earlier)
     hcen_lua_add_thread(walker->config.threads, thread.block);
   hcen_lua_follow(walker, item, HCEN_LUA_TO_ENVIRONMENT, thread.globals);
-  thread_visit visit = {walker, *item, HCEN_LUA_LOCAL,
+  thread_visit visit = {walker, item->node, HCEN_LUA_LOCAL,
                         walker->names.links[HCEN_LUA_TO_TEMPORARY]};
   hcen_lua_frame frame;
   for (bool has_frame = walker->trace && thread.stack &&
@@ -114,9 +113,7 @@ static void list_frames(hcen_lua_walker *walker) {
 
 void hcen_lua_visit_main_thread(hcen_lua_walker *walker, hcen_node node) {
   hcen_lua_thread thread = count_thread(walker, walker->main, node);
-  thread_visit visit = {walker,
-                        {.is_singular = true},
-                        HCEN_LUA_ROOT_LOCAL,
+  thread_visit visit = {walker, 0, HCEN_LUA_ROOT_LOCAL,
                         walker->names.links[HCEN_LUA_FROM_STACK]};
   if (walker->trace) list_frames(walker);
   /* Outermost first: those frames last, so their claims stay the same. */

@@ -113,11 +113,11 @@ void hcen_lua_drain(hcen_lua_walker *walker) {
 
 static void reach_root(hcen_lua_walker *walker, hcen_lua_link root,
                        const void *object) {
-  hcen_lua_reach(walker, 0, walker->names.links[root], object, true);
+  hcen_lua_reach(walker, 0, walker->names.links[root], object);
 }
 
 static void visit_lasting_roots(hcen_lua_walker *walker) {
-  hcen_lua_item globals = {.object = walker->globals, .is_singular = true};
+  hcen_lua_item globals = {.object = walker->globals};
   if (globals.object &&
       hcen_lua_claim(walker, 0, walker->names.links[HCEN_LUA_FROM_GLOBALS],
                      globals.object, &globals.node))

@@ -9,8 +9,6 @@
 typedef struct hcen_lua_item {
   const void *object;
   hcen_node node; /* Zero without a trace, and for the roots themselves. */
-  /* Every link to it has a name, so that its path stands for it alone. */
-  bool is_singular;
 } hcen_lua_item;
 
 /* An entry of a weak table: `object` is held only while `condition` is. */
@@ -75,22 +73,19 @@ static inline bool hcen_lua_claim(hcen_lua_walker *walker, hcen_node from,
 /* Queues an object for the next level, if it is new. Nearly every function
  * refers to the globals, which makes none of them a holder worth naming. */
 static inline void hcen_lua_reach(hcen_lua_walker *walker, hcen_node from,
-                                  uint64_t link, const void *object,
-                                  bool is_singular) {
+                                  uint64_t link, const void *object) {
   hcen_node node;
   if (!object || object == walker->globals || object == walker->main ||
       !hcen_lua_claim(walker, from, link, object, &node))
     return;
   hcen_lua_item *item = hcen_lua_append(walker, &walker->next, sizeof *item);
-  if (item) *item = (hcen_lua_item){object, node, is_singular};
+  if (item) *item = (hcen_lua_item){object, node};
 }
 
 static inline void hcen_lua_follow(hcen_lua_walker *walker,
                                    const hcen_lua_item *from,
                                    hcen_lua_link link, const void *object) {
-  bool is_one = link != HCEN_LUA_TO_ELEMENT && link != HCEN_LUA_TO_KEY;
-  hcen_lua_reach(walker, from->node, walker->names.links[link], object,
-                 is_one && from->is_singular);
+  hcen_lua_reach(walker, from->node, walker->names.links[link], object);
 }
 
 static inline void hcen_lua_count(hcen_lua_walker *walker, hcen_node node,
@@ -108,15 +103,6 @@ static inline void hcen_lua_own(hcen_lua_walker *walker, hcen_node node,
   if (walker->trace &&
       walker->config.survivors->filter[hcen_survivor_slot(block)])
     hcen_trace_block(walker->trace, node, block);
-}
-
-/* Where a table was made, if its path may say so; or NULL. */
-static inline const hcen_lua_place *hcen_lua_made_at(
-    const hcen_lua_walker *walker, const hcen_lua_item *holder,
-    const void *object) {
-  return holder->is_singular
-             ? hcen_lua_birthplace(walker->config.births, object)
-             : NULL;
 }
 
 /* ---- walk.c ---- */

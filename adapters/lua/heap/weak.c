@@ -9,7 +9,7 @@ static void reach_entry(hcen_lua_walker *walker,
                         const hcen_lua_weak_entry *entry) {
   hcen_lua_reach(walker, entry->node,
                  entry->is_value ? walker->names.links[HCEN_LUA_TO_ELEMENT] : 0,
-                 entry->object, false);
+                 entry->object);
 }
 
 /* Takes up the entries whose condition `judge` has reached, or with NULL, all.

@@ -123,6 +123,19 @@ lua_CFunction hcen_lua_find_twin(lua_State *L);
 /* Lua's name and version, for the note "runtime". */
 const char *hcen_lua_runtime(void);
 
+/* Calls `function` with a light userdata, and raises no error. A status other
+ * than zero leaves the error on the stack. */
+static inline int hcen_lua_call_protected(lua_State *L, lua_CFunction function,
+                                          void *argument) {
+#if LUA_VERSION_NUM == 501
+  return lua_cpcall(L, function, argument);
+#else
+  lua_pushcfunction(L, function);
+  lua_pushlightuserdata(L, argument);
+  return lua_pcall(L, 1, 0, 0);
+#endif
+}
+
 /* ---- Objects ---- */
 
 hcen_lua_userdata hcen_lua_read_userdata(const void *userdata);
@@ -165,7 +178,8 @@ typedef struct hcen_lua_request {
    * HCEN_LUA_C_WORDS of it reach back into the interpreter's own frame. */
   const uintptr_t *c_stack;
   size_t bytes;
-  size_t growth; /* Less, if the block is there already. */
+  size_t growth;  /* Less, if the block is there already. */
+  bool is_string; /* From Lua 5.2 on, which says so. */
 } hcen_lua_request;
 
 /* It crosses the frames of other functions. */

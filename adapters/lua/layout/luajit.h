@@ -240,6 +240,11 @@ static inline bool hcen_lua_may_be_table(size_t tag, size_t bytes) {
              HCEN_LUA_MOST_INNER_SLOTS * sizeof(hcen_lua_value);
 }
 
+static inline bool hcen_lua_may_be_closure(size_t tag, size_t bytes) {
+  (void)tag;
+  return bytes % sizeof(void *) == 0;
+}
+
 /* The parser begins each function with an empty table, and runs in a C frame
  * that has no Lua frame. */
 static inline bool hcen_lua_may_begin_code(const lua_State *main, size_t tag,

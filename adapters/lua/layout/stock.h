@@ -262,6 +262,11 @@ static inline bool hcen_lua_may_be_table(size_t tag, size_t bytes) {
                                 : tag == LUA_TTABLE;
 }
 
+static inline bool hcen_lua_may_be_closure(size_t tag, size_t bytes) {
+  return LUA_VERSION_NUM == 501 ? bytes % sizeof(void *) == 0
+                                : tag == LUA_TFUNCTION;
+}
+
 static inline bool hcen_lua_may_begin_code(const lua_State *main, size_t tag,
                                            size_t bytes) {
   enum { CODE_TAG = LUA_TTHREAD + (LUA_VERSION_NUM == 504 ? 2 : 1) };

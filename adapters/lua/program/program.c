@@ -1,5 +1,6 @@
 #include "adapters/lua/program/program.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -7,6 +8,8 @@
 
 enum {
   MOST_DATA_SHOWN = 4096,
+  MOST_TEXTS = 1024,
+  HASHED_OF_TEXT = 256,
   DEEPEST_FUNCTION = 200, /* Lua's own limit on nesting. */
   DEEPEST_LIBRARY_TABLE = 3
 };
@@ -18,7 +21,7 @@ typedef struct word {
 typedef struct file {
   bool is_learned; /* All of it, from its main chunk. */
   const char *origin;
-  char name[];
+  char name[]; /* Empty for text that the host ran. */
 } file;
 
 /* ---- Words ---- */
@@ -211,19 +214,38 @@ static hcen_lua_string source_of(const void *code) {
                 : (hcen_lua_string){.text = "=?", .length = 2};
 }
 
-static bool names_a_file(hcen_lua_string source) {
-  return source.text[0] == '@' && source.length < PATH_MAX;
+static bool is_name(hcen_lua_string source) {
+  return source.text[0] == '@' || source.text[0] == '=';
+}
+
+static bool ends_in_lua(hcen_lua_string source) {
+  return source.length > 4 &&
+         strcmp(source.text + source.length - 4, ".lua") == 0;
+}
+
+/* NULL if it has none. Many hosts leave out the "@". */
+static const char *file_name_in(hcen_lua_string source) {
+  if (source.length >= PATH_MAX || strlen(source.text) != source.length)
+    return NULL;
+  bool is_file = source.text[0] == '@' ||
+                 (ends_in_lua(source) && !strpbrk(source.text, " \n\"'("));
+  return is_file ? source.text + is_name(source) : NULL;
 }
 
 bool hcen_lua_is_from_file(const void *code) {
-  return names_a_file(source_of(code));
+  return file_name_in(source_of(code)) != NULL;
+}
+
+static uint64_t key_of(hcen_lua_string source) {
+  size_t hashed = source.length < HASHED_OF_TEXT || is_name(source)
+                      ? source.length
+                      : HASHED_OF_TEXT;
+  return hcen_lua_hash(source.text, hashed, source.length);
 }
 
 static file *find_file(const hcen_lua_program *program,
                        hcen_lua_string source) {
-  if (!names_a_file(source)) return NULL;
-  return hcen_lua_find(&program->files,
-                       hcen_lua_hash(source.text, source.length, 0));
+  return hcen_lua_find(&program->files, key_of(source));
 }
 
 static const char *origin_of(const char *name) {
@@ -237,31 +259,45 @@ static const char *origin_of(const char *name) {
              : "user";
 }
 
-/* Anyone may give `load` a name that begins with "@". A host that runs no file
- * of its own may be reading its scripts from an archive. */
-static bool is_real_file(const hcen_lua_program *program, const char *name) {
+/* Anyone may give `load` a name that begins with "@". But a host may read its
+ * scripts from an archive. */
+static bool is_real_file(const hcen_lua_program *program,
+                         hcen_lua_string source) {
   struct stat status;
-  const char *extension = strrchr(name, '.');
-  return stat(name, &status) == 0 ||
-         (!program->script && extension && strcmp(extension, ".lua") == 0);
+  return (!program->has_interpreter && ends_in_lua(source)) ||
+         stat(file_name_in(source), &status) == 0;
+}
+
+static file *add_file(hcen_lua_program *program, hcen_lua_string source,
+                      const char *name) {
+  size_t size = strlen(name) + 1;
+  file *added =
+      hcen_lua_obtain(&program->files, key_of(source), sizeof *added + size);
+  if (!added) return NULL;
+  memcpy(added->name, name, size);
+  added->origin = origin_of(name);
+  return added;
 }
 
 /* The code's file, which joins the program unless it is made up or data. */
 static file *admit_file(hcen_lua_program *program, const void *code,
                         bool is_script) {
   hcen_lua_string source = source_of(code);
-  if (!names_a_file(source) || !(is_script || does_more_than_data(code)))
-    return NULL;
+  const char *name = file_name_in(source);
+  if (!name || !(is_script || does_more_than_data(code))) return NULL;
   file *found = find_file(program, source);
-  if (found) return found;
-  if (!is_real_file(program, source.text + 1)) return NULL;
-  found = hcen_lua_obtain(&program->files,
-                          hcen_lua_hash(source.text, source.length, 0),
-                          sizeof *found + source.length);
-  if (!found) return NULL;
-  memcpy(found->name, source.text + 1, source.length);
-  found->origin = is_script ? "user" : origin_of(found->name);
-  return found;
+  if (found || !is_real_file(program, source)) return found;
+  return add_file(program, source, name);
+}
+
+/* For text that the host runs. */
+static file *admit_text(hcen_lua_program *program, const void *code) {
+  hcen_lua_string source = source_of(code);
+  if (program->texts_admitted == MOST_TEXTS || !does_more_than_data(code))
+    return NULL;
+  program->texts_admitted++;
+  if (is_name(source)) learn_text(program, source.text, source.length);
+  return add_file(program, source, "");
 }
 
 static bool is_recent(hcen_lua_program *program, const void *code) {
@@ -281,16 +317,24 @@ static bool is_from_environment(const void *code) {
 bool hcen_lua_learn_chunk(hcen_lua_program *program, const void *code,
                           bool is_run_by_host) {
   if (is_recent(program, code)) return false;
-  /* After the script, a chunk is outermost only through a tail call. */
-  bool may_be_script =
-      is_run_by_host && !program->script && !is_from_environment(code);
+  /* After an interpreter's script, a chunk is outermost only by a tail call. */
+  bool is_hosts =
+      is_run_by_host && !program->has_interpreter && !is_from_environment(code);
+  bool may_be_script = is_hosts && !program->script;
   file *found = admit_file(program, code, may_be_script);
-  if (!found && !(may_be_script && does_more_than_data(code))) return false;
+  if (!found && is_hosts) found = admit_text(program, code);
+  if (!found) return false;
   size_t known = hcen_lua_map_size(&program->words);
   learn_all_of(program, code);
-  if (found) found->is_learned = true;
-  if (found && may_be_script) program->script = found->name;
-  return may_be_script || hcen_lua_map_size(&program->words) > known;
+  found->is_learned = true;
+  if (may_be_script && found->name[0]) {
+    found->origin = "user";
+    program->script = found->name;
+    program->has_interpreter =
+        strncmp(program_invocation_short_name, "lua", 3) == 0;
+    return true;
+  }
+  return hcen_lua_map_size(&program->words) > known;
 }
 
 void hcen_lua_learn_code(hcen_lua_program *program, const void *code) {
@@ -304,17 +348,14 @@ void hcen_lua_learn_code(hcen_lua_program *program, const void *code) {
 hcen_lua_place hcen_lua_place_in(const hcen_lua_program *program,
                                  const void *code, int line) {
   const file *found = find_file(program, source_of(code));
-  if (!found) return (hcen_lua_place){0};
+  if (!found || !found->name[0]) return (hcen_lua_place){0};
   return (hcen_lua_place){found->name, found->origin, line};
 }
 
-static bool is_name(hcen_lua_string source) {
-  return source.text[0] == '@' || source.text[0] == '=';
-}
-
-bool hcen_lua_is_named(const hcen_lua_program *program, const void *code) {
+static bool is_named(const hcen_lua_program *program, const void *code) {
   hcen_lua_string source = source_of(code);
-  return program->shows_data || find_file(program, source) ||
+  const file *found = find_file(program, source);
+  return program->shows_data || (found && found->name[0]) ||
          (is_name(source) && find_word(program, source.text, source.length));
 }
 
@@ -323,7 +364,7 @@ uint64_t hcen_lua_chunk_number(const hcen_lua_program *program,
   hcen_lua_string source = source_of(code);
   const file *found = find_file(program, source);
   if (found) return hcen_lua_key(found);
-  if (!hcen_lua_is_named(program, code)) return 1;
+  if (!is_named(program, code)) return HCEN_LUA_ANY_CHUNK;
   return hcen_lua_hash(source.text, strnlen(source.text, HCEN_LUA_NAME_SIZE),
                        1);
 }
@@ -340,13 +381,13 @@ void hcen_lua_spell_chunk(hcen_lua_program *program, const void *code,
                           char name[HCEN_LUA_LONGEST_WORD]) {
   enum { SIZE = HCEN_LUA_LONGEST_WORD, KEPT = SIZE - sizeof "..." };
   hcen_lua_string source = source_of(code);
-  if (!hcen_lua_is_named(program, code))
+  if (!is_named(program, code))
     (void)snprintf(name, SIZE, "(loaded text)");
-  else if (!is_name(source))
+  else if (!is_name(source) && !file_name_in(source))
     (void)snprintf(name, SIZE, "[string \"%.*s\"]", start_of_text(source.text),
                    source.text);
-  else if (source.length <= SIZE)
-    (void)snprintf(name, SIZE, "%s", source.text + 1);
+  else if (source.length < SIZE)
+    (void)snprintf(name, SIZE, "%s", source.text + is_name(source));
   else
     (void)snprintf(name, SIZE, "...%s", source.text + source.length - KEPT);
 }

@@ -23,7 +23,9 @@ typedef struct hcen_lua_program {
   hcen_lua_map files;
   bool shows_data; /* data=on */
   size_t data_shown;
-  const char *script; /* The first file that the host ran, or NULL. */
+  const char *script;   /* The first file that the host ran, or NULL. */
+  bool has_interpreter; /* Which runs nothing after the script. */
+  size_t texts_admitted;
   uintptr_t recent_chunks[1 << HCEN_LUA_RECENT_CHUNK_BITS];
 } hcen_lua_program;
 
@@ -67,10 +69,9 @@ hcen_lua_place hcen_lua_place_in(const hcen_lua_program *program,
 /* Whether its chunk's name says that it is a file, as text seldom does. */
 bool hcen_lua_is_from_file(const void *code);
 
-/* Whether the name of the code's chunk may be shown. */
-bool hcen_lua_is_named(const hcen_lua_program *program, const void *code);
-
-/* A hash of that name. All chunks that have none share one. */
+/* A hash that stands for the chunk. All that are neither the program's nor
+ * named share this one. */
+enum { HCEN_LUA_ANY_CHUNK = 1 };
 uint64_t hcen_lua_chunk_number(const hcen_lua_program *program,
                                const void *code);
 

@@ -3,13 +3,15 @@
 #include "adapters/lua/heap/names.h"
 
 enum {
-  /* How many new tables are looked at. Chunks that bring nothing new draw on a
-   * credit, so that a program that compiles all the time is not slowed. */
-  AFTER_ANY_CHUNK = 64,
-  AFTER_NEW_CHUNK = 1 << 14,
-  AFTER_NEW_SITE = 256,
-  CREDIT_FOR_SAMPLE = 8,
-  MOST_CREDIT = 1 << 14,
+  /* Attention is spent mostly on tables: what seems a closure may be the work
+   * of the compiler. Chunks that bring nothing new draw on a credit, so that a
+   * program that compiles all the time is not slowed. */
+  TABLE = 8,
+  AFTER_ANY_CHUNK = 64 * TABLE,
+  AFTER_NEW_CHUNK = 16384 * TABLE,
+  AFTER_NEW_SITE = 256 * TABLE,
+  CREDIT_FOR_SAMPLE = 4 * TABLE,
+  MOST_CREDIT = AFTER_NEW_CHUNK,
 
   FRAMES_LEARNED = 16,
   /* How many threads a look may search for one that the host has resumed. */
@@ -18,8 +20,8 @@ enum {
   EFFORT_WITH_REASON = 512
 };
 
-static void attend(hcen_lua_watch *watch, size_t tables) {
-  if (watch->attention < tables) watch->attention = tables;
+static void stay_alert(hcen_lua_watch *watch, size_t attention) {
+  if (watch->attention < attention) watch->attention = attention;
 }
 
 void hcen_lua_expect_chunk(hcen_lua_watch *watch) {
@@ -32,7 +34,7 @@ void hcen_lua_expect_chunk(hcen_lua_watch *watch) {
 
 void hcen_lua_expect_setting_up(hcen_lua_watch *watch) {
   watch->credit = MOST_CREDIT;
-  attend(watch, AFTER_NEW_CHUNK);
+  stay_alert(watch, AFTER_NEW_CHUNK);
 }
 
 static void read_stack(hcen_lua_recording *recording, size_t effort) {
@@ -41,12 +43,14 @@ static void read_stack(hcen_lua_recording *recording, size_t effort) {
     hcen_lua_expect_setting_up(&recording->watch);
 }
 
-void hcen_lua_look_at_table(hcen_lua_recording *recording,
-                            const hcen_lua_request *request,
-                            hcen_lua_note *note) {
-  recording->watch.attention--;
+void hcen_lua_attend(hcen_lua_recording *recording,
+                     const hcen_lua_request *request, hcen_lua_making making,
+                     hcen_lua_note *note) {
+  size_t *attention = &recording->watch.attention;
+  bool is_table = making == HCEN_LUA_MAKING_TABLE;
+  *attention -= is_table && *attention >= TABLE ? TABLE : 1;
   read_stack(recording, EFFORT_FOR_TABLE);
-  if (recording->threads.has_missed) return;
+  if (!is_table || recording->threads.has_missed) return;
   hcen_lua_site site = hcen_lua_find_site(&recording->stacks, request);
   if (!site.is_exact || !site.place.file) return;
   note->is_wanted = true;
@@ -78,9 +82,11 @@ static void follow(hcen_lua_recording *recording,
   note->sampled_site = hcen_lua_intern(recorder, name, site.place);
   hcen_unlock(recorder);
   note->is_wanted = true;
-  /* It was drawn for its growth, and stands for all of itself. */
-  note->weight = (uint64_t)((double)weight * (double)request->bytes /
-                            (double)request->growth);
+  /* One that was drawn for its growth stands for all of itself. */
+  note->weight = hcen_lua_is_always_followed(request)
+                     ? request->bytes
+                     : (uint64_t)((double)weight * (double)request->bytes /
+                                  (double)request->growth);
 }
 
 void hcen_lua_sample_allocation(hcen_lua_recording *recording,
@@ -88,7 +94,8 @@ void hcen_lua_sample_allocation(hcen_lua_recording *recording,
                                 uint64_t weight, hcen_lua_note *note) {
   if (!hcen_monitor_is_recording(recording->monitor)) return;
   bool was_busy = atomic_exchange(&recording->is_busy, true);
-  bool wants_stacks = hcen_monitor_options(recording->monitor)->allocations;
+  bool wants_stacks =
+      weight && hcen_monitor_options(recording->monitor)->allocations;
   if (recording->watch.credit < MOST_CREDIT)
     recording->watch.credit += CREDIT_FOR_SAMPLE;
   if (request)
@@ -112,7 +119,7 @@ void hcen_lua_remember(hcen_lua_recording *recording, const hcen_lua_note *note,
   if (note->birthplace.file &&
       hcen_lua_note_birth(&recording->births, block, note->birth_site,
                           note->birthplace))
-    attend(&recording->watch, AFTER_NEW_SITE);
+    stay_alert(&recording->watch, AFTER_NEW_SITE);
   hcen_survivors_add(recording->survivors, note->sampled_site,
                      &(hcen_allocation){note->weight, bytes, block});
 }

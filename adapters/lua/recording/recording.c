@@ -123,8 +123,9 @@ const char *hcen_lua_last_failure(const hcen_lua_recording *recording) {
 }
 
 static int collect(lua_State *L) {
-  lua_pushboolean(L, lua_gc(L, LUA_GCCOLLECT, 0) == 0);
-  return 1;
+  bool *has_collected = lua_touserdata(L, 1);
+  *has_collected = lua_gc(L, LUA_GCCOLLECT, 0) == 0;
+  return 0;
 }
 
 /* Before Lua 5.4, an error in a finalizer ends the collection. */
@@ -133,10 +134,9 @@ static bool collect_if_allowed(hcen_lua_recording *recording, lua_State *L) {
       !hcen_monitor_is_recording(recording->monitor) ||
       hcen_lua_collector_is_stopped(L))
     return false;
-  lua_pushcfunction(L, collect);
   recording->is_busy = true;
-  bool has_collected = lua_pcall(L, 0, 1, 0) == 0 && lua_toboolean(L, -1);
-  lua_pop(L, 1);
+  bool has_collected = false;
+  if (hcen_lua_call_protected(L, collect, &has_collected) != 0) lua_pop(L, 1);
   return has_collected;
 }
 

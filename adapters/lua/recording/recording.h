@@ -16,8 +16,8 @@ typedef struct hcen_lua_watch {
   bool is_on;
   int64_t left;             /* Bytes until it next looks up. */
   int64_t stride;           /* What that started from. */
-  size_t attention;         /* How many more new tables it looks at. */
-  size_t credit;            /* How many it may be asked to. */
+  size_t attention;         /* How much more it looks at new objects. */
+  size_t credit;            /* How much it may be asked to. */
   uint64_t allocated_bytes; /* Before this stride. */
   hcen_countdown countdown;
   hcen_lua_footprint footprint;

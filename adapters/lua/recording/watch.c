@@ -35,14 +35,14 @@ static uint64_t end_stride(hcen_lua_watch *watch) {
 
 /* Before a block is made or grows. Fills `note` with what to remember of it. */
 static void look(hcen_lua_recording *recording, const hcen_lua_request *request,
-                 bool is_table, hcen_lua_note *note) {
+                 hcen_lua_making making, hcen_lua_note *note) {
   hcen_lua_watch *watch = &recording->watch;
   bool is_large = request->bytes >= LARGE_BYTES;
   bool looks_up = watch->left < 0 || is_large;
-  if (!looks_up && !is_table) return;
+  if (!looks_up && !making) return;
   int saved_errno = errno;
   bool can_read = hcen_lua_can_be_read(recording->threads.main);
-  if (is_table && can_read) hcen_lua_look_at_table(recording, request, note);
+  if (making && can_read) hcen_lua_attend(recording, request, making, note);
   if (looks_up) {
     uint64_t weight = end_stride(watch);
     /* The next allocation finds a large block in the heap, if it is kept. */
@@ -50,11 +50,17 @@ static void look(hcen_lua_recording *recording, const hcen_lua_request *request,
     if (recording->listener) hcen_lua_listen_here(recording, false);
     if (can_read)
       hcen_lua_poll(recording, (hcen_lua_moment){.request = request});
-    if (weight)
+    if (weight || hcen_lua_is_always_followed(request))
       hcen_lua_sample_allocation(recording, can_read ? request : NULL, weight,
                                  note);
   }
   errno = saved_errno;
+}
+
+static hcen_lua_making making_of(size_t tag, size_t bytes) {
+  if (hcen_lua_may_be_table(tag, bytes)) return HCEN_LUA_MAKING_TABLE;
+  return hcen_lua_may_be_closure(tag, bytes) ? HCEN_LUA_MAKING_CLOSURE
+                                             : HCEN_LUA_MAKING_OTHER;
 }
 
 /* A block that grows counts as one that dies and one that is made. */
@@ -78,10 +84,12 @@ static __attribute__((noinline)) void *allocate_slowly(
     if (!block &&
         hcen_lua_may_begin_code(recording->threads.main, old_size, new_size))
       hcen_lua_expect_chunk(watch);
-    look(
-        recording, &(hcen_lua_request){c_stack, new_size, new_size - had},
-        !block && watch->attention && hcen_lua_may_be_table(old_size, new_size),
-        &note);
+    look(recording,
+         &(hcen_lua_request){c_stack, new_size, new_size - had,
+                             !block && old_size == LUA_TSTRING},
+         !block && watch->attention ? making_of(old_size, new_size)
+                                    : HCEN_LUA_MAKING_OTHER,
+         &note);
   }
   if (block) hcen_lua_footprint_lose(&watch->footprint, block, old_size);
   if (may_be_thread(had)) hcen_lua_remove_thread(&recording->threads, block);
@@ -117,7 +125,7 @@ spill_and_allocate(hcen_lua_recording *recording, void *block, size_t old_size,
 static bool is_notable(const hcen_lua_recording *recording, size_t tag,
                        size_t bytes) {
   return bytes >= LARGE_BYTES || may_be_thread(bytes) ||
-         recording->watch.attention ||
+         (recording->watch.attention && making_of(tag, bytes)) ||
          hcen_lua_may_begin_code(recording->threads.main, tag, bytes);
 }
 

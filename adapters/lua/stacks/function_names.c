@@ -111,8 +111,10 @@ void hcen_lua_name_function(hcen_lua_program *program,
     return;
   }
   /* Chunks with no name share their records, so no one name would be true. */
-  bool may_search = !frame->code || (hcen_lua_read_code(frame->code).line > 0 &&
-                                     hcen_lua_is_named(program, frame->code));
+  bool may_search =
+      !frame->code ||
+      (hcen_lua_read_code(frame->code).line > 0 &&
+       hcen_lua_chunk_number(program, frame->code) != HCEN_LUA_ANY_CHUNK);
   if (may_search && (name_from_modules(&sought, threads->main) ||
                      name_from_variables(&sought, threads) ||
                      offer(&sought, NULL, hcen_lua_name_of_call(frame))))

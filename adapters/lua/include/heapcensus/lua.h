@@ -2,7 +2,7 @@
  *
  *   lua_State *L = luaL_newstate();
  *   luaL_openlibs(L);
- *   hcen_lua_attach(L, NULL);
+ *   hcen_lua_attach(L, NULL, NULL);
  *
  * Link with -lheapcensus-lua5.4 (or the like) and -lheapcensus. Call these
  * where Lua's own API may be called. None raises a Lua error or changes the
