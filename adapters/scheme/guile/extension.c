@@ -6,6 +6,7 @@
 #include "adapters/scheme/guile/safe_points.h"
 #include "adapters/scheme/guile/sampling/time.h"
 #include "adapters/scheme/guile/script.h"
+#include "adapters/scheme/guile/threads/starts.h"
 #include "adapters/scheme/guile/threads/waits.h"
 
 HCEN_API void hcen_guile_init(void);
@@ -63,6 +64,7 @@ static SCM start(SCM runtime, SCM own) {
   hcen_guile_modules_start();
   hcen_guile_types_start();
   hcen_guile_waits_start();
+  hcen_guile_find_thread_primitive();
 
   hcen_guile_enter();
   hcen_guile_open_recording(runtime_text, has_script ? path : NULL);

@@ -12,7 +12,8 @@ enum {
   WRITE_RAW_WORD = 76,    /* the same */
   FIRST_CLOSURE_WORD = 2, /* After the tag and the code. */
   BOX_WORD = 1,
-  MOST_NESTING = 8
+  MOST_LEVELS_IN = 3, /* Of closures inside closures. */
+  MOST_LEVELS_OUT = 8
 };
 
 static uint32_t opcode(uint32_t word) { return word & 0xff; }
@@ -181,39 +182,41 @@ static hcen_guile_position assigned_after(const procedure *owner,
   return (hcen_guile_position){0};
 }
 
+static hcen_guile_position box_variable(const procedure *owner, const value *box, int levels);
+
 static hcen_guile_position assigned_in_closure(hcen_guile_image *image,
                                                const uint32_t *code,
-                                               uint32_t word) {
+                                               uint32_t word, int levels) {
   procedure owner = procedure_at(image, code);
   hcen_guile_position found = {0};
   for (value each = {.rest = owner}; !found.form && next_value(&each);)
     if (closure_word_of(&owner, &each) == word)
-      found = assigned_after(&owner, &each, operand(each.made[-1], 0));
+      found = box_variable(&owner, &each, levels);
   return found;
 }
 
 static hcen_guile_position assigned_by_capture(const closure_making *making,
-                                               const value *box) {
+                                               const value *box, int levels) {
   for (uint32_t word = FIRST_CLOSURE_WORD;; word++) {
     uint32_t captured = captured_value(making, word).number;
     if (!captured) return (hcen_guile_position){0};
     if (captured == box->number)
       return assigned_in_closure(making->maker.image,
-                                 label_target(making->label), word);
+                                 label_target(making->label), word, levels);
   }
 }
 
 /* A variable that is assigned lives in a box, whose making has no position of
  * its own. Its maker, or a closure that captures it, has the `set!`. */
 static hcen_guile_position box_variable(const procedure *owner,
-                                        const value *box) {
+                                        const value *box, int levels) {
   hcen_guile_position found =
       assigned_after(owner, box, operand(box->made[-1], 0));
-  for (const uint32_t *at = box->made; !found.form && at + 2 < owner->end;
+  for (const uint32_t *at = box->made; levels && !found.form && at + 2 < owner->end;
        at++) {
     if (!label_target(at)) continue;
     closure_making making = making_at(owner, at);
-    found = assigned_by_capture(&making, box);
+    found = assigned_by_capture(&making, box, levels - 1);
   }
   return found;
 }
@@ -227,7 +230,7 @@ static bool is_box(const procedure *owner, const value *made) {
 static hcen_guile_position own_variable(const procedure *owner,
                                         const value *held,
                                         const uint32_t *used) {
-  if (is_box(owner, held)) return box_variable(owner, held);
+  if (is_box(owner, held)) return box_variable(owner, held, MOST_LEVELS_IN);
   hcen_guile_position named = bound_at(
       hcen_guile_position_of(owner->image, (uintptr_t)used), held->name);
   if (named.form) return named;
@@ -241,8 +244,8 @@ static hcen_guile_position own_variable(const procedure *owner,
 static hcen_guile_position closure_variable(hcen_guile_image *image,
                                             const uint32_t *code,
                                             uint32_t word) {
-  for (int depth = 0; depth < MOST_NESTING; depth++) {
-    hcen_guile_position assigned = assigned_in_closure(image, code, word);
+  for (int depth = 0; depth < MOST_LEVELS_OUT; depth++) {
+    hcen_guile_position assigned = assigned_in_closure(image, code, word, MOST_LEVELS_IN);
     if (assigned.form) return assigned;
     closure_making making = find_making(image, code);
     value captured = captured_value(&making, word);

@@ -173,7 +173,7 @@ void hcen_guile_allocations_start(void) {
                {"GC_realloc", (hcen_guile_code)counted_realloc},
                {"GC_generic_malloc_many", (hcen_guile_code)counted_refill}};
   const hcen_options *options = hcen_monitor_options(hcen_guile.monitor);
-  if (options->allocations || options->holders)
+  if (hcen_guile_survivors())
     hcen_sampler_room(hcen_guile_first_sampler(), &stack_capacity);
   bool is_whole = true;
   for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)

@@ -1,15 +1,11 @@
 #include "adapters/scheme/guile/threads/threads.h"
 
 #include <gc/gc.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "adapters/scheme/guile/code/images.h"
 #include "adapters/scheme/guile/memory.h"
 #include "adapters/scheme/guile/recording.h"
-#include "adapters/scheme/guile/redirect.h"
-#include "adapters/scheme/guile/threads/frames.h"
+#include "adapters/scheme/guile/threads/starts.h"
 
 static SCM tick_procedure;
 static hcen_guile_thread_fn greet_thread, forget_thread;
@@ -28,48 +24,6 @@ void hcen_guile_threads_start(SCM tick, hcen_guile_thread_fn greet,
   greet_thread = greet;
   forget_thread = forget;
 }
-
-/* ---- Where a thread was started ---- */
-
-enum { FRAMES_OF_A_START = 16 };
-
-typedef struct thread_start {
-  void *(*function)(void *);
-  void *argument;
-  uint64_t stack[FRAMES_OF_A_START];
-  size_t depth;
-} thread_start;
-
-static _Thread_local const thread_start *own_start;
-
-static void *run_thread(void *context) {
-  thread_start start = *(thread_start *)context;
-  free(context);
-  own_start = &start;
-  void *result = start.function(start.argument);
-  own_start = NULL;
-  return result;
-}
-
-static int create_thread(pthread_t *id, const pthread_attr_t *attributes,
-                         void *(*function)(void *), void *argument) {
-  hcen_guile_thread *parent = hcen_guile_this_thread();
-  thread_start *start = parent ? malloc(sizeof *start) : NULL;
-  if (!start) return pthread_create(id, attributes, function, argument);
-  *start = (thread_start){.function = function, .argument = argument};
-  start->depth = hcen_guile_walk(&parent->interrupt.thread->vm, start->stack,
-                                 FRAMES_OF_A_START);
-  int error = pthread_create(id, attributes, run_thread, start);
-  if (error) free(start);
-  return error;
-}
-
-void hcen_guile_watch_new_threads(void) {
-  hcen_guile_redirect_import(HCEN_IN_GUILE, "pthread_create",
-                             (hcen_guile_code)create_thread);
-}
-
-/* ---- The list ---- */
 
 hcen_guile_thread *hcen_guile_threads(void) { return threads; }
 
@@ -112,9 +66,7 @@ hcen_guile_thread *hcen_guile_join(void) {
   if (!thread) thread = add_thread(handle);
   if (!thread) return NULL;
   thread->is_first = gettid() == getpid();
-  if (own_start)
-    thread->started_at =
-        hcen_guile_nearest_to_user(own_start->stack, own_start->depth);
+  thread->started_at = hcen_guile_where_started();
   greet_thread(thread);
   return hcen_guile_joined_thread = thread;
 }

@@ -38,9 +38,6 @@ typedef void (*hcen_guile_thread_fn)(hcen_guile_thread *);
 void hcen_guile_threads_start(SCM tick, hcen_guile_thread_fn greet,
                               hcen_guile_thread_fn forget);
 
-/* Has each thread that Guile starts from now on know where that was done. */
-void hcen_guile_watch_new_threads(void);
-
 /* Every allocation reads it, so it has a fixed place. */
 extern _Thread_local hcen_guile_thread *hcen_guile_joined_thread
     __attribute__((tls_model("initial-exec")));
