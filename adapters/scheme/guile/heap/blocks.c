@@ -14,13 +14,13 @@ hcen_guile_words hcen_guile_strong_words(const hcen_guile_block *block,
   size_t count = block->kind == GC_I_PTRFREE ? 0 : block->bytes / sizeof *words;
   if (block->kind == GC_I_NORMAL || count != ENTRY_WORDS ||
       (words[count - 1] & GC_DS_TAGS) != GC_DS_BITMAP)
-    return (hcen_guile_words){words, count};
+    return (hcen_guile_words){words, count, false};
   scm_t_bits layout = words[count - 1];
   scratch[0] = words[ENTRY_NEXT];
   scratch[1] = is_strong(layout, ENTRY_KEY)     ? words[ENTRY_KEY]
                : is_strong(layout, ENTRY_VALUE) ? words[ENTRY_VALUE]
                                                 : 0;
-  return (hcen_guile_words){scratch, 2};
+  return (hcen_guile_words){scratch, 2, !words[ENTRY_KEY] || !words[ENTRY_VALUE]};
 }
 
 bool hcen_guile_is_unused(const hcen_guile_block *block) {

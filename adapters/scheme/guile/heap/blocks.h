@@ -39,6 +39,8 @@ bool hcen_guile_is_unused(const hcen_guile_block *block);
 typedef struct hcen_guile_words {
   const scm_t_bits *start;
   size_t count;
+  /* Of a weak table: the words are the next entry and the stale half. */
+  bool is_dead_entry;
 } hcen_guile_words;
 
 /* What a block keeps alive. `scratch` may be used for it. */

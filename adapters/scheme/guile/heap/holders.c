@@ -1,44 +1,24 @@
 #include "adapters/scheme/guile/heap/holders.h"
 
-#include <stdlib.h>
-
 #include "adapters/scheme/guile/heap/compiler.h"
 #include "adapters/scheme/guile/heap/links.h"
 #include "adapters/scheme/guile/heap/objects.h"
-#include "adapters/scheme/guile/memory.h"
+#include "adapters/scheme/guile/heap/roots.h"
 #include "adapters/scheme/guile/sampling/survivors.h"
 
 enum { CHAIN_LIMIT = 8, SLICE_WORDS = 1024 };
 
-/* The order in which roots claim objects. */
-typedef enum root_rank {
-  USERS_DATA,
-  USERS_PROCEDURES,
-  THREADS,
-  LIBRARY_VARIABLES,
-  RUNTIME_VARIABLES,
-  MODULES
-} root_rank;
-
-typedef struct heap_root {
-  root_rank rank;
-  uint64_t link;
-  const void *object; /* For a thread, its hcen_guile_stack. */
-} heap_root;
-
 typedef struct tracer {
   hcen_trace *trace;
   const hcen_guile_stacks *stacks;
-  heap_root *roots;
-  size_t root_count, root_capacity;
-  /* Only its own root may claim one of these. Else the first variable to lead
-   * to a module, or to another variable's value, would own all that it holds.
-   */
-  hcen_word_table reserved;
-  uint64_t runtime_link, constants_link, leftover_link;
-  /* The roots that come last hold everything, and share nothing of note. */
+  hcen_guile_roots roots;
+  uint64_t constants_link, leftover_link;
+  /* Some roots hold a bit of everything, and share nothing of note. */
   bool takes_only_the_rest;
-  bool incomplete;
+  /* A weak table drops a dead key's value only when it is next used. */
+  const void **dead_entries;
+  size_t dead_count, dead_capacity;
+  bool is_in_dead_entries;
 } tracer;
 
 /* ---- Visiting ---- */
@@ -48,7 +28,8 @@ static bool is_child(const tracer *walk, scm_t_bits word) {
   return hcen_guile_may_be_block(word) &&
          !(walk->takes_only_the_rest &&
            hcen_trace_has_reached(walk->trace, block)) &&
-         hcen_guile_is_block(word) && !hcen_blocks_have(&walk->reserved, block);
+         hcen_guile_is_block(word) &&
+         !hcen_blocks_have(&walk->roots.reserved, block);
 }
 
 static void follow(const tracer *walk, uint64_t edge, scm_t_bits word) {
@@ -63,16 +44,28 @@ static uint64_t edge_of(const hcen_guile_object *object, size_t word) {
              : 0;
 }
 
-static void visit_block(const tracer *walk, const void *start, size_t slice) {
+static void put_aside(tracer *walk, const hcen_guile_words *entry) {
+  follow(walk, 0, entry->start[0]);
+  if (hcen_guile_is_block(entry->start[1]) &&
+      HCEN_MAKE_ROOM(walk->dead_entries, walk->dead_count, walk->dead_capacity))
+    walk->dead_entries[walk->dead_count++] = (const void *)entry->start[1];
+}
+
+static void visit_block(tracer *walk, const void *start, size_t slice) {
   hcen_guile_block block = hcen_guile_block_at(start);
   if (hcen_guile_is_unused(&block) ||
       hcen_guile_is_of_stacks(walk->stacks, &block))
     return;
-  hcen_guile_object object = hcen_guile_identify(&block);
-  hcen_trace_count(walk->trace, object.identity, slice ? 0 : block.bytes,
-                   !slice);
   scm_t_bits scratch[2];
   hcen_guile_words words = hcen_guile_strong_words(&block, scratch);
+  if (words.is_dead_entry && !walk->is_in_dead_entries) {
+    put_aside(walk, &words);
+    return;
+  }
+  hcen_guile_object object = hcen_guile_identify(&block);
+  if (!walk->is_in_dead_entries)
+    hcen_trace_count(walk->trace, object.identity, slice ? 0 : block.bytes,
+                     !slice);
   size_t first = slice * SLICE_WORDS, end = words.count;
   if (end > first + SLICE_WORDS) {
     end = first + SLICE_WORDS;
@@ -85,23 +78,29 @@ static void visit_block(const tracer *walk, const void *start, size_t slice) {
                       (const void *)words.start[i]);
 }
 
+/* A closure's own variables name what it holds, wherever it is. */
+static uint64_t edge_of_slot(const hcen_guile_call *call, size_t slot,
+                             const void *value) {
+  if (!call->is_users) return 0;
+  hcen_guile_local local = hcen_guile_frame_local(call->outermost.address, slot);
+  if (local.binding) return local.link;
+  hcen_guile_block block = hcen_guile_block_at(value);
+  return hcen_guile_identify(&block).code ? 0 : local.link;
+}
+
 static void follow_slots(const tracer *walk, const hcen_guile_call *call,
                          const hcen_guile_frame *frame) {
-  const hcen_guile_frame *owner = &call->outermost;
   for (const union scm_vm_stack_element *each = frame->sp; each < frame->fp;
        each++) {
     if (!is_child(walk, each->as_bits)) continue;
-    size_t slot =
-        frame->fp == owner->fp ? (size_t)(frame->fp - each - 1) : SIZE_MAX;
-    hcen_trace_edge(
-        walk->trace,
-        call->is_users ? hcen_guile_frame_link(owner->address, slot) : 0,
-        each->as_ptr);
+    size_t slot = frame->fp == call->outermost.fp
+                      ? (size_t)(frame->fp - each - 1)
+                      : SIZE_MAX;
+    hcen_trace_edge(walk->trace, edge_of_slot(call, slot, each->as_ptr),
+                    each->as_ptr);
   }
 }
 
-/* Its frames are visited one by one, from the outermost in. So what a loop
- * holds is not charged to whichever procedure it has passed that to. */
 static void visit_stack(const tracer *walk, const hcen_guile_stack *stack) {
   hcen_guile_vote vote = {.identity = hcen_guile_frame_identity(0)};
   for (hcen_guile_call call = {0}; hcen_guile_next_call(stack, &call);) {
@@ -117,95 +116,46 @@ static void visit_stack(const tracer *walk, const hcen_guile_stack *stack) {
   hcen_trace_edge(walk->trace, 0, stack->thread->interrupt.thread);
 }
 
+/* A local variable and a stack are no blocks, so their root stands for them. */
 static void visit(void *context, hcen_trace *trace, const void *object,
                   uint32_t position) {
   (void)trace;
-  const tracer *walk = context;
-  uintptr_t offset = (uintptr_t)object - (uintptr_t)walk->stacks->items;
-  if (offset < walk->stacks->count * sizeof(hcen_guile_stack)) {
-    visit_stack(walk, object);
-  } else {
+  tracer *walk = context;
+  const hcen_guile_root *root = object;
+  uintptr_t offset = (uintptr_t)object - (uintptr_t)walk->roots.items;
+  if (offset >= walk->roots.count * sizeof *root) {
     visit_block(walk, object, position);
-  }
-}
-
-/* ---- Roots ---- */
-
-static void reserve(tracer *walk, const void *block) {
-  walk->incomplete |= !hcen_blocks_add(&walk->reserved, block);
-}
-
-static void add_root(tracer *walk, root_rank rank, uint64_t link,
-                     const void *object) {
-  if (!HCEN_MAKE_ROOM(walk->roots, walk->root_count, walk->root_capacity)) {
-    walk->incomplete = true;
-    return;
-  }
-  walk->roots[walk->root_count++] = (heap_root){rank, link, object};
-  if (rank != THREADS) reserve(walk, object);
-}
-
-static void add_variable(tracer *walk, const hcen_guile_variable *variable,
-                         uint64_t module_link) {
-  hcen_guile_origin origin = variable->module->origin;
-  SCM value = variable->value;
-  bool is_procedure = SCM_PROGRAM_P(value);
-  if (SCM_MODULEP(value) || scm_is_true(scm_macro_p(value)) ||
-      (is_procedure && origin == HCEN_GUILE_RUNTIME) ||
-      hcen_guile_is_compilers(SCM_UNPACK_POINTER(value)))
-    return;
-  root_rank rank = origin == HCEN_GUILE_RUNTIME   ? RUNTIME_VARIABLES
-                   : origin == HCEN_GUILE_LIBRARY ? LIBRARY_VARIABLES
-                   : is_procedure                 ? USERS_PROCEDURES
-                                                  : USERS_DATA;
-  add_root(walk, rank, hcen_guile_variable_link(variable, module_link),
-           SCM_UNPACK_POINTER(value));
-}
-
-static void add_module(tracer *walk, SCM module, uint64_t link) {
-  if (!SCM_MODULEP(module)) return;
-  if (hcen_guile_is_compilers(SCM_UNPACK_POINTER(module))) {
-    reserve(walk, SCM_UNPACK_POINTER(module));
+  } else if (root->rank == HCEN_THREADS) {
+    visit_stack(walk, root->object);
   } else {
-    add_root(walk, MODULES, link, SCM_UNPACK_POINTER(module));
+    follow(walk, root->edge, (scm_t_bits)root->object);
   }
 }
 
-/* Links are the same in every run, and addresses and hash tables are not. */
-static int compare_roots(const void *left, const void *right) {
-  const heap_root *one = left, *other = right;
-  if (one->rank != other->rank) return one->rank < other->rank ? -1 : 1;
-  return (one->link > other->link) - (one->link < other->link);
-}
-
-static void find_roots(tracer *walk, const hcen_guile_modules *modules) {
-  size_t variable = 0;
-  for (size_t i = 0; i < modules->count; i++) {
-    const hcen_guile_module *module = &modules->items[i];
-    uint64_t link = hcen_guile_module_link(module);
-    size_t first = variable;
-    for (; variable < modules->variable_count &&
-           modules->variables[variable].module == module;
-         variable++)
-      add_variable(walk, &modules->variables[variable], link);
-    if (module->origin == HCEN_GUILE_RUNTIME ||
-        (variable == first && !module->file && !SCM_MODULEP(module->interface)))
-      link = walk->runtime_link;
-    add_module(walk, module->object, link);
-    add_module(walk, module->interface, link);
-  }
-  for (size_t i = 0; i < walk->stacks->count; i++) {
-    const hcen_guile_stack *stack = &walk->stacks->items[i];
-    add_root(walk, THREADS, hcen_guile_thread_link(stack), stack);
-    reserve(walk, stack->thread->interrupt.thread);
-  }
-  if (walk->roots)
-    qsort(walk->roots, walk->root_count, sizeof *walk->roots, compare_roots);
-}
+/* ---- From the roots ---- */
 
 static void trace_from(const tracer *walk, uint64_t link, const void *object) {
   hcen_trace_root(walk->trace, link, object);
   hcen_trace_run(walk->trace);
+}
+
+static void trace_if_new(const tracer *walk, uint64_t link, const void *block) {
+  if (!hcen_trace_has_reached(walk->trace, block) &&
+      !hcen_guile_is_compilers(block))
+    trace_from(walk, link, block);
+}
+
+/* Returns how many there were. */
+static size_t trace_variables_and_threads(tracer *walk) {
+  const hcen_guile_root *roots = walk->roots.items;
+  size_t i = 0;
+  for (; i < walk->roots.count && roots[i].rank < HCEN_MODULES; i++) {
+    walk->takes_only_the_rest = roots[i].rank == HCEN_THREADS;
+    bool is_block =
+        roots[i].rank != HCEN_THREADS && roots[i].rank != HCEN_LOCAL_VARIABLES;
+    trace_from(walk, roots[i].link, is_block ? roots[i].object : &roots[i]);
+  }
+  return i;
 }
 
 /* Constants, and the variables that compiled code has looked up. */
@@ -216,37 +166,33 @@ static void trace_constants(const tracer *walk) {
     scm_t_bits word;
     for (hcen_bytes rest = images[i]->data;
          hcen_bytes_take(&rest, &word, sizeof word);)
-      if (is_child(walk, word) && !hcen_guile_is_compilers((const void *)word))
-        trace_from(walk, walk->constants_link, (const void *)word);
+      if (is_child(walk, word))
+        trace_if_new(walk, walk->constants_link, (const void *)word);
   }
+}
+
+static void pass_over_dead_entries(tracer *walk) {
+  walk->is_in_dead_entries = true;
+  for (size_t i = 0; i < walk->dead_count; i++)
+    trace_if_new(walk, walk->leftover_link, walk->dead_entries[i]);
+  walk->is_in_dead_entries = false;
 }
 
 static void trace_leftover(void *block, size_t bytes, void *context) {
   (void)bytes;
   const tracer *walk = context;
-  if (!hcen_trace_has_reached(walk->trace, block) &&
-      !hcen_guile_is_compilers(block))
-    trace_from(walk, walk->leftover_link, block);
-}
-
-/* Returns how many there were. */
-static size_t trace_variables_and_threads(const tracer *walk) {
-  size_t i = 0;
-  for (; i < walk->root_count && walk->roots[i].rank < MODULES; i++)
-    trace_from(walk, walk->roots[i].link, walk->roots[i].object);
-  return i;
+  trace_if_new(walk, walk->leftover_link, block);
 }
 
 static void *trace_with_lock(void *context) {
   tracer *walk = context;
   size_t first_module = trace_variables_and_threads(walk);
   walk->takes_only_the_rest = true;
-  for (size_t i = first_module; i < walk->root_count; i++)
-    if (!hcen_trace_has_reached(walk->trace, walk->roots[i].object))
-      trace_from(walk, walk->roots[i].link, walk->roots[i].object);
+  for (size_t i = first_module; i < walk->roots.count; i++)
+    trace_if_new(walk, walk->roots.items[i].link, walk->roots.items[i].object);
   trace_constants(walk);
+  pass_over_dead_entries(walk);
   GC_enumerate_reachable_objects_inner(trace_leftover, walk);
-  walk->takes_only_the_rest = false;
   while (hcen_trace_again(walk->trace)) trace_variables_and_threads(walk);
   return NULL;
 }
@@ -255,10 +201,9 @@ void hcen_guile_trace(hcen_census *census, const hcen_guile_modules *modules,
                       const hcen_guile_stacks *stacks) {
   tracer walk = {
       .stacks = stacks,
-      .runtime_link = hcen_guile_root_link("Guile's modules"),
+      .roots = hcen_guile_find_roots(modules, stacks),
       .constants_link = hcen_guile_root_link("compiled code"),
       .leftover_link = hcen_guile_root_link("C code and the collector")};
-  find_roots(&walk, modules);
   hcen_trace_config config = {
       .size = sizeof config,
       .visit = visit,
@@ -273,10 +218,8 @@ void hcen_guile_trace(hcen_census *census, const hcen_guile_modules *modules,
   walk.trace = hcen_trace_begin(census, &config);
   if (walk.trace) GC_call_with_alloc_lock(trace_with_lock, &walk);
   hcen_trace_end(walk.trace);
-  bool incomplete =
-      walk.incomplete || modules->incomplete || stacks->incomplete;
-  hcen_set_flags(
-      census, HCEN_FRAME_ESTIMATED | (incomplete ? HCEN_FRAME_OVERFLOWED : 0));
-  hcen_guile_free(walk.roots);
-  hcen_word_table_clear(&walk.reserved);
+  hcen_set_flags(census, HCEN_FRAME_ESTIMATED |
+                             (walk.roots.incomplete ? HCEN_FRAME_OVERFLOWED : 0));
+  hcen_guile_roots_free(&walk.roots);
+  hcen_guile_free(walk.dead_entries);
 }

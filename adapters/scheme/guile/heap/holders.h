@@ -1,5 +1,4 @@
-/* Traces the heap from its roots. The first to claim an object are the user's
- * variables, then the threads, then the libraries and Guile itself. */
+/* Traces the heap from its roots. */
 #ifndef HCEN_GUILE_HOLDERS_H
 #define HCEN_GUILE_HOLDERS_H
 

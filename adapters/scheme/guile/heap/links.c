@@ -9,7 +9,7 @@
 
 /* Finding a name takes a search, so links are kept, by a key that says which.
  */
-static hcen_word_table variable_links, local_links;
+static hcen_word_table variable_links, local_links, local_bindings;
 
 enum { NO_LINK = 1, SLOT_SHIFT = 48, MOST_SLOTS = 0xffff };
 
@@ -100,13 +100,18 @@ uint64_t hcen_guile_closure_link(uintptr_t code, size_t word) {
   return link == NO_LINK ? 0 : link;
 }
 
-uint64_t hcen_guile_frame_link(uintptr_t address, size_t slot) {
-  uint64_t link = hcen_word_get(&local_links, local_key(address, slot));
-  if (link) return link == NO_LINK ? 0 : link;
+hcen_guile_local hcen_guile_frame_local(uintptr_t address, size_t slot) {
+  uint64_t key = local_key(address, slot);
+  hcen_guile_local local = {hcen_word_get(&local_links, key),
+                            (hcen_form)hcen_word_get(&local_bindings, key)};
+  if (local.link == NO_LINK) return (hcen_guile_local){0};
+  if (local.link) return local;
   hcen_guile_position binding =
       hcen_guile_frame_variable(address, (uint32_t)slot);
-  link = binding.form ? bound_variable_link(binding)
-                      : unnamed_variable_link(address);
-  hcen_word_set(&local_links, local_key(address, slot), link);
-  return link;
+  local.binding = binding.form;
+  local.link = binding.form ? bound_variable_link(binding)
+                            : unnamed_variable_link(address);
+  if (hcen_word_set(&local_bindings, key, local.binding))
+    hcen_word_set(&local_links, key, local.link);
+  return local;
 }
