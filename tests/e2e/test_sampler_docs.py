@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from harness import PREFIX, ROOT, frames, run
-from schemes import histograms, installed_adapter, recorded_stacks, samples_under
+from harness import PREFIX, ROOT, frames, heapcensus, run
+from schemes import histograms, installed_adapter, recorded_stacks, run_guile, samples_under
 
 
 def save_example(page, language, path):
@@ -32,7 +32,7 @@ def test_the_guile_program_records_its_points(tmp_path):
         XDG_CACHE_HOME=tmp_path,
         HEAPCENSUS="out=run.census",
     )
-    program = save_example("guile.md", "scheme", tmp_path / "points.scm")
+    program = save_example("reference/guile.md", "scheme", tmp_path / "points.scm")
     assert samples_under(
         "sort", *histograms(run("guile", program, env=env, cwd=tmp_path).stdout)
     )
@@ -42,11 +42,17 @@ def test_the_guile_program_records_its_points(tmp_path):
     assert 300000 <= objects["<point>"] <= 303000
 
 
+def test_the_guile_servers_leak_is_named(tmp_path):
+    program = save_example("guile.md", "scheme", tmp_path / "server.scm")
+    env = {"XDG_CACHE_HOME": tmp_path}
+    headline = run_guile(program, tmp_path / "run.census", env=env).stdout
+    assert "`server > <server>.sessions` grows" in headline
+    assert "server.scm:11" in headline
+
+
 def test_the_mit_scheme_program_records_its_loop(tmp_path):
     env = installed_adapter("mit-scheme", "mit-scheme/heapcensus-shim.so")
-    env["HEAPCENSUS"] = "out=run.census"
-    adapter = PREFIX / "lib/heapcensus/mit-scheme/heapcensus"
     program = save_example("mit-scheme.md", "scheme", tmp_path / "fib.scm")
-    loads = ["--load", adapter, program, "--eval", "(exit)"]
-    run("mit-scheme", "--quiet", *loads, env=env, cwd=tmp_path)
+    line = ["mit-scheme", "--quiet", "--load", program, "--eval", "(exit)"]
+    heapcensus("run", "-o", "run.census", "--", *line, env=env, cwd=tmp_path)
     assert samples_under("count-down", recorded_stacks(tmp_path / "run.census"))

@@ -212,7 +212,7 @@ static hcen_guile_position box_variable(const procedure *owner,
                                         const value *box, int levels) {
   hcen_guile_position found =
       assigned_after(owner, box, operand(box->made[-1], 0));
-  for (const uint32_t *at = box->made; levels && !found.form && at + 2 < owner->end;
+  for (const uint32_t *at = owner->start; levels && !found.form && at + 2 < owner->end;
        at++) {
     if (!label_target(at)) continue;
     closure_making making = making_at(owner, at);
