@@ -146,6 +146,9 @@ typedef struct hcen_trace_config {
    * trace reaches, by site, chain and identity. */
   struct hcen_survivors *survivors;
   const hcen_shapes *shapes; /* Optional. Its callbacks get `context`. */
+  /* If not NULL, gives the identity that one is counted under in `heap`, or in
+   * a census with no chains. Asked once for each identity in a chain. */
+  uint64_t (*heap_identity)(void *context, uint64_t identity);
 } hcen_trace_config;
 
 /* Begins a trace for a census whose series has an identity key, then a path

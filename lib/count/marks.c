@@ -5,7 +5,16 @@
 enum { MARKS_PAGE_WORDS = (1 << HCEN_MARKS_PAGE_SHIFT) / 64 };
 
 /* The words of an entry in `pages`. */
-enum { MARKS_NUMBER, MARKS_BITS, MARKS_IS_APART };
+enum {
+  MARKS_NUMBER,
+  MARKS_BITS,
+  MARKS_IS_APART,
+  MARKS_SLAB_PAGES, /* If its bits begin a slab, how many pages that has. */
+  MARKS_WORDS
+};
+
+/* A slab is an eighth of the pages so far, up to this many. */
+enum { MOST_SLAB_PAGES = 64 };
 
 static void use_recent_pages(hcen_marks *marks, hcen_marks_page *recent,
                              size_t count) {
@@ -35,7 +44,8 @@ static void grow_recent_pages(hcen_marks *marks) {
 void hcen_marks_init(hcen_marks *marks, hcen_budget *budget, size_t granule) {
   marks->granule_shift = 0;
   for (; granule > 1; granule /= 2) marks->granule_shift++;
-  marks->pages = hcen_map_make(budget, 1, 2);
+  marks->pages = hcen_map_make(budget, 1, MARKS_WORDS - 1);
+  marks->spare_pages = 0;
   use_recent_pages(marks, marks->first_recent, HCEN_MARKS_RECENT_PAGES);
 }
 
@@ -45,9 +55,11 @@ static uint64_t *marks_bits(const uint64_t *entry) {
 
 void hcen_marks_free(hcen_marks *marks) {
   for (size_t i = 0; i < marks->pages.count; i++) {
-    hcen_budget_give(marks->pages.budget,
-                     marks_bits(hcen_map_entry(&marks->pages, i)),
-                     MARKS_PAGE_WORDS, sizeof(uint64_t));
+    const uint64_t *entry = hcen_map_entry(&marks->pages, i);
+    if (!entry[MARKS_SLAB_PAGES]) continue;
+    hcen_budget_give(marks->pages.budget, marks_bits(entry),
+                     (size_t)entry[MARKS_SLAB_PAGES] * MARKS_PAGE_WORDS,
+                     sizeof(uint64_t));
   }
   free_recent_pages(marks);
   hcen_map_free(&marks->pages);
@@ -74,12 +86,25 @@ bool hcen_marks_set_apart(hcen_marks *marks, const void *start,
   return true;
 }
 
+static void give_page_bits(hcen_marks *marks, uint64_t *entry) {
+  if (marks->spare_pages == 0) {
+    size_t pages = marks->pages.count / 8 + 1;
+    if (pages > MOST_SLAB_PAGES) pages = MOST_SLAB_PAGES;
+    marks->spare = hcen_budget_take(marks->pages.budget,
+                                    pages * MARKS_PAGE_WORDS, sizeof(uint64_t));
+    if (!marks->spare) return;
+    entry[MARKS_SLAB_PAGES] = marks->spare_pages = pages;
+  }
+  entry[MARKS_BITS] = (uintptr_t)marks->spare;
+  marks->spare += MARKS_PAGE_WORDS;
+  marks->spare_pages--;
+}
+
 static bool load_marks_page(hcen_marks *marks, uint64_t number, bool add) {
   uint64_t *entry = hcen_map_find(&marks->pages, &number, 1);
   if (add && !entry) entry = hcen_map_intern(&marks->pages, &number);
   if (add && entry && !marks_bits(entry)) {
-    entry[MARKS_BITS] = (uintptr_t)hcen_budget_take(
-        marks->pages.budget, MARKS_PAGE_WORDS, sizeof(uint64_t));
+    give_page_bits(marks, entry);
     if (marks->pages.count > marks->recent_mask / 2) grow_recent_pages(marks);
   }
   if (!marks_bits(entry)) return false;

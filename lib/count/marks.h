@@ -22,6 +22,8 @@ typedef struct hcen_marks {
   hcen_marks_page *recent; /* By number. It grows with the pages. */
   uintptr_t recent_mask;
   hcen_map pages;
+  uint64_t *spare; /* The rest of the last slab of pages. */
+  size_t spare_pages;
   hcen_marks_page first_recent[HCEN_MARKS_RECENT_PAGES];
 } hcen_marks;
 

@@ -1,6 +1,9 @@
 #include "lib/monitor/allocators.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+
+enum { LEAST_MAPPED_BYTES = 32 << 10 };
 
 static void *resize_uncapped(void *context, void *block, size_t old_size,
                              size_t new_size) {
@@ -19,6 +22,27 @@ static void *resize_uncapped(void *context, void *block, size_t old_size,
 
 hcen_allocator hcen_uncapped_allocator(hcen_monitor *monitor) {
   return (hcen_allocator){resize_uncapped, monitor};
+}
+
+/* A trace only takes blocks and gives them back. */
+static void *resize_passing(void *context, void *block, size_t old_size,
+                            size_t new_size) {
+  const hcen_monitor *monitor = context;
+  if (monitor->arena || monitor->host.allocator.resize ||
+      (block ? old_size : new_size) < LEAST_MAPPED_BYTES) {
+    return resize_uncapped(context, block, old_size, new_size);
+  }
+  if (block) {
+    munmap(block, old_size);
+    return NULL;
+  }
+  block = mmap(NULL, new_size, PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  return block == MAP_FAILED ? NULL : block;
+}
+
+hcen_allocator hcen_passing_allocator(hcen_monitor *monitor) {
+  return (hcen_allocator){resize_passing, monitor};
 }
 
 static void *resize_for_adapter(void *context, void *block, size_t old_size,

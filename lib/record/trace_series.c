@@ -78,7 +78,9 @@ static const hcen_tally *tally_at(const hcen_trace *trace, size_t number) {
 }
 
 void hcen_trace_add_holder_rows(hcen_trace *trace) {
-  hcen_census *heap = trace->config.heap;
+  const hcen_trace_config *config = &trace->config;
+  bool has_chains = !trace->chains.rules.has_one_chain;
+  hcen_census *heap = has_chains ? config->heap : trace->census;
   for (size_t i = 0; i < trace->tallies.count; i++) {
     const hcen_tally *tally = tally_at(trace, i);
     uint64_t values[] = {tally->bytes, tally->objects};
@@ -86,11 +88,14 @@ void hcen_trace_add_holder_rows(hcen_trace *trace) {
     uint64_t keys[] = {
         tally->identity,
         hcen_trace_chain_path(trace, (hcen_chain)tally->chain).key};
-    hcen_add_row(trace->census, keys, values);
+    if (has_chains) hcen_add_row(trace->census, keys, values);
+    if (heap && config->heap_identity) {
+      keys[0] = config->heap_identity(config->context, keys[0]);
+    }
     hcen_add_row(heap, keys, values);
   }
   uint64_t spilt[] = {trace->spill.bytes, trace->spill.objects};
-  hcen_census_add_unkeyed(trace->census, spilt);
+  if (has_chains) hcen_census_add_unkeyed(trace->census, spilt);
   if (heap) hcen_census_add_unkeyed(heap, spilt);
   if (trace->chains.overflowed) {
     hcen_set_flags(trace->census, HCEN_FRAME_OVERFLOWED);

@@ -1,5 +1,6 @@
 // Names, named edges, gaps and ties.
 #include <random>
+#include <utility>
 
 #include "tests/support/named_heap.h"
 
@@ -144,6 +145,23 @@ TEST_P(Chains, ACensusWithNoPathKeyGetsOnlyTotals) {
                              {"b", heap.Add({{"z", leaf}, {"w", leaf}})}});
   EXPECT_EQ(frames.size(), 1U);
   EXPECT_EQ(frames["heap"].rows, (Rows{{"Leaf", {100, 1}}, {"o", {48, 3}}}));
+}
+
+TEST_P(Chains, TheHeapMayMergeIdentitiesThatHoldersKeepApart) {
+  NamedHeap heap(GetParam());
+  heap.config.heap_identity = [](void *self, uint64_t) {
+    return static_cast<NamedHeap *>(self)->Name("all");
+  };
+  std::vector<Edge> roots = {{"a", heap.Way({"x"}, heap.Add({}, 100, "leaf"))}};
+  heap.config.heap = hcen_begin_heap(heap.run.recorder);
+  EXPECT_EQ(heap.Record(roots)["holders"].rows,
+            (Rows{{"leaf | a x", {100, 1}}, {"o | a", {16, 1}}}));
+  EXPECT_EQ(hcen_total(heap.config.heap), 116U);
+  hcen_end(std::exchange(heap.config.heap, nullptr));
+  EXPECT_EQ(heap.Record(roots)["heap"].rows, (Rows{{"all", {116, 2}}}));
+  heap.begin = hcen_begin_heap;
+  roots.push_back({"b", heap.Add()});
+  EXPECT_EQ(heap.Record(roots)["heap"].rows, (Rows{{"all", {132, 3}}}));
 }
 
 TEST_P(Chains, OneWalkFeedsTheHeapWithTheSameIdentities) {
