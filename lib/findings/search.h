@@ -24,6 +24,13 @@ bool hcen_strand_leaks(const hcen_search *search, const hcen_tree *tree,
 /* Whether a shape that does not leak is in enough doubt to say so. */
 bool hcen_is_doubtful(const hcen_search *search, const hcen_shape *shape);
 
+/* The last lead is one of bands. Replaces it with the holders that gained, or
+ * drops it if they are suspects already or were built once. */
+bool hcen_attribute(const hcen_evidence *evidence, hcen_leads *leads);
+
+/* Such a holder has the bands' slope. This gives it its own level. */
+void hcen_set_traced_level(hcen_lead *lead);
+
 /* Gathers the leads that have one history into one, the largest first. Those
  * before `first` stay as they are. */
 bool hcen_join_alike(hcen_search *search, size_t first);

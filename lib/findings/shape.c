@@ -11,6 +11,7 @@ static const double EXIT_SHARE = 1.0 / 6;
 static const double REST_SHARE = 1.0 / 16;
 /* How many times faster a start-up climbs than what follows. */
 static const double STEEPER = 3;
+enum { LEAST_AFTER_START_UP = 4 };
 /* A history is level if its range is within this share of its peak. */
 static const double LEVEL_SHARE = 0.05;
 
@@ -28,9 +29,13 @@ size_t hcen_count_before_exit(const hcen_history *history) {
   size_t started =
       hcen_history_find(history, hcen_history_seconds(history, 1.0 / 3));
   if (fall <= 2 * hcen_history_deepest_fall(history, started, top + 1)) {
-    bool is_lowest = end < hcen_history_least(history, started, count - 1);
+    bool is_lowest = started + 1 < count &&
+                     end < hcen_history_least(history, started, count - 1);
     return count - is_lowest;
   }
+  bool is_long = history->samples[top].seconds <
+                 hcen_history_seconds(history, 1 - EXIT_SHARE);
+  if (is_long && fall < hcen_history_range(history) / 2) return count;
   size_t bottom = top;
   while (history->samples[bottom].bytes > end + fall / 10) bottom++;
   bool rests = history->samples[bottom].seconds <
@@ -50,7 +55,7 @@ static double rate_between(const hcen_history *history, size_t first,
  * follows, and ends in a sharp bend in the first half of the run. */
 static size_t count_start_up(const hcen_history *history) {
   size_t last = history->count - 1, bend = 0;
-  for (size_t i = 1; i + 3 <= last; i++) {
+  for (size_t i = 1; i < last; i++) {
     if (history->samples[i].seconds > hcen_history_seconds(history, 0.5)) break;
     double climb = history->samples[i].bytes - history->samples[0].bytes;
     double later = STEEPER * fmax(rate_between(history, i, last), 0);
@@ -68,30 +73,35 @@ static size_t count_start_up(const hcen_history *history) {
   return bend;
 }
 
+static hcen_shape rise_after(const hcen_history *history, size_t bend) {
+  hcen_sample from = history->samples[bend], to = hcen_history_last(history);
+  if (to.bytes - from.bytes <= LEVEL_SHARE * to.bytes) return (hcen_shape){0};
+  return (hcen_shape){
+      .doubt = HCEN_DOUBT_FEW,
+      .rise_bytes = to.bytes - from.bytes,
+      .bytes_per_second = rate_between(history, bend, history->count - 1),
+      .from_seconds = from.seconds,
+      .to_seconds = to.seconds};
+}
+
 /* A start-up is no part of a leak. Growth makes censuses due, so it may also
  * have so many of the frames that it would pass for the usual rate. */
 static hcen_shape trend_after_start_up(const hcen_history *history,
                                        size_t rivals) {
   size_t bend = count_start_up(history);
-  hcen_shape shape = hcen_trend_of(history, rivals);
+  if (history->count - bend < LEAST_AFTER_START_UP)
+    return rise_after(history, bend);
+  hcen_shape whole = hcen_trend_of(history, rivals);
   double crowded = (double)bend / (double)(history->count - 1) - EXIT_SHARE;
-  if (!shape.kind &&
-      history->samples[bend].seconds < hcen_history_seconds(history, crowded)) {
-    hcen_history started = {.count = history->count - bend};
-    memcpy(started.samples, history->samples + bend,
-           started.count * sizeof(hcen_sample));
-    hcen_shape later = hcen_trend_of(&started, rivals);
-    if (started.count < HCEN_SHAPE_MIN_SAMPLES - 1)
-      later.doubt = HCEN_DOUBT_NOISE;
-    if (later.kind && shape.doubt != HCEN_DOUBT_SLOWING) return later;
-  }
-  if (shape.rise_bytes > 0 &&
-      shape.from_seconds < history->samples[bend].seconds) {
-    shape.from_seconds = history->samples[bend].seconds;
-    shape.rise_bytes =
-        shape.bytes_per_second * (shape.to_seconds - shape.from_seconds);
-  }
-  return shape;
+  bool is_crowded =
+      history->samples[bend].seconds < hcen_history_seconds(history, crowded);
+  if (!bend ||
+      (!whole.kind && (!is_crowded || whole.doubt == HCEN_DOUBT_SLOWING)))
+    return whole;
+  hcen_history started = {.count = history->count - bend};
+  memcpy(started.samples, history->samples + bend,
+         started.count * sizeof(hcen_sample));
+  return hcen_trend_of(&started, rivals);
 }
 
 /* A frame far below both its neighbours, if there is only one such, caught a
@@ -176,11 +186,15 @@ hcen_shape hcen_shape_of(const hcen_history *history, size_t rivals) {
   if (history->count < HCEN_SHAPE_MIN_SAMPLES) return (hcen_shape){0};
   hcen_history judged = *history;
   judged.count = hcen_count_before_exit(history);
-  bool slow_exit = history->count - judged.count > 2 &&
-                   hcen_history_last(&judged).seconds <
-                       hcen_history_seconds(history, 1 - 2 * REST_SHARE);
+  double exit_share =
+      history->count - judged.count > 2 ? 2 * REST_SHARE : 2 * EXIT_SHARE;
+  bool slow_exit = hcen_history_last(&judged).seconds <
+                   hcen_history_seconds(history, 1 - exit_share);
   leave_out_lone_dip(&judged);
   hcen_shape shape = trend_after_start_up(&judged, rivals);
+  size_t rising = judged.count - hcen_history_find(&judged, shape.from_seconds);
+  if (shape.kind && rising < HCEN_SHAPE_MIN_SAMPLES - 1)
+    shape.doubt = HCEN_DOUBT_FEW;
   if (shape.kind && slow_exit) shape.doubt = HCEN_DOUBT_FREED;
   if (!shape.kind) shape.kind = healthy_kind(slow_exit ? history : &judged);
   return shape;

@@ -26,6 +26,7 @@ typedef enum hcen_shape_kind {
 typedef enum hcen_doubt {
   HCEN_DOUBT_NONE,
   HCEN_DOUBT_NOISE,   /* The rise is near what noise could make. */
+  HCEN_DOUBT_FEW,     /* Few frames saw it rise. */
   HCEN_DOUBT_SLOWING, /* It still rises, ever more slowly. */
   HCEN_DOUBT_RECENT,  /* It began to rise only lately. */
   HCEN_DOUBT_FREED,   /* It took a while to be freed at the end. */

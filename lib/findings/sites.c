@@ -158,10 +158,24 @@ static bool is_storage(const choices *chosen, const hcen_attached *row) {
       chosen->study->evidence->origins.outline->series;
   const hcen_path_node *chain = row->bucket->path;
   if (row->holder != chosen->study->lead->holder || !chain) return false;
-  return hcen_is_path_piece(chain->identity)
-             ? meaning_of(chosen, chain->identity)->is_name
-             : meaning_of(chosen, hcen_key_identity(series, row->bucket, 2))
-                       ->role == HCEN_AS_SPINE;
+  return meaning_of(chosen, hcen_key_identity(series, row->bucket, 2))->role ==
+             HCEN_AS_SPINE ||
+         (hcen_is_path_piece(chain->identity) &&
+          meaning_of(chosen, chain->identity)->is_name);
+}
+
+/* The depth of the outermost container that grows, as in a table of lists. */
+static size_t depth_of_storage(const choices *chosen) {
+  const hcen_attachment *origins = &chosen->study->evidence->origins;
+  size_t depth = SIZE_MAX;
+  for (size_t i = 0; i < origins->count; i++) {
+    const hcen_attached *row = &origins->rows[i];
+    if (is_storage(chosen, row) && row->bucket->path->depth < depth &&
+        hcen_lead_gain(chosen->study->lead, &origins->values, i) > 0) {
+      depth = row->bucket->path->depth;
+    }
+  }
+  return depth;
 }
 
 /* What a holder shares was sampled under the chain that owns it. */
@@ -185,11 +199,12 @@ static void choose_origins(choices *chosen) {
   const hcen_attachment *origins = &study->evidence->origins;
   bool has_holder = study->lead->tree == &study->evidence->holders;
   tally inserting = {0}, making = {0};
+  size_t depth = depth_of_storage(chosen);
   for (size_t i = 0; i < origins->count; i++) {
     const hcen_attached *row = &origins->rows[i];
     if (has_holder && !is_kept_by_lead(study, row->holder)) continue;
-    count_line(is_storage(chosen, row) ? &inserting : &making,
-               row->bucket->identity,
+    bool inserts = is_storage(chosen, row) && row->bucket->path->depth == depth;
+    count_line(inserts ? &inserting : &making, row->bucket->identity,
                hcen_lead_gain(study->lead, &origins->values, i));
   }
   choose_largest(chosen, HCEN_SITE_WRITES, &inserting, 1);

@@ -129,13 +129,20 @@ static hcen_shape stairs(const trial *test) {
   double latest = floor->samples[last->last].seconds;
   double spread = latest - floor->samples[steps[0].first].seconds;
   double gain = to.bytes - from.bytes;
+  bool has_stopped =
+      to.seconds - latest > (doubles ? 2.5 : 1.5) * gap ||
+      (!doubles && to.seconds - latest > hcen_history_span(floor) / 3);
   if (spread < hcen_history_span(floor) / 4 || early + late < gain / 3 ||
-      late < early / 2 || to.seconds - latest > (doubles ? 2.5 : 1.5) * gap ||
+      late < early / 2 || has_stopped ||
       hcen_history_deepest_fall(test->history, 0, floor->count) > gain / 4) {
     return (hcen_shape){0};
   }
-  return rise_of(HCEN_SHAPE_GROWING, gain / (to.seconds - from.seconds),
-                 from.seconds, to.seconds);
+  hcen_shape shape =
+      rise_of(HCEN_SHAPE_GROWING, gain / (to.seconds - from.seconds),
+              from.seconds, to.seconds);
+  if (last->last - steps->first < HCEN_SHAPE_MIN_SAMPLES - 1)
+    shape.doubt = HCEN_DOUBT_FEW;
+  return shape;
 }
 
 /* How much a frame adds after the latest trough that two frames follow. */
@@ -180,7 +187,7 @@ static hcen_shape troughs_rise(const trial *test, const hcen_history *troughs) {
 
 /* Leaves out what was given back later, and closes the largest steps. Returns
  * the share of the time that was left out. */
-static double strip(const trial *test, hcen_history *kept) {
+static double strip(const trial *test, double least_step, hcen_history *kept) {
   const hcen_history *history = test->history;
   double left_out = 0;
   kept->count = 0;
@@ -199,6 +206,7 @@ static double strip(const trial *test, hcen_history *kept) {
     for (size_t i = 1; i < count; i++) {
       if (steps[i].bytes > largest->bytes) largest = &steps[i];
     }
+    if (largest->bytes < least_step) break;
     double base = kept->samples[largest->first].bytes;
     double top = kept->samples[largest->last].bytes - largest->bytes;
     for (size_t i = largest->first + 1; i < kept->count; i++) {
@@ -224,23 +232,23 @@ static bool is_slower(hcen_line a, double share, hcen_line b) {
   return a.slope + hypot(a.error, share * b.error) < share * b.slope;
 }
 
-/* Where a late start or a warm-up ends. */
-static size_t onset(const hcen_history *kept, hcen_line late) {
-  double start = kept->samples[0].bytes;
-  double rise = hcen_history_last(kept).bytes - start;
-  double quiet = late.error_by_falls * late.seconds / sqrt((double)late.count);
-  size_t first = 0;
-  for (size_t i = 1; i + 2 < kept->count; i++) {
-    const hcen_sample *at = &kept->samples[i - 1];
-    double below = late.centre.bytes - at->bytes +
-                   late.slope * (at->seconds - late.centre.seconds);
-    bool warming =
-        below > fmax(rise / 3, 4 * quiet) ||
-        (first == i - 1 && first > 0 && below > rise / 50 + 2 * quiet);
-    bool resting = kept->samples[i].bytes - start < rise / 200;
-    if (at->seconds < late.centre.seconds && (warming || resting)) first = i;
-  }
-  return first;
+/* The size of a rise that has been found: from where it starts, with only the
+ * steps that are a large part of the whole left out. */
+static hcen_shape measure(const trial *test, hcen_shape shape) {
+  hcen_history kept;
+  strip(test, hcen_history_range(&test->floor) / 4, &kept);
+  double start = kept.samples[0].bytes;
+  double resting =
+      start + fmax((hcen_history_last(&kept).bytes - start) / 200, test->noise);
+  size_t first = kept.count > 2 ? kept.count - 3 : 0;
+  while (first > 0 && kept.samples[first].bytes > resting) first--;
+  hcen_line line = hcen_history_line(&kept, first, kept.count);
+  double steepest = hcen_history_range(&kept) / line.seconds;
+  hcen_shape sized =
+      rise_of(shape.kind, fmin(line.slope, steepest),
+              kept.samples[first].seconds, hcen_history_last(&kept).seconds);
+  sized.doubt = shape.doubt;
+  return sized.rise_bytes >= test->least ? sized : (hcen_shape){0};
 }
 
 /* Test 3, of the part from a share of the run to its end. */
@@ -265,7 +273,6 @@ static hcen_shape slope_from(const trial *test, const hcen_history *kept,
                  ending.slope + 2 * ending.error < all.slope;
   if (stopped || late.slope <= 0) return (hcen_shape){0};
 
-  size_t start = onset(kept, from > 0 ? all : late);
   hcen_shape shape =
       weighed(rise_of(HCEN_SHAPE_GROWING, all.slope, 0, 0),
               fmax(fmin(all.error, all.error_by_falls),
@@ -274,12 +281,7 @@ static hcen_shape slope_from(const trial *test, const hcen_history *kept,
   if (!shape.kind && !shape.doubt) return shape;
   if (from > 0.5 && early.slope < all.slope / 4)
     shape = doubted(shape, HCEN_DOUBT_RECENT);
-  hcen_doubt doubt = shape.doubt;
-  shape =
-      rise_of(shape.kind, hcen_history_line(kept, start, kept->count).slope,
-              kept->samples[start].seconds, hcen_history_last(kept).seconds);
-  shape.doubt = doubt;
-  return shape.rise_bytes >= test->least ? shape : (hcen_shape){0};
+  return measure(test, shape);
 }
 
 static bool fades(const hcen_history *kept) {
@@ -309,7 +311,7 @@ static hcen_shape slope(const trial *test, const hcen_history *troughs) {
     double from, more_errors;
   } parts[] = {{0, 1}, {0.5, 1.5}, {0.75, 1.75}};
   hcen_history kept;
-  bool swings = strip(test, &kept) > 0.25;
+  bool swings = strip(test, 0, &kept) > 0.25;
   hcen_shape best = {0};
   for (size_t i = 0; i < HCEN_COUNT_OF(parts) && !best.kind; i++) {
     hcen_shape shape = slope_from(test, &kept, parts[i].from,

@@ -21,6 +21,8 @@ static const char *what_would_tell(hcen_doubt doubt) {
   static const char *const words[] = {
       [HCEN_DOUBT_NOISE] =
           "rises by little more than it wavers. A longer run would tell.",
+      [HCEN_DOUBT_FEW] =
+          "was seen to rise in only a few frames. A longer run would tell.",
       [HCEN_DOUBT_SLOWING] =
           "still rises, but ever more slowly, as a cache does while it fills. "
           "A longer run would tell.",

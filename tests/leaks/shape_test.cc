@@ -207,6 +207,23 @@ TEST(Shape, AStartUpWithMostOfTheFramesIsNeitherTheRateNorTheRise) {
   EXPECT_NEAR(shape.rise_bytes, 1800, 50);
 }
 
+TEST(Shape, AStartUpAndOneLateFrameAreNoLeak) {
+  for (double last : {629, 630, 684}) {
+    hcen_history history = {};
+    for (hcen_sample sample : std::vector<hcen_sample>{{.03, 216},
+                                                       {.1, 365},
+                                                       {.15, 369},
+                                                       {.2, 432},
+                                                       {.25, 530},
+                                                       {.32, 577},
+                                                       {.37, 630},
+                                                       {2.31, last}}) {
+      hcen_history_append(&history, sample);
+    }
+    EXPECT_FALSE(hcen_shape_leaks(hcen_shape_of(&history, 1).kind)) << last;
+  }
+}
+
 TEST(Shape, FramesThatShareOneTimeDoNotLeak) {
   hcen_history history = {};
   for (history.count = 0; history.count < 20; history.count++) {
