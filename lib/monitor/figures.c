@@ -118,8 +118,10 @@ void hcen_figures_note_peak(hcen_monitor *monitor, uint64_t least_bytes) {
   monitor->figures.most_resident_bytes = peak;
 }
 
-void hcen_figures_record_process(hcen_monitor *monitor) {
+void hcen_figures_record_process(hcen_monitor *monitor, bool at_safe_point) {
   hcen_figures *figures = &monitor->figures;
+  uint64_t start = hcen_process_cpu(monitor);
+  if (at_safe_point) hcen_figures_measure(monitor);
   put_off_figures(monitor);
   figures->most_used_bytes =
       hcen_most(figures->most_used_bytes, atomic_load(&monitor->used_bytes));
@@ -134,9 +136,12 @@ void hcen_figures_record_process(hcen_monitor *monitor) {
   if (!figures->process) {
     figures->process = hcen_declare_series(monitor->recorder, &config);
   }
-  hcen_gauge(figures->process, parts);
   uint64_t most =
       hcen_most(figures->most_resident_bytes, parts[HCEN_PART_RESIDENT]);
   figures->most_resident_bytes = most;
   hcen_figures_note_peak(monitor, most + most / 16);
+  hcen_census *frame = hcen_begin(figures->process);
+  hcen_add_row(frame, NULL, parts);
+  hcen_set_cost(frame, hcen_process_cpu(monitor) - start);
+  hcen_end(frame);
 }

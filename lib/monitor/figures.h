@@ -20,8 +20,9 @@ void hcen_figures_record_peak(hcen_monitor *monitor, uint64_t live_bytes);
  * is put off. `early` allows one before its time. */
 bool hcen_figures_are_due(hcen_monitor *monitor, bool early);
 
-/* Queues a frame of "process", with the sizes last measured. */
-void hcen_figures_record_process(hcen_monitor *monitor);
+/* Queues a frame of "process". Away from a safe point, it has the sizes that
+ * were last measured. */
+void hcen_figures_record_process(hcen_monitor *monitor, bool at_safe_point);
 
 /* Notes the kernel's figure for the peak, if it is above `least_bytes`. */
 void hcen_figures_note_peak(hcen_monitor *monitor, uint64_t least_bytes);

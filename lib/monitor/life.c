@@ -204,6 +204,7 @@ void hcen_start_in_child(hcen_monitor *monitor) {
 
   hcen_pace parents = monitor->pace;
   monitor->our_cpu_ns = 0;
+  monitor->failed_snapshots = 0;
   monitor->owes_census = monitor->has_census = false;
   monitor->most_counted_bytes = monitor->most_traced_bytes = 0;
   monitor->figures.most_live_bytes = monitor->figures.most_used_bytes = 0;
@@ -221,6 +222,12 @@ void hcen_finish_profile(hcen_monitor *monitor) {
   atomic_store(&monitor->thread.must_end, true);
   if (!recorder->writing) {
     hcen_snapshot_finish(monitor, 0);
+    if (monitor->failed_snapshots > 1) {
+      hcen_monitor_missed(
+          monitor, "heap.snapshots",
+          "The last snapshots all failed, so the end of the run was not "
+          "counted: give it more memory, or set snapshots=off.");
+    }
     end_span(monitor);
     hcen_figures_note_peak(monitor, 0);
     hcen_notes_flush(monitor);

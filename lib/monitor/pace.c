@@ -20,8 +20,10 @@ static const double FIRST_PEAK_CREDIT = 100e6;
 static const double SHORT_RUN = 2e9;
 static const double SHORT_RUN_RATE = 0.25;
 
-/* With no budget given, a waiting program counts as this busy. */
-static const double LEAST_LOAD = 0.1;
+/* `heapcensus run` gives the budget 100%, and its user wants a verdict even on
+ * a program that mostly waits. */
+static const double DEFAULT_LEAST_LOAD = 0.1;
+static const double LEAST_LOAD_UNDER_RUN = 0.25;
 
 /* A long quiet spell must not pay for a long burst. */
 static const double MOST_SPARE_CREDIT = 1e9;
@@ -40,9 +42,13 @@ static double greater(double a, double b) { return a > b ? a : b; }
 
 hcen_pace hcen_pace_start(const hcen_options *options) {
   bool is_default = !options->budget_ppm && !options->interval_ns;
+  bool is_under_run = options->run[0] && options->budget_ppm == 1000000;
   return (hcen_pace){
       .rate = is_default ? DEFAULT_RATE : (double)options->budget_ppm / 1e6,
       .is_default = is_default,
+      .least_load = is_default     ? DEFAULT_LEAST_LOAD
+                    : is_under_run ? LEAST_LOAD_UNDER_RUN
+                                   : 0,
       .traces = options->holders != 0,
       .credit = {[HCEN_FOR_CENSUSES] = FIRST_CENSUS_CREDIT / 2,
                  [HCEN_FOR_TRACES] = FIRST_CENSUS_CREDIT / 2,
@@ -125,8 +131,7 @@ void hcen_pace_earn(hcen_pace *pace, uint64_t age, uint64_t program_cpu,
   pace->age = age;
   pace->program_cpu = program_cpu;
 
-  if (pace->is_default) cpu = greater(cpu, wall * LEAST_LOAD);
-  double income = cpu * pace->rate;
+  double income = greater(cpu, wall * pace->least_load) * pace->rate;
   double for_figures = wall * greater(FIGURES_RATE, pace->rate / 100);
   if (pace->rate > 0) for_figures = lesser(for_figures, income * FIGURES_SHARE);
   deposit(pace, HCEN_FOR_FIGURES, for_figures, MOST_FIGURES_CREDIT);

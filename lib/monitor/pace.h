@@ -31,6 +31,8 @@ typedef struct hcen_timing {
 typedef struct hcen_pace {
   double rate; /* Of the program's own CPU time; zero for no budget. */
   bool is_default;
+  /* A waiting program counts as this busy. Zero if the user gave the budget. */
+  double least_load;
   bool traces;
   double credit[HCEN_ACCOUNTS];
   uint64_t age, program_cpu; /* Up to which credit has been given. */

@@ -110,17 +110,35 @@ static double fit_to_budget(const hcen_monitor *monitor, hcen_plan *plan) {
   return cost - hcen_pace_credit(pace, HCEN_FOR_CENSUSES);
 }
 
+/* One large allocation may be gone in a moment, and its size says nothing of
+ * the cost of a census. So it is counted on credit, unless the user gave a
+ * budget. */
+static bool is_spike(hcen_monitor *monitor, uint64_t used_bytes) {
+  uint64_t before = monitor->last_seen_bytes;
+  monitor->last_seen_bytes = used_bytes;
+  if (before && used_bytes > 2 * before + LEAST_GROWTH) {
+    monitor->spike_bytes = used_bytes;
+  } else if (used_bytes < monitor->spike_bytes / 2) {
+    monitor->spike_bytes = 0;
+  }
+  return monitor->pace.least_load > 0 &&
+         monitor->spike_bytes > 2 * monitor->most_counted_bytes &&
+         used_bytes > 2 * monitor->most_counted_bytes;
+}
+
 /* With holders on, the credit for peaks is saved for a trace. */
-static bool plan_for_growth(const hcen_monitor *monitor, bool collected,
+static bool plan_for_growth(hcen_monitor *monitor, bool collected,
                             hcen_plan *plan) {
   *plan = hcen_plan_for(monitor, HCEN_BY_GROWTH, collected);
+  bool spikes = is_spike(monitor, plan->used_bytes);
   uint64_t peak =
       plan->traces ? monitor->most_traced_bytes : monitor->most_counted_bytes;
   if (plan->way == HCEN_NOT_NOW || plan->used_bytes < grown_from(peak)) {
     return false;
   }
-  return hcen_pace_credit(&monitor->pace, HCEN_FOR_PEAKS) >=
-         expected_cost(monitor, plan->way, plan->traces, plan->used_bytes);
+  return spikes ||
+         hcen_pace_credit(&monitor->pace, HCEN_FOR_PEAKS) >=
+             expected_cost(monitor, plan->way, plan->traces, plan->used_bytes);
 }
 
 static hcen_plan not_before(uint64_t time_ns) {

@@ -57,6 +57,7 @@ typedef enum mapping_kind {
   MAPPING_FILE,
   MAPPING_FILE_DATA,
   MAPPING_BSS,
+  MAPPING_COMPILED_CODE,
   MAPPING_GUARD,
   MAPPING_STACK
 } mapping_kind;
@@ -80,6 +81,8 @@ static void begin_mapping(smaps_reader *reader, const char *line) {
   reader->kind = MAPPING_OTHER;
   if (strchr(rest, '/')) {
     reader->kind = strncmp(rest, " rw", 3) ? MAPPING_FILE : MAPPING_FILE_DATA;
+  } else if (strcspn(rest, "x") == strlen(" rw")) {
+    reader->kind = MAPPING_COMPILED_CODE;
   } else if (strncmp(rest, " ---", 4) == 0) {
     if (end - start <= LARGEST_GUARD) reader->kind = MAPPING_GUARD;
   } else if (strstr(rest, "[stack]") ||

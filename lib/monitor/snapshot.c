@@ -65,6 +65,7 @@ static hcen_clone_outcome count_in_clone(void *context, hcen_mailbox *mailbox) {
 /* ---- Starting ---- */
 
 static void note_short_memory(hcen_monitor *monitor) {
+  monitor->failed_snapshots++;
   hcen_monitor_skipped(monitor, "snapshot.memory",
                        "Memory was too short for a snapshot.");
 }
@@ -123,13 +124,16 @@ uint64_t hcen_snapshot_next_look(const hcen_monitor *monitor) {
 
 void hcen_snapshot_look(hcen_monitor *monitor) {
   hcen_snapshot *snapshot = &monitor->snapshot;
-  if (!snapshot->is_under_way || hcen_clone_reap(&snapshot->clone)) return;
+  if (!snapshot->is_under_way || hcen_clone_reap(&snapshot->clone) ||
+      snapshot->was_ended)
+    return;
   double expected = hcen_pace_expect(&monitor->pace, HCEN_WORK_SNAPSHOT_TRACE,
                                      snapshot->plan.used_bytes);
   if (hcen_now(monitor->recorder) - snapshot->time_ns >
       LEAST_TIME_TO_HANG + (uint64_t)expected * EXPECTED_COSTS_TO_HANG) {
     snapshot->was_ended = true;
     hcen_clone_kill(&snapshot->clone);
+    monitor->failed_snapshots++;
     hcen_monitor_skipped(monitor, "snapshot.hung",
                          "A snapshot took far too long, and was ended.");
   }
@@ -186,6 +190,7 @@ static bool take_mail(hcen_monitor *monitor) {
     note_refusal(monitor);
     owe_again(monitor);
   } else if (outcome == HCEN_CLONE_DIED && !snapshot->was_ended) {
+    monitor->failed_snapshots++;
     hcen_monitor_skipped(monitor, "snapshot.died",
                          "A snapshot crashed or was killed.");
   }
@@ -209,6 +214,7 @@ bool hcen_snapshot_finish(hcen_monitor *monitor, uint64_t patience_ns) {
       snapshot->clone.cpu_ns + PAUSES_IN_COST * snapshot->pause_cpu_ns;
   if (counted) {
     monitor->has_census = true;
+    monitor->failed_snapshots = 0;
     hcen_pace_learn(&monitor->pace, hcen_work_of(plan->way, plan->traces), cost,
                     plan->used_bytes);
   }

@@ -106,8 +106,11 @@ struct hcen_monitor {
   uint64_t our_cpu_ns;
   uint64_t last_census_ns, next_tending_ns;
   uint64_t most_counted_bytes, most_traced_bytes; /* As `used_bytes`. */
-  atomic_bool owes_census;                        /* To a call or a signal. */
+  uint64_t last_seen_bytes;
+  uint64_t spike_bytes;    /* What the heap last doubled to, at one stroke. */
+  atomic_bool owes_census; /* To a call or a signal. */
   bool has_census;
+  unsigned failed_snapshots; /* Since the last census. */
   hcen_cause owed_cause;
 
   hcen_counting counting;

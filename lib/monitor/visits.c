@@ -135,8 +135,7 @@ static void do_chores(const monitor_visit *visit) {
   if (visit->wants_figures ||
       hcen_figures_are_due(monitor, visit->has_counted)) {
     uint64_t since = hcen_process_cpu(monitor);
-    hcen_figures_measure(monitor);
-    hcen_figures_record_process(monitor);
+    hcen_figures_record_process(monitor, true);
     hcen_notes_flush(monitor);
     uint64_t cost = hcen_lap(monitor, &since);
     if (!visit->wants_figures) {
@@ -181,6 +180,7 @@ static bool conclude_census(monitor_visit *visit, uint64_t collection_cpu_ns) {
   }
   if (recorded) {
     monitor->has_census = true;
+    monitor->failed_snapshots = 0;
     hcen_figures_record_census(monitor, &figures->sizes, live_bytes,
                                counting->frames.time_ns);
   }

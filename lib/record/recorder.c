@@ -232,7 +232,8 @@ hcen_status hcen_recorder_finish(hcen_recorder *recorder) {
     recorder->writing = false;
   }
   if (!recorder->stopped) recorder->error = (hcen_error){0};
-  recorder->is_finished = recorder->stopped = true;
+  recorder->is_finished = true;
+  recorder->stopped = true;
   recorder->output.is_broken = true;
   hcen_file_close(&recorder->output.file, recorder->process == getpid());
   return recorder->error.status;

@@ -103,6 +103,15 @@ TEST(Budget, ByDefaultASleepingProgramIsStillCounted) {
   EXPECT_LE(run.cpu, kSecond);
 }
 
+TEST(Budget, UnderRunAProgramThatMostlyWaitsGetsFramesForAVerdict) {
+  Runtime run;
+  run.live = 3 * kMegabyte;
+  run.Open("holders=on,budget=100%,run=1");
+  for (; run.now < 2 * kSecond; run.now += 19 * kMillisecond) run.Work();
+  EXPECT_GE(run.counts, 30);
+  EXPECT_GE(run.traces, 15);
+}
+
 TEST(Budget, ALongQuietSpellDoesNotPayForALongBurst) {
   Runtime run;
   run.live = 1000;
@@ -165,17 +174,17 @@ TEST(Pacing, CensusesStayFrequentAfterASlowFirstTrace) {
 }
 
 TEST(Pacing, ASpikeBetweenTwoIntervalsIsCounted) {
-  for (const char *options : {"", "interval=1h"}) {
+  for (const char *options : {"", "interval=1h", "budget=100%,run=1"}) {
     Runtime run;
     run.live = 10 * kMegabyte;
     run.Open(options);
     run.WorkFor(2 * kSecond);
-    run.live = 60 * kMegabyte;
+    run.live = 600 * kMegabyte;
     run.Work(1000);
     run.live = 10 * kMegabyte;
     run.WorkFor(kSecond);
     Values totals = TotalsOf(run.Finish(), "heap");
-    EXPECT_EQ(*std::max_element(totals.begin(), totals.end()), 60 * kMegabyte);
+    EXPECT_EQ(*std::max_element(totals.begin(), totals.end()), 600 * kMegabyte);
   }
 }
 

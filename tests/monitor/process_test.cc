@@ -134,6 +134,11 @@ TEST_F(Process, KnowsMappedFiles) {
   ExpectGrowth(kMapped, kPlanted);
 }
 
+TEST_F(Process, KnowsCodeThatWasCompiledAtRunTime) {
+  ASSERT_EQ(mprotect(Map(), kPlanted, PROT_READ | PROT_EXEC), 0);
+  ExpectGrowth(kMapped, kPlanted);
+}
+
 TEST_F(Process, KnowsPagesThatWereOfferedBack) {
   char *pages = Map();
   ASSERT_EQ(madvise(pages, kPlanted, MADV_FREE), 0);

@@ -263,6 +263,19 @@ TEST_F(Snapshot, IsSkippedIfMemoryIsShort) {
   run_.live = 8;
 }
 
+TEST_F(Snapshot, ThatFailsToTheEndIsAPartOfTheRunThatWasMissed) {
+  for (bool recovers : {false, true}) {
+    Runtime run;
+    run.host.traits |= HCEN_CAN_SNAPSHOT;
+    run.live = UINT64_C(1) << 50;
+    run.Open("interval=1s,snapshots=on");
+    run.WorkFor(3 * kSecond, kSecond);
+    if (recovers) run.live = 8;
+    run.Work(0);
+    EXPECT_EQ(run.Finish().notes.count("missed.heap.snapshots"), !recovers);
+  }
+}
+
 TEST_F(Snapshot, ThatIsRefusedBecomesACollectionUnlessThatIsForbidden) {
   constexpr unsigned kCloseRange = 436;
   for (unsigned call : {unsigned{SYS_clone}, kCloseRange}) {
