@@ -274,8 +274,8 @@ HCEN_API hcen_domain *hcen_monitor_domain(const hcen_monitor *monitor);
 HCEN_API hcen_sampler *hcen_monitor_sampler(const hcen_monitor *monitor);
 
 /* For all that an adapter keeps. It counts against `memory=`, returns NULL past
- * that cap, and works in a snapshot. Its blocks are not zeroed. Free them
- * before closing the monitor. */
+ * that cap, and works in a snapshot. Its blocks are not zeroed, and `old_size`
+ * must be exact. Free them before closing the monitor. */
 HCEN_API hcen_allocator hcen_monitor_allocator(hcen_monitor *monitor);
 
 /* Inside `count`: begins a frame of one of the adapter's own series, which the

@@ -1,9 +1,36 @@
 #include "lib/monitor/allocators.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
-enum { LEAST_MAPPED_BYTES = 32 << 10 };
+/* A larger block gets pages of its own. Freed, it would stay in malloc's arena,
+ * and raise the size above which malloc returns the host's own blocks. */
+enum { LEAST_MAPPED_BLOCK = 32 << 10 };
+
+static size_t mapped_size(size_t size) {
+  return size >= LEAST_MAPPED_BLOCK ? size : 0;
+}
+
+static void *resize_by_default(void *block, size_t old_size, size_t new_size) {
+  if (mapped_size(old_size) && mapped_size(new_size)) {
+    void *moved = mremap(block, old_size, new_size, MREMAP_MAYMOVE);
+    return moved == MAP_FAILED ? NULL : moved;
+  }
+  void *resized = NULL;
+  if (new_size) {
+    resized =
+        mapped_size(new_size) ? hcen_map_pages(new_size) : malloc(new_size);
+    if (!resized) return NULL;
+    if (block) memcpy(resized, block, hcen_least(old_size, new_size));
+  }
+  if (mapped_size(old_size)) {
+    munmap(block, old_size);
+  } else {
+    free(block);
+  }
+  return resized;
+}
 
 static void *resize_uncapped(void *context, void *block, size_t old_size,
                              size_t new_size) {
@@ -15,34 +42,17 @@ static void *resize_uncapped(void *context, void *block, size_t old_size,
     const hcen_allocator *hosts = &monitor->host.allocator;
     return hosts->resize(hosts->context, block, old_size, new_size);
   }
-  if (new_size) return realloc(block, new_size);
-  free(block);
-  return NULL;
+  if (!block) old_size = 0;
+  void *resized = resize_by_default(block, old_size, new_size);
+  if (monitor && (resized || !new_size)) {
+    atomic_fetch_add(&monitor->mapped_bytes,
+                     mapped_size(new_size) - mapped_size(old_size));
+  }
+  return resized;
 }
 
 hcen_allocator hcen_uncapped_allocator(hcen_monitor *monitor) {
   return (hcen_allocator){resize_uncapped, monitor};
-}
-
-/* A trace only takes blocks and gives them back. */
-static void *resize_passing(void *context, void *block, size_t old_size,
-                            size_t new_size) {
-  const hcen_monitor *monitor = context;
-  if (monitor->arena || monitor->host.allocator.resize ||
-      (block ? old_size : new_size) < LEAST_MAPPED_BYTES) {
-    return resize_uncapped(context, block, old_size, new_size);
-  }
-  if (block) {
-    munmap(block, old_size);
-    return NULL;
-  }
-  block = mmap(NULL, new_size, PROT_READ | PROT_WRITE,
-               MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-  return block == MAP_FAILED ? NULL : block;
-}
-
-hcen_allocator hcen_passing_allocator(hcen_monitor *monitor) {
-  return (hcen_allocator){resize_passing, monitor};
 }
 
 static void *resize_for_adapter(void *context, void *block, size_t old_size,

@@ -5,9 +5,12 @@
 
 enum { ARENA_CHUNK = 1 << 20, LARGE_BLOCK = 64 << 10, BLOCK_ALIGNMENT = 16 };
 
-static void *map_pages(size_t size) {
+void *hcen_map_pages(size_t size) {
+  /* One call is cheaper than a fault for each page of what will soon be full.
+   */
+  int populate = size <= ARENA_CHUNK ? MAP_POPULATE : 0;
   void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                     MAP_PRIVATE | MAP_ANONYMOUS | populate, -1, 0);
   return pages == MAP_FAILED ? NULL : pages;
 }
 
@@ -20,14 +23,14 @@ static void **find_mapping(hcen_arena *arena, const void *block) {
 
 static void *take_from_arena(hcen_arena *arena, size_t size) {
   if (size >= LARGE_BLOCK) {
-    void *block = map_pages(size);
+    void *block = hcen_map_pages(size);
     void **place = find_mapping(arena, NULL);
     if (place) *place = block;
     return block;
   }
   size = (size + BLOCK_ALIGNMENT - 1) / BLOCK_ALIGNMENT * BLOCK_ALIGNMENT;
   if (size > arena->left) {
-    char *chunk = map_pages(ARENA_CHUNK);
+    char *chunk = hcen_map_pages(ARENA_CHUNK);
     if (!chunk) return NULL;
     arena->next = chunk;
     arena->left = ARENA_CHUNK;

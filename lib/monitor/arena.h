@@ -17,4 +17,7 @@ typedef struct hcen_arena {
 void *hcen_arena_resize(hcen_arena *arena, void *block, size_t old_size,
                         size_t new_size);
 
+/* Zeroed pages from the kernel, or NULL. */
+void *hcen_map_pages(size_t size);
+
 #endif

@@ -126,7 +126,9 @@ void hcen_figures_record_process(hcen_monitor *monitor, bool at_safe_point) {
   figures->most_used_bytes =
       hcen_most(figures->most_used_bytes, atomic_load(&monitor->used_bytes));
   uint64_t parts[HCEN_PARTS];
-  if (!hcen_split_own_memory(&figures->sizes, &figures->mappings, parts)) {
+  if (!hcen_split_own_memory(&figures->sizes,
+                             atomic_load(&monitor->mapped_bytes),
+                             &figures->mappings, parts)) {
     return;
   }
   hcen_series_config config = {.size = sizeof config,

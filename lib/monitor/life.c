@@ -130,7 +130,6 @@ static bool open_recorder(hcen_monitor *monitor, hcen_error *error) {
       .is_live = true, .is_compiled = hcen_host_has(monitor, HCEN_IS_COMPILED)};
   monitor->recorder = hcen_recorder_open(&config, origin, error);
   if (!monitor->recorder) return false;
-  monitor->recorder->trace_allocator = hcen_passing_allocator(monitor);
   monitor->notes.text.allocator = &monitor->recorder->config.allocator;
   if (hcen_frames_declare(monitor, host) && open_sampler(monitor, host)) {
     return true;

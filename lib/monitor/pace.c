@@ -23,7 +23,7 @@ static const double SHORT_RUN_RATE = 0.25;
 /* `heapcensus run` gives the budget 100%, and its user wants a verdict even on
  * a program that mostly waits. */
 static const double DEFAULT_LEAST_LOAD = 0.1;
-static const double LEAST_LOAD_UNDER_RUN = 0.25;
+static const double LEAST_LOAD_UNDER_RUN = 0.5;
 
 /* A long quiet spell must not pay for a long burst. */
 static const double MOST_SPARE_CREDIT = 1e9;
@@ -121,17 +121,20 @@ static void share_out(hcen_pace *pace, double income, double allowance,
   deposit(pace, HCEN_FOR_PEAKS, income * PEAK_SHARE, 2 * most);
 }
 
-void hcen_pace_earn(hcen_pace *pace, uint64_t age, uint64_t program_cpu,
-                    uint64_t heap_bytes) {
-  if (age < pace->age) age = pace->age;
-  if (program_cpu < pace->program_cpu) program_cpu = pace->program_cpu;
-  double wall = (double)(age - pace->age);
-  double cpu = (double)(program_cpu - pace->program_cpu);
-  double early = greater(0, lesser(wall, SHORT_RUN - (double)pace->age));
-  pace->age = age;
-  pace->program_cpu = program_cpu;
+static double advance(uint64_t *time, uint64_t now) {
+  uint64_t before = *time;
+  if (now > before) *time = now;
+  return (double)(*time - before);
+}
 
-  double income = greater(cpu, wall * pace->least_load) * pace->rate;
+void hcen_pace_earn(hcen_pace *pace, hcen_times now, uint64_t heap_bytes) {
+  double left_of_short_run = greater(0, SHORT_RUN - (double)pace->earned.age);
+  double wall = advance(&pace->earned.age, now.age);
+  double cpu = advance(&pace->earned.program_cpu, now.program_cpu);
+  double ours = advance(&pace->earned.our_cpu, now.our_cpu);
+  double early = lesser(wall, left_of_short_run);
+
+  double income = greater(cpu, (wall - ours) * pace->least_load) * pace->rate;
   double for_figures = wall * greater(FIGURES_RATE, pace->rate / 100);
   if (pace->rate > 0) for_figures = lesser(for_figures, income * FIGURES_SHARE);
   deposit(pace, HCEN_FOR_FIGURES, for_figures, MOST_FIGURES_CREDIT);

@@ -28,6 +28,10 @@ typedef struct hcen_timing {
   double cost, bytes;
 } hcen_timing;
 
+typedef struct hcen_times {
+  uint64_t age, program_cpu, our_cpu;
+} hcen_times;
+
 typedef struct hcen_pace {
   double rate; /* Of the program's own CPU time; zero for no budget. */
   bool is_default;
@@ -35,14 +39,13 @@ typedef struct hcen_pace {
   double least_load;
   bool traces;
   double credit[HCEN_ACCOUNTS];
-  uint64_t age, program_cpu; /* Up to which credit has been given. */
+  hcen_times earned; /* Up to which credit has been given. */
   hcen_timing last[HCEN_WORKS];
 } hcen_pace;
 
 hcen_pace hcen_pace_start(const hcen_options *options);
 
-void hcen_pace_earn(hcen_pace *pace, uint64_t age, uint64_t program_cpu,
-                    uint64_t heap_bytes);
+void hcen_pace_earn(hcen_pace *pace, hcen_times now, uint64_t heap_bytes);
 
 void hcen_pace_learn(hcen_pace *pace, hcen_work work, uint64_t cost,
                      uint64_t heap_bytes);

@@ -231,9 +231,10 @@ void hcen_plan_earn(hcen_monitor *monitor) {
   monitor->our_cpu_ns += charged;
   hcen_pace_spend(&monitor->pace, HCEN_FOR_CENSUSES, (double)charged);
   uint64_t cpu = hcen_process_cpu(monitor);
-  hcen_pace_earn(&monitor->pace, hcen_age(monitor, hcen_now(monitor->recorder)),
-                 cpu - hcen_least(cpu, monitor->our_cpu_ns),
-                 atomic_load(&monitor->used_bytes));
+  hcen_times now = {.age = hcen_age(monitor, hcen_now(monitor->recorder)),
+                    .program_cpu = cpu - hcen_least(cpu, monitor->our_cpu_ns),
+                    .our_cpu = monitor->our_cpu_ns};
+  hcen_pace_earn(&monitor->pace, now, atomic_load(&monitor->used_bytes));
 }
 
 /* A size at which it is worth planning again. */

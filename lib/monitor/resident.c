@@ -214,17 +214,21 @@ static void split_anonymous(const kernel_figures *kernel,
   parts[HCEN_PART_OTHER] = left;
 }
 
-bool hcen_split_own_memory(const hcen_heap_sizes *sizes,
+bool hcen_split_own_memory(const hcen_heap_sizes *sizes, uint64_t our_bytes,
                            hcen_mappings *mappings,
                            uint64_t parts[HCEN_PARTS]) {
   kernel_figures kernel;
   if (!read_kernel_figures("self", &kernel)) return false;
   malloc_figures from_malloc = read_malloc_figures();
+  from_malloc.used += our_bytes;
   split_anonymous(&kernel, sizes, &from_malloc, mappings, parts);
+  uint64_t moved = excess(parts[HCEN_PART_OTHER], mappings->other_bytes) +
+                   excess(mappings->other_bytes, parts[HCEN_PART_OTHER]);
   if (!mappings->stack_bytes || mappings->lazy_free_bytes ||
-      parts[HCEN_PART_OTHER] > parts[HCEN_PART_RESIDENT] / 100) {
+      moved > parts[HCEN_PART_RESIDENT] / 100) {
     *mappings = read_own_mappings();
     split_anonymous(&kernel, sizes, &from_malloc, mappings, parts);
+    mappings->other_bytes = parts[HCEN_PART_OTHER];
   }
   return true;
 }

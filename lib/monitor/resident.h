@@ -22,18 +22,20 @@ typedef enum hcen_part {
 extern const hcen_value_column hcen_part_columns[HCEN_PARTS];
 
 /* Anonymous pages that only /proc/PID/smaps tells apart. Reading that walks the
- * page tables, so it is done only when much is unexplained. */
+ * page tables, so it is done only when the remainder has moved. */
 typedef struct hcen_mappings {
   uint64_t stack_bytes;
   uint64_t data_bytes; /* Static data, and code made at run time. */
   uint64_t lazy_free_bytes;
+  uint64_t other_bytes; /* What even that left unexplained. */
 } hcen_mappings;
 
 /* The most that this process has had resident, or zero. */
 uint64_t hcen_peak_resident_bytes(void);
 
-/* False if the kernel does not say. */
-bool hcen_split_own_memory(const hcen_heap_sizes *sizes,
+/* `our_bytes` are the recording's own mappings. False if the kernel does not
+ * say. */
+bool hcen_split_own_memory(const hcen_heap_sizes *sizes, uint64_t our_bytes,
                            hcen_mappings *mappings, uint64_t parts[HCEN_PARTS]);
 
 #endif

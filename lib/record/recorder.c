@@ -123,7 +123,6 @@ static hcen_recorder *new_recorder(const hcen_config *config,
   hcen_budget_init(&recorder->naming_budget, allocator, half);
   hcen_budget_init(&recorder->uncapped_budget, allocator, 0);
   hcen_names_init(recorder);
-  recorder->trace_allocator = *allocator;
   recorder->queue.allocator = allocator;
   recorder->descriptions.allocator = allocator;
   hcen_writer_init(&recorder->writer, allocator);

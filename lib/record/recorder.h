@@ -61,7 +61,6 @@ struct hcen_recorder {
   hcen_budget counting_budget;
   hcen_budget naming_budget;
   hcen_budget uncapped_budget;
-  hcen_allocator trace_allocator; /* It is never asked to resize. */
 
   hcen_domain *last_domain;
   hcen_series *last_series;

@@ -51,7 +51,7 @@ static void forget_recent_tallies(hcen_trace *trace) {
 
 static void init_trace_tables(hcen_trace *trace, hcen_recorder *recorder) {
   const hcen_trace_config *config = &trace->config;
-  const hcen_allocator *allocator = &recorder->trace_allocator;
+  const hcen_allocator *allocator = &recorder->config.allocator;
   size_t half = config->memory_limit - config->memory_limit / 2;
   size_t detail = config->shared ? half - half / 2 : half;
   hcen_budget_init(&trace->reach_budget, allocator, half);

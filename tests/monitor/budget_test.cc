@@ -56,6 +56,13 @@ TEST(Budget, HoldsAtEveryMomentWithTracesAndGrowth) {
   }
 }
 
+TEST(Budget, UnderRunABusyProgramTakesAtMostTwiceAsLong) {
+  Runtime run;
+  run.Open("holders=on,budget=100%,run=1");
+  Grow(run, 30000, 5 * kSecond);
+  EXPECT_LE(run.Overhead(), 1.0);
+}
+
 TEST(Budget, PaysForDescribingAndWriting) {
   Runtime run;
   run.on_count = [&](const hcen_frames *frames) {
@@ -275,7 +282,7 @@ TEST(Pacing, AMonthOfLargeFramesTakesUnder100MB) {
   run.on_collect = [&] { last_census = run.now; };
   run.Open();
   while (run.now < kSecond * 3600 * 24 * 31) {
-    run.Work(kMillisecond + run.now / 2000);
+    run.Work(kMillisecond + run.now / 500);
   }
   struct stat file = {};
   stat(run.path.c_str(), &file);

@@ -126,6 +126,22 @@ TEST_F(Process, NotesAPeakThatFellBetweenTwoFrames) {
             before_[kResident] + 3 * kPlanted - kMegabyte);
 }
 
+TEST_F(Process, GetsBackWhatALargeTableTook) {
+  hcen_allocator own = hcen_monitor_allocator(run_.monitor);
+  for (int i = 0; i < 3; i++) {
+    void *block = memset(own.resize(own.context, nullptr, 0, 100), 7, 100);
+    block = own.resize(own.context, block, 100, kPlanted / 2);
+    block = own.resize(own.context, block, kPlanted / 2, kPlanted);
+    memset(static_cast<char *>(block) + 100, 1, kPlanted - 100);
+    ExpectGrowth(kResident, kPlanted);
+    block = own.resize(own.context, block, kPlanted, 100);
+    EXPECT_EQ(std::string(static_cast<char *>(block), 100),
+              std::string(100, 7));
+    own.resize(own.context, block, 100, 0);
+    ExpectGrowth(kResident, 0);
+  }
+}
+
 TEST_F(Process, KnowsMappedFiles) {
   int file = memfd_create("planted", 0);
   ASSERT_EQ(ftruncate(file, kPlanted), 0);
