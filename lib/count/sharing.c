@@ -72,7 +72,8 @@ static uint64_t find_standing(const hcen_sharing *sharing, uint64_t company,
                               uint64_t chains) {
   uint64_t standing = STANDING_NEW;
   for (int left = LONGEST_SEARCH; company && left > 0; left--) {
-    const uint64_t *entry = hcen_map_entry(&sharing->companies, company - 1);
+    const uint64_t *entry =
+        hcen_map_entry(&sharing->companies, (size_t)company - 1);
     if (entry[HCEN_COMPANY_CHAINS] == chains) return STANDING_SAME;
     if (entry[HCEN_COMPANY_CHAINS] >> 32 == chains >> 32) {
       standing = STANDING_DEEPER;

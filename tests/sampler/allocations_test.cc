@@ -46,7 +46,7 @@ TEST(Countdown, AProgramInStepWithThePeriodCannotBiasIt) {
 TEST(Countdown, WithNoPeriodNeverComesDue) {
   hcen_countdown countdown;
   hcen_countdown_start(&countdown, 0, 0);
-  EXPECT_FALSE(hcen_countdown_take(&countdown, size_t{1} << 40));
+  EXPECT_FALSE(hcen_countdown_take(&countdown, size_t{1} << 31));
   EXPECT_EQ(hcen_countdown_restart(&countdown), 0U);
 }
 
