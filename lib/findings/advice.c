@@ -38,7 +38,7 @@ static const hcen_field LUA[] = {
      "Lua counts these bytes, but no table, function or coroutine leads to "
      "them: look at objects that wait for their __gc, and at the states and "
      "buffers of C modules."},
-    {"empty-tables",
+    {"empty-table",
      "A table keeps its largest size after its entries are removed. Replace it "
      "with a new table."},
     {"compiled-code",
@@ -70,7 +70,7 @@ static const hcen_field PYTHON[] = {
     {"unattributed",
      "No module or thread leads to these bytes: look at cycles that were not "
      "collected, and at an extension that keeps references."},
-    {"empty-tables",
+    {"empty-table",
      "A dict or a set keeps its size after its entries are removed. Call "
      "clear(), or replace it with a copy."},
     {"stopped-collector",

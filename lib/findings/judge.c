@@ -101,6 +101,19 @@ static hcen_shape judge_by_rest(const hcen_judge *judge,
   return shape;
 }
 
+/* A fall at the end is the program's exit only if the heap does not go on
+ * rising. */
+static bool was_freed_early(const hcen_judge *judge,
+                            const hcen_history *history,
+                            const hcen_shape *shape) {
+  hcen_sample end = hcen_history_last(history);
+  double fall = hcen_history_value(history, shape->to_seconds) - end.bytes;
+  double heaps_fall = hcen_history_value(&judge->heap, shape->to_seconds) -
+                      hcen_history_last(&judge->heap).bytes;
+  return shape->kind == HCEN_SHAPE_GROWING && fall > shape->rise_bytes / 2 &&
+         heaps_fall < -fall / 4;
+}
+
 hcen_shape hcen_judge_history(const hcen_judge *judge,
                               const hcen_history *history) {
   hcen_shape shape = hcen_shape_of(history, judge->rivals);
@@ -111,6 +124,8 @@ hcen_shape hcen_judge_history(const hcen_judge *judge,
     hcen_shape before_exit = hcen_shape_of(&running, judge->rivals);
     if (hcen_shape_leaks(before_exit.kind)) return before_exit;
   }
+  if (was_freed_early(judge, history, &shape))
+    return (hcen_shape){.kind = HCEN_SHAPE_SPIKE};
   bool rests =
       judge->rest_seconds < hcen_history_last(history).seconds &&
       judge->rest_seconds >= hcen_history_seconds(history, SHORTEST_LOAD);

@@ -38,8 +38,9 @@ size_t hcen_count_before_exit(const hcen_history *history) {
   if (is_long && fall < hcen_history_range(history) / 2) return count;
   size_t bottom = top;
   while (history->samples[bottom].bytes > end + fall / 10) bottom++;
-  bool rests = history->samples[bottom].seconds <
-               hcen_history_seconds(history, 1 - REST_SHARE);
+  bool rests = (is_long && bottom + 1 < count) ||
+               history->samples[bottom].seconds <
+                   hcen_history_seconds(history, 1 - REST_SHARE);
   return rests ? count : top + 1;
 }
 
@@ -66,7 +67,7 @@ static size_t count_start_up(const hcen_history *history) {
         rate_between(history, 0, is_early ? i : (i + 1) / 2) >
             fmax(later, rate_between(history, 0, i) / STEEPER) &&
         climb > hcen_history_range(history) / 4 &&
-        climb > 8 * hcen_history_deepest_fall(history, 0, history->count)) {
+        climb > 4 * hcen_history_deepest_fall(history, 0, history->count)) {
       bend = i;
     }
   }

@@ -158,8 +158,20 @@ static double climb_of_a_frame(const hcen_history *history,
   return 0;
 }
 
+/* The mean fall in the one frame before a trough. */
+static double last_fall(const hcen_history *history,
+                        const hcen_history *troughs) {
+  double sum = 0;
+  for (size_t i = 0; i < troughs->count; i++) {
+    size_t at = hcen_history_find(history, troughs->samples[i].seconds);
+    if (at > 0) sum -= change_at(history, at).bytes;
+  }
+  return sum / (double)troughs->count;
+}
+
 /* Test 2: it drops again and again, to troughs that rise, late ones too. */
-static hcen_shape troughs_rise(const trial *test, const hcen_history *troughs) {
+static hcen_shape troughs_rise(const trial *test, const hcen_drops *drops) {
+  const hcen_history *troughs = &drops->troughs;
   const hcen_history *history = test->history;
   size_t count = troughs->count;
   if (count < LEAST_TROUGHS ||
@@ -174,6 +186,12 @@ static hcen_shape troughs_rise(const trial *test, const hcen_history *troughs) {
       late.slope < all.slope / 4 || early.slope < all.slope / 4) {
     return (hcen_shape){0};
   }
+  /* A few troughs of a history that wanders may line up by chance. */
+  double depth = 0;
+  for (size_t i = 0; i < count; i++) depth += drops->depths[i] / (double)count;
+  bool wanders = last_fall(history, troughs) < depth * 0.75;
+  all.error =
+      fmax(all.error, wanders ? depth / all.seconds / sqrt((double)count) : 0);
   /* A trough is seen up to a frame late, and may seem to rise by that alone. */
   double lateness =
       1.5 * climb_of_a_frame(history, troughs) / all.seconds / ERRORS;
@@ -360,10 +378,10 @@ static int strength(const hcen_shape *shape) {
 
 hcen_shape hcen_trend_of(const hcen_history *history, size_t rivals) {
   /* The tail of Student's t, at the few degrees of freedom that a correlated
-   * history has, falls as the fifth power. */
+   * history has, falls as the fourth power. */
   trial test = {
       .history = history,
-      .errors = ERRORS * pow(fmax((double)rivals, 1), 1.0 / 5),
+      .errors = ERRORS * pow(fmax((double)rivals, 1), 1.0 / 4),
       .least = LEAST_SHARE * hcen_history_most(history, 0, history->count)};
   hcen_history_floor(history, &test.floor);
   hcen_shape best = {0};
@@ -373,7 +391,7 @@ hcen_shape hcen_trend_of(const hcen_history *history, size_t rivals) {
   measure_noise(&test);
   hcen_drops drops;
   find_drops(&test, &drops);
-  hcen_shape shapes[] = {troughs_rise(&test, &drops.troughs), stairs(&test),
+  hcen_shape shapes[] = {troughs_rise(&test, &drops), stairs(&test),
                          slope(&test, &drops.troughs), recent_climb(&test)};
   for (size_t i = 0; i < HCEN_COUNT_OF(shapes); i++) {
     if (strength(&shapes[i]) > strength(&best)) best = shapes[i];

@@ -24,8 +24,8 @@ static const char *cause_of(const hcen_attached *row) {
   return label ? label : hcen_identity_name(row->bucket->identity);
 }
 
-/* Waste counts if it lasts: this is the lesser of the last two frames, before
- * the program's exit. Of a few frames, it is the largest. */
+/* Waste counts if it lasts: this is the lesser of the last two frames before
+ * the program's exit, if they are close. Of a few frames, it is the largest. */
 static hcen_sample when_to_judge(const hcen_attachment *waste) {
   hcen_history all;
   hcen_track_history(&waste->values, 0, &all);
@@ -34,7 +34,8 @@ static hcen_sample when_to_judge(const hcen_attachment *waste) {
   }
   const hcen_sample *at = &all.samples[hcen_count_before_exit(&all) - 1];
   if (all.count >= HCEN_SHAPE_MIN_SAMPLES) {
-    return at[-1].bytes < at->bytes ? at[-1] : *at;
+    bool is_close = at->seconds - at[-1].seconds < hcen_history_span(&all) / 10;
+    return is_close && at[-1].bytes < at->bytes ? at[-1] : *at;
   }
   for (size_t i = 0; i < all.count; i++) {
     if (all.samples[i].bytes > at->bytes) at = &all.samples[i];
@@ -76,7 +77,7 @@ static char *summarise(const hcen_inquiry *inquiry, const pile *waste,
   hcen_buffer_printf(&text, " (%s)",
                      hcen_identity_name(waste->largest->bucket->identity));
   if (waste->largest->holder->depth > 0) {
-    hcen_buffer_printf(&text, ", most of all by `%s`", subject->name);
+    hcen_buffer_printf(&text, ", and the main holder is `%s`", subject->name);
   }
   hcen_append_blame(&text, subject);
   const char *advice = hcen_advice_on(inquiry->evidence.profile, waste->cause);
