@@ -33,8 +33,9 @@ size_t hcen_count_before_exit(const hcen_history *history) {
                      end < hcen_history_least(history, started, count - 1);
     return count - is_lowest;
   }
-  bool is_long = history->samples[top].seconds <
-                 hcen_history_seconds(history, 1 - EXIT_SHARE);
+  /* With frames far apart, the fall may have come much earlier. */
+  bool is_long =
+      history->samples[top].seconds < hcen_history_seconds(history, 0.8);
   if (is_long && fall < hcen_history_range(history) / 2) return count;
   size_t bottom = top;
   while (history->samples[bottom].bytes > end + fall / 10) bottom++;

@@ -274,13 +274,30 @@ static void doubt_if_heap_stays(const hcen_judge *judge, hcen_lead *lead) {
   }
 }
 
+/* A container that was filled and emptied has only kept its room. */
+static bool is_only_waste(const hcen_evidence *evidence,
+                          const hcen_lead *lead) {
+  if (lead->holder->shape.kind != HCEN_SHAPE_SPIKE) return false;
+  double wasted = 0;
+  for (size_t i = 0; i < evidence->waste.count; i++) {
+    const hcen_attached *row = &evidence->waste.rows[i];
+    if (hcen_is_under(row->holder, lead->holder)) wasted += row->peak;
+  }
+  return wasted >= lead->shape.rise_bytes / 2;
+}
+
 static bool consider_all(hcen_inquiry *inquiry, hcen_leads *leads) {
   const hcen_judge *judge = &inquiry->search.judge;
+  for (size_t i = leads->count; i-- > 0;) {
+    if (!hcen_matters(judge, &leads->all[i]->shape) ||
+        is_only_waste(&inquiry->evidence, leads->all[i])) {
+      hcen_leads_remove(leads, i);
+    }
+  }
   if (!leads->count) return true;
   qsort((void *)leads->all, leads->count, sizeof(void *), worst_first);
   for (size_t i = 0; i < leads->count; i++) {
     hcen_lead *lead = leads->all[i];
-    if (!hcen_matters(judge, &lead->shape)) continue;
     doubt_if_heap_stays(judge, lead);
     if (!consider(inquiry, lead)) return false;
   }

@@ -142,3 +142,19 @@ def test_a_heap_that_emptied_does_not_level_off():
 def test_what_is_dropped_at_the_exit_is_no_peak(tmp_path, curve):
     profile = bands_alone(tmp_path, lambda s: (s < 40) * curve(s), level(1))
     assert not heapcensus_json("leaks", profile)["findings"]
+
+
+def test_a_container_that_was_emptied_is_waste_and_a_peak_but_no_leak(tmp_path):
+    census = Census()
+    what, pending = census.identity("empty-table"), variable(census, "pending")
+    for second in range(33, 41):
+        census.frame("waste", second, (what, [pending], 32 * MEGABYTE, 56))
+    profile = record(
+        census,
+        tmp_path,
+        (census.identity("table"), [pending], lambda s: MEGABYTE << min(s // 6, 5)),
+        (census.identity("string"), [pending], lambda s: (s < 33) * s * 2 * MEGABYTE),
+    )
+    found = heapcensus_json("leaks", profile)
+    assert found["verdict"] == "no-leak"
+    assert [finding["kind"] for finding in found["findings"]] == ["peak", "waste"]
