@@ -14,9 +14,10 @@ def _install_files_impl(ctx):
             lines.append("%s\t%s\n" % (file.path, folder + file.short_path))
     manifest = ctx.actions.declare_file(ctx.label.name + ".manifest")
     ctx.actions.write(manifest, "".join(lines))
-    return [DefaultInfo(files = depset([manifest] + inputs))]
+    files = [manifest] + inputs
+    return [DefaultInfo(files = depset(files), runfiles = ctx.runfiles(files))]
 
-install_files = rule(
+_install_files = rule(
     implementation = _install_files_impl,
     attrs = {
         "files": attr.label_keyed_string_dict(
@@ -30,3 +31,6 @@ install_files = rule(
     },
     doc = "Writes NAME.manifest: a source and a destination on each line.",
 )
+
+def install_files(name, **kwargs):
+    _install_files(name = name, visibility = ["//tests/e2e:__pkg__"], **kwargs)

@@ -29,6 +29,10 @@ def offline_stand_ins():
         "cc/common/native.bzl": "common = cc_common\nInfo = CcInfo\n",
         "cc/defs.bzl": _forwarding(["cc_binary", "cc_library", "cc_test", "cc_toolchain", "cc_toolchain_suite"]),
     })
+    _stand_in(name = "rules_shell", files = {
+        "shell/BUILD": "",
+        "shell/sh_test.bzl": _forwarding(["sh_test"]),
+    })
     _stand_in(name = "rules_java", files = {
         "java/BUILD": "",
         "java/defs.bzl": _forwarding(["java_binary", "java_import", "java_library", "java_runtime", "java_toolchain"]),

@@ -1,6 +1,7 @@
 """What the build takes from the system, for WORKSPACE and MODULE.bazel alike."""
 
 load("//lib/report:chart_js.bzl", "chart_js")
+load(":adapters.bzl", "present_runtimes")
 load(":luas.bzl", "LUAS")
 load(":system.bzl", "pkg_config_library")
 
@@ -8,6 +9,8 @@ load(":system.bzl", "pkg_config_library")
 def system_repositories():
     """Declares them."""
     chart_js(name = "chart_js")
+
+    present_runtimes(name = "present_runtimes")
 
     # Only the adapters need these, and each is looked up only when it is built.
     pkg_config_library(

@@ -6,5 +6,6 @@ c_binary(
         "*.c",
         "*.h",
     ]),
+    visibility = ["//tests:__subpackages__"],
     deps = ["//:monitor"],
 )

@@ -14,5 +14,6 @@ cxx_binary(
     name = "plant",
     srcs = ["plant.cc"],
     copts = ["-O0"],
+    visibility = ["//tests/e2e:__pkg__"],
     deps = ["//:record"],
 )

@@ -1,8 +1,8 @@
 """Runs programs on examples/scheme."""
 
-from harness import ROOT, run
+from harness import BUILT, run
 
-SCHEME = ROOT / "bazel-bin/examples/scheme/scheme"
+SCHEME = BUILT / "examples/scheme/scheme"
 
 
 def scheme(folder, source, *flags, options=None, **keywords):

@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PREFIX = Path(os.environ.get("HEAPCENSUS_TEST_PREFIX", ROOT / ".build/prefix"))
+BUILT = Path(os.environ.get("HEAPCENSUS_TEST_BUILT", ROOT / "bazel-bin"))
 HEAPCENSUS = PREFIX / "bin/heapcensus"
 DATA = ROOT / "tests/data"
 SHARED_DATA = ROOT.parent / "shared/data"

@@ -1,6 +1,6 @@
 """Censuses in which a test chooses every number, for tests of the command."""
 
-from harness import ROOT, run
+from harness import BUILT, run
 
 FOUND, MISSING, NO_MAP = range(3)
 LEVEL, DELTA, CUMULATIVE = range(3)
@@ -71,7 +71,7 @@ class Census:
 
     def save(self, path):
         script = "".join("\t".join(map(str, line)) + "\n" for line in self.lines)
-        run(ROOT / "bazel-bin/tests/command/plant", path, input=script)
+        run(BUILT / "tests/command/plant", path, input=script)
         return path
 
 

@@ -4,7 +4,7 @@ import re
 
 import eventlogs as ev
 import pytest
-from harness import ROOT, data, heapcensus, need_program, run
+from harness import BUILT, ROOT, data, heapcensus, need_program, run
 from import_harness import AB, ask, hp_file, read
 
 PROFILES = [
@@ -30,7 +30,7 @@ def profile(request, tmp_path):
         bands = {name: 1000 * size for size, name in enumerate(NAMES, start=1)}
         path.write_bytes(hp_file([(1, bands), (2, bands)], job='p ""q"" \udcff'))
     elif request.param == "another runtime":
-        vm = ROOT / "bazel-bin/examples/tiny-vm/tiny-vm"
+        vm = BUILT / "examples/tiny-vm/tiny-vm"
         run(vm, ROOT / "examples/tiny-vm/leak.tvm", env={"HEAPCENSUS": f"out={path}"})
     else:
         path = data("ghc-profiles") / request.param

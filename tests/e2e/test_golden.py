@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 from example_scheme import scheme
-from harness import ROOT, heapcensus, heapcensus_json, rows, run
+from harness import BUILT, ROOT, heapcensus, heapcensus_json, rows, run
 
 GOLDEN = ROOT / "tests/golden/v1"
 READER = ROOT / "tests/golden/reader.py"
@@ -283,7 +283,7 @@ def test_the_second_reader_agrees_on_a_golden_file(name):
 
 def test_the_second_reader_agrees_on_a_fresh_recording(tmp_path):
     file = tmp_path / "run.census"
-    vm = ROOT / "bazel-bin/examples/tiny-vm/tiny-vm"
+    vm = BUILT / "examples/tiny-vm/tiny-vm"
     run(vm, ROOT / "examples/tiny-vm/leak.tvm", env={"HEAPCENSUS": f"out={file}"})
     assert assert_readers_agree(file) == 0
     assert json.loads(run(sys.executable, READER, file).stdout)["frames"][-1]["rows"]

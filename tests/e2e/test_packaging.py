@@ -294,3 +294,21 @@ def test_zsh_completes_commands_options_and_choices(typed, completed, tmp_path):
     options = {"env": {"ZDOTDIR": tmp_path}, "cwd": tmp_path, "timeout": 60}
     run(need_program("zsh"), "-fc", typist, keys, status=None, **options)
     assert (tmp_path / "line").read_text() == completed + "\n"
+
+
+def test_bazel_refuses_a_dependency_up_the_tree_or_into_it(source, bazel_home):
+    wrong = {
+        "lib/count": "//lib/record",
+        "lib/profile": "//lib/findings",
+        "lib/monitor": "//lib/read",
+        "adapters/ghc": "//lib/base",
+        "examples/tiny-vm": "//lib/monitor",
+    }
+    for package, target in {**wrong, "lib/report": "//lib/base"}.items():
+        with open(source / package / "BUILD", "a") as build:
+            build.write(f'filegroup(name = "probe", srcs = ["{target}"])\n')
+    probes = [f"//{package}:probe" for package in [*wrong, "lib/report"]]
+    line = ["bazel", "build", "--nobuild", "--keep_going", *probes]
+    errors = run(*line, env=bazel_home, cwd=source, status=1).stderr
+    refused = re.findall(r"is not visible from target '//(.*):probe'", errors)
+    assert set(refused) == set(wrong)

@@ -5,7 +5,7 @@ import statistics
 
 import pytest
 from ghc_harness import build
-from harness import ROOT, data, heapcensus_json, run
+from harness import BUILT, ROOT, data, heapcensus_json, run
 from planted import ESTIMATED, Census
 from report_harness import report_opener  # noqa: F401
 from report_harness import (
@@ -121,9 +121,7 @@ def test_scheme_stacks_agree_with_top(open_report, tmp_path):
     )
     profile = tmp_path / "run.census"
     options = {"HEAPCENSUS": f"out={profile},sample=1ms"}
-    run(
-        ROOT / "bazel-bin/examples/scheme/scheme", "main.scm", env=options, cwd=tmp_path
-    )
+    run(BUILT / "examples/scheme/scheme", "main.scm", env=options, cwd=tmp_path)
     page = open_report(profile)
     assert_sites_equal_top(page, profile, "stacks", "samples")
     shown = page.table("#series-stacks")

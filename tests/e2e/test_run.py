@@ -6,10 +6,10 @@ import re
 import subprocess
 
 import pytest
-from harness import HEAPCENSUS, ROOT, heapcensus, heapcensus_json, rows, run
+from harness import BUILT, HEAPCENSUS, ROOT, heapcensus, heapcensus_json, rows, run
 from planted import MIB, growing, without_its_end
 
-MACHINE = ROOT / "bazel-bin/examples/tiny-vm/tiny-vm"
+MACHINE = BUILT / "examples/tiny-vm/tiny-vm"
 LEAK = ROOT / "examples/tiny-vm/leak.tvm"
 
 # Touches a mebibyte every 10 ms, and keeps the last argv[2] of them.

@@ -1,9 +1,9 @@
 """examples/tiny-vm, and the adapter that the guide shows."""
 
 import pytest
-from harness import ROOT, frames, heapcensus_json, run
+from harness import BUILT, ROOT, frames, heapcensus_json, run
 
-TINY_VM = ROOT / "bazel-bin/examples/tiny-vm/tiny-vm"
+TINY_VM = BUILT / "examples/tiny-vm/tiny-vm"
 LEAK = ROOT / "examples/tiny-vm/leak.tvm"
 
 
