@@ -1,10 +1,10 @@
 """Guile: the cost of sampling, and the scores of `leaks`.
 
 A stack sample is measured beside statprof's. One process recurses to the depth,
-through two procedures in turn, and there calls each profiler's sampling routine in a loop: `sample-stack`, with a
-histogram and a recording both on, and statprof's SIGPROF handler. The figure is
-the ratio of median CPU times over seven alternating rounds. Neither side pays
-for its timer, for resolving addresses or for its report.
+through two procedures in turn, and there calls each profiler's sampling routine in a
+loop: `sample-stack`, with a histogram and a recording both on, and statprof's SIGPROF
+handler. The figure is the ratio of median CPU times over seven alternating rounds.
+Neither side pays for its timer, for resolving addresses or for its report.
 
 Allocation sampling is measured on a program that does nothing else, as the ratio of
 the least CPU times in seven alternating rounds, with no census and no timer.

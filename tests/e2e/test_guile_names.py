@@ -6,7 +6,7 @@ from schemes import run_guile
 
 # Each `(big N)` is a vector of N thousand words, by which its chain is found.
 PROGRAM = """
-(use-modules (heapcensus) (ice-9 atomic) (ice-9 match) (oop goops) (rnrs records syntactic))
+(use-modules (heapcensus) (ice-9 atomic) (oop goops) (rnrs records syntactic))
 (define (big n) (make-vector (* 1000 n) #f))
 (set! big big)
 (define (by-argument items) (lambda () items))

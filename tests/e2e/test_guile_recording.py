@@ -97,6 +97,30 @@ def test_allocations_with_asyncs_blocked_keep_their_total(record):
     assert by_line[3] == pytest.approx(500000 * 128, rel=0.05)
 
 
+def test_a_program_that_blocks_asyncs_is_still_counted(record):
+    profile, _ = record(
+        """(define kept '())
+(call-with-blocked-asyncs
+ (lambda ()
+   (do ((i 0 (+ i 1))) ((= i 300)) (set! kept (cons (make-vector 9000) kept))
+     (usleep 2000))
+   (set! kept '())))""",
+        options="interval=20ms",
+    )
+    heapcensus("check", profile, "--max-peak", "10M", status=1)
+
+
+def test_a_run_that_disables_the_collector_cannot_pass(record):
+    profile, _ = record(
+        """(use-modules (heapcensus))
+(heap-census)
+(gc-disable)
+(define kept (make-vector 2000000 0))"""
+    )
+    result = heapcensus("check", profile, "--max-peak", "10M", status=2)
+    assert "disabled" in result.stdout + result.stderr
+
+
 def test_planted_sizes_come_back_in_their_parts_of_the_process(record):
     profile, _ = record(
         """
@@ -133,7 +157,8 @@ SECRETS = """
 (module-define! (current-module) (named) (big))
 (module-define! (resolve-module (list (named)) #f) 'inner (big))
 (define record ((record-constructor (make-record-type (named) (list (named)))) (big)))
-(define instance (make (make-class '() `((,(named) #:init-value ,(big))) #:name (named))))
+(define instance
+  (make (make-class '() `((,(named) #:init-value ,(big))) #:name (named))))
 (define text
   (format #f "(let ((~a (make-vector 50000 ~s)))
                 (define (~a-run) (list (sample-stack) (heap-census) ~a))

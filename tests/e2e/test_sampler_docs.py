@@ -4,7 +4,13 @@ import re
 
 import pytest
 from harness import PREFIX, ROOT, frames, heapcensus, run
-from schemes import histograms, installed_adapter, recorded_stacks, run_guile, samples_under
+from schemes import (
+    histograms,
+    installed_adapter,
+    recorded_stacks,
+    run_guile,
+    samples_under,
+)
 
 
 def save_example(page, language, path):

@@ -11,18 +11,24 @@ typedef union block_header {
   max_align_t alignment;
 } block_header;
 
-static block_header *resize_whole(block_header *header, size_t size) {
-  if (hcen_guile.monitor) {
-    hcen_allocator capped = hcen_monitor_allocator(hcen_guile.monitor);
-    return capped.resize(capped.context, header, header ? header->size : 0,
-                         size);
-  }
-  if (size) return realloc(header, size);
-  free(header);
+static void *resize_plainly(void *context, void *block, size_t old_size,
+                            size_t size) {
+  (void)context, (void)old_size;
+  if (size) return realloc(block, size);
+  free(block);
   return NULL;
 }
 
+static block_header *resize_whole(block_header *header, size_t size) {
+  static const hcen_allocator plain = {resize_plainly, NULL};
+  hcen_allocator allocator =
+      hcen_guile.monitor ? hcen_monitor_allocator(hcen_guile.monitor) : plain;
+  return allocator.resize(allocator.context, header, header ? header->size : 0,
+                          size);
+}
+
 void *hcen_guile_resize(void *block, size_t size) {
+  if (size > PTRDIFF_MAX) return NULL;
   size += sizeof(block_header);
   block_header *header =
       resize_whole(block ? (block_header *)block - 1 : NULL, size);

@@ -123,7 +123,8 @@ void hcen_guile_begin_recording(void) {
   if (!hcen_guile.is_on) return;
   const hcen_options *options = hcen_monitor_options(hcen_guile_use_monitor());
   hcen_guile_guard_waits();
-  if (options->holders || options->allocations || options->signal) hcen_guile_survivors_start();
+  if (options->holders || options->allocations || options->signal)
+    hcen_guile_survivors_start();
   hcen_guile_sizes_start();
   hcen_guile_allocations_start();
   hcen_guile_watch_new_threads();

@@ -117,12 +117,16 @@ static void *count_as_guest(struct GC_stack_base *base, void *unused) {
 }
 
 /* A collection from here sends the program's threads a signal, which cuts some
- * system calls short. So only a census that was asked for is taken here. */
+ * system calls short. So it is only for a census that was asked for, and for a
+ * program that is busy and cannot be interrupted. */
 void hcen_guile_request(void *context, hcen_need need) {
   (void)context, (void)need;
   hcen_guile_interrupt_all();
-  if (!hcen_monitor_is_asked(hcen_guile.monitor) || !hcen_guile_try_lock())
-    return;
+  bool is_needed =
+      hcen_monitor_is_asked(hcen_guile.monitor) ||
+      (hcen_guile_allocates_out_of_reach() && !hcen_guile.awaits_script);
+  if (!is_needed || !hcen_guile_try_lock()) return;
+  hcen_monitor_due(hcen_guile.monitor, hcen_guile_used_bytes());
   GC_call_with_stack_base(count_as_guest, NULL);
   hcen_guile_unlock();
 }

@@ -15,7 +15,8 @@ EXPRESSIONS = {
                   (iota 3))
         (apply + (map (lambda (n) (thread-queue/dequeue! done)) (iota 3))))""",
     "continuations": """(let down ((n 20000))
-        (if (= n 0) 0 (+ (down (- n 1)) (if (< n 300) (call/cc (lambda (k) (k n))) 1))))""",
+        (if (= n 0) 0 (+ (down (- n 1))
+                         (if (< n 300) (call/cc (lambda (k) (k n))) 1))))""",
     "abort": "(let forever ((n 0)) (+ 1 (forever n)))",
     "errors": """(let again ((n 0))
         (if (= n 3000) n (again (guard (e (#t (+ n 1))) (vector-ref (iota 50) n)))))""",

@@ -182,7 +182,8 @@ static hcen_guile_position assigned_after(const procedure *owner,
   return (hcen_guile_position){0};
 }
 
-static hcen_guile_position box_variable(const procedure *owner, const value *box, int levels);
+static hcen_guile_position box_variable(const procedure *owner,
+                                        const value *box, int levels);
 
 static hcen_guile_position assigned_in_closure(hcen_guile_image *image,
                                                const uint32_t *code,
@@ -212,8 +213,8 @@ static hcen_guile_position box_variable(const procedure *owner,
                                         const value *box, int levels) {
   hcen_guile_position found =
       assigned_after(owner, box, operand(box->made[-1], 0));
-  for (const uint32_t *at = owner->start; levels && !found.form && at + 2 < owner->end;
-       at++) {
+  for (const uint32_t *at = owner->start;
+       levels && !found.form && at + 2 < owner->end; at++) {
     if (!label_target(at)) continue;
     closure_making making = making_at(owner, at);
     found = assigned_by_capture(&making, box, levels - 1);
@@ -245,7 +246,8 @@ static hcen_guile_position closure_variable(hcen_guile_image *image,
                                             const uint32_t *code,
                                             uint32_t word) {
   for (int depth = 0; depth < MOST_LEVELS_OUT; depth++) {
-    hcen_guile_position assigned = assigned_in_closure(image, code, word, MOST_LEVELS_IN);
+    hcen_guile_position assigned =
+        assigned_in_closure(image, code, word, MOST_LEVELS_IN);
     if (assigned.form) return assigned;
     closure_making making = find_making(image, code);
     value captured = captured_value(&making, word);

@@ -20,7 +20,8 @@ hcen_guile_words hcen_guile_strong_words(const hcen_guile_block *block,
   scratch[1] = is_strong(layout, ENTRY_KEY)     ? words[ENTRY_KEY]
                : is_strong(layout, ENTRY_VALUE) ? words[ENTRY_VALUE]
                                                 : 0;
-  return (hcen_guile_words){scratch, 2, !words[ENTRY_KEY] || !words[ENTRY_VALUE]};
+  return (hcen_guile_words){scratch, 2,
+                            !words[ENTRY_KEY] || !words[ENTRY_VALUE]};
 }
 
 bool hcen_guile_is_unused(const hcen_guile_block *block) {

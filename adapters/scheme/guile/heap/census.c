@@ -8,6 +8,7 @@
 
 static GC_word known_collections;
 static uint64_t live_bytes;
+static uint64_t refused_since_ns; /* Zero once there has been a collection. */
 
 uint64_t hcen_guile_live_bytes(void) { return live_bytes; }
 
@@ -16,7 +17,21 @@ uint64_t hcen_guile_live_bytes(void) { return live_bytes; }
 bool hcen_guile_has_collected(void) {
   GC_word before = known_collections;
   known_collections = GC_get_gc_no();
+  if (known_collections != before) refused_since_ns = 0;
   return known_collections != before;
+}
+
+/* Programs disable the collector for a moment, and that hides nothing. */
+static void note_refusal(uint64_t lasted_ns) {
+  enum { MOMENT_NS = 1000000000 };
+  static const char why[] =
+      "The program had disabled Guile's collector, and a census needs a "
+      "collection. Enable it, or go by the resident size.";
+  if (lasted_ns > MOMENT_NS || !hcen_guile.is_on) {
+    hcen_monitor_missed(hcen_guile.monitor, "heap.gc-disable", why);
+  } else {
+    hcen_monitor_skipped(hcen_guile.monitor, "gc-disable", why);
+  }
 }
 
 bool hcen_guile_collect(void *context) {
@@ -24,9 +39,9 @@ bool hcen_guile_collect(void *context) {
   hcen_guile_has_collected();
   GC_gcollect();
   if (hcen_guile_has_collected()) return true;
-  hcen_monitor_skipped(hcen_guile.monitor, "gc-disable",
-                       "The program had disabled Guile's collector, and a "
-                       "census needs a collection.");
+  uint64_t now = hcen_now(hcen_guile.recorder);
+  if (!refused_since_ns) refused_since_ns = now;
+  note_refusal(now - refused_since_ns);
   return false;
 }
 

@@ -82,7 +82,8 @@ static void visit_block(tracer *walk, const void *start, size_t slice) {
 static uint64_t edge_of_slot(const hcen_guile_call *call, size_t slot,
                              const void *value) {
   if (!call->is_users) return 0;
-  hcen_guile_local local = hcen_guile_frame_local(call->outermost.address, slot);
+  hcen_guile_local local =
+      hcen_guile_frame_local(call->outermost.address, slot);
   if (local.binding) return local.link;
   hcen_guile_block block = hcen_guile_block_at(value);
   return hcen_guile_identify(&block).code ? 0 : local.link;
@@ -218,8 +219,9 @@ void hcen_guile_trace(hcen_census *census, const hcen_guile_modules *modules,
   walk.trace = hcen_trace_begin(census, &config);
   if (walk.trace) GC_call_with_alloc_lock(trace_with_lock, &walk);
   hcen_trace_end(walk.trace);
-  hcen_set_flags(census, HCEN_FRAME_ESTIMATED |
-                             (walk.roots.incomplete ? HCEN_FRAME_OVERFLOWED : 0));
+  hcen_set_flags(census,
+                 HCEN_FRAME_ESTIMATED |
+                     (walk.roots.incomplete ? HCEN_FRAME_OVERFLOWED : 0));
   hcen_guile_roots_free(&walk.roots);
   hcen_guile_free(walk.dead_entries);
 }

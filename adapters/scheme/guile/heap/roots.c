@@ -20,7 +20,8 @@ static void add_root(hcen_guile_roots *roots, hcen_guile_root root) {
 static void add_reserved(hcen_guile_roots *roots, hcen_guile_rank rank,
                          uint64_t link, SCM value) {
   const void *block = SCM_UNPACK_POINTER(value);
-  add_root(roots, (hcen_guile_root){.rank = rank, .link = link, .object = block});
+  add_root(roots,
+           (hcen_guile_root){.rank = rank, .link = link, .object = block});
   reserve(roots, block);
 }
 

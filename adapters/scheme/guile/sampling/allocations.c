@@ -27,6 +27,7 @@ typedef struct hcen_guile_cut list_cut;
 
 static size_t stack_capacity; /* Zero if no stacks are wanted. */
 static uint64_t compilers_bytes;
+static atomic_bool is_out_of_reach;
 
 /* ---- Inside an allocation ---- */
 
@@ -66,6 +67,8 @@ static void queue_sample(hcen_guile_thread *thread, const void *block,
                           own->addresses + sample->start, stack_capacity);
   }
   hcen_guile_interrupt_self(&thread->interrupt);
+  if (own->queued > 2 && thread->interrupt.thread->block_asyncs)
+    atomic_store(&is_out_of_reach, true);
 }
 
 static inline void *counted(void *block, size_t bytes) {
@@ -172,18 +175,20 @@ void hcen_guile_allocations_start(void) {
                {"GC_malloc_explicitly_typed", (hcen_guile_code)counted_typed},
                {"GC_realloc", (hcen_guile_code)counted_realloc},
                {"GC_generic_malloc_many", (hcen_guile_code)counted_refill}};
-  const hcen_options *options = hcen_monitor_options(hcen_guile.monitor);
   if (hcen_guile_survivors())
     hcen_sampler_room(hcen_guile_first_sampler(), &stack_capacity);
   bool is_whole = true;
   for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
     is_whole &= hcen_guile_redirect_import(HCEN_IN_GUILE, calls[i].name,
                                            calls[i].function);
-  if (!is_whole && options->allocations)
-    hcen_monitor_missed(
-        hcen_guile.monitor, "allocations.linking",
-        "Guile's allocations cannot be seen. Link the program "
-        "with the shared libraries of Guile and its collector.");
+  if (is_whole || !stack_capacity) return;
+  hcen_monitor_missed(
+      hcen_guile.monitor,
+      hcen_monitor_options(hcen_guile.monitor)->allocations
+          ? "allocations.linking"
+          : "origins.linking",
+      "Guile's allocations cannot be seen. Link the program with the shared "
+      "libraries of Guile and its collector.");
 }
 
 void hcen_guile_watch_allocations(hcen_guile_thread *thread) {
@@ -227,3 +232,7 @@ void hcen_guile_forget_allocations(hcen_guile_thread *thread) {
 }
 
 uint64_t hcen_guile_allocated_by_compiler(void) { return compilers_bytes; }
+
+bool hcen_guile_allocates_out_of_reach(void) {
+  return atomic_exchange(&is_out_of_reach, false);
+}

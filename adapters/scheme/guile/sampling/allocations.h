@@ -40,6 +40,10 @@ void hcen_guile_record_allocations(struct hcen_guile_thread *thread,
                                    bool is_compiling);
 void hcen_guile_forget_allocations(struct hcen_guile_thread *thread);
 
+/* Whether, since the last call, a thread has gone on allocating with its asyncs
+ * blocked. Safe on any thread. */
+bool hcen_guile_allocates_out_of_reach(void);
+
 /* What was left out of the series, as the compiler's. */
 uint64_t hcen_guile_allocated_by_compiler(void);
 
