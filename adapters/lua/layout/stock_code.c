@@ -32,7 +32,9 @@ void hcen_lua_each_part(const void *code,
   }
   for (int i = 0; i < raw->inner_count; i++)
     if (raw->inner[i]) take(context, raw->inner[i]);
-  for (int i = 0; i < raw->upvalue_count; i++)
+  /* Lua 5.4.0 leaves these unset while it loads, until it comes to the lines.
+   */
+  for (int i = 0; raw->line_count && i < raw->upvalue_count; i++)
     if (raw->upvalues[i].name) take(context, raw->upvalues[i].name);
   for (int i = 0; i < raw->variable_count; i++)
     if (raw->variables[i].name) take(context, raw->variables[i].name);

@@ -86,6 +86,15 @@ enum {
   HCEN_LUA_OPERATION_BITS = LUA_VERSION_NUM == 504 ? 7 : 6
 };
 
+/* Of the instruction before `next`; negative if that is not in the code. */
+static inline int hcen_lua_position_before(const hcen_lua_raw_code *code,
+                                           const uint32_t *next) {
+  size_t done =
+      ((uintptr_t)next - (uintptr_t)code->instructions) / sizeof *next;
+  if (done > (size_t)code->instruction_count) return -1;
+  return done ? (int)done - 1 : 0;
+}
+
 static inline uint32_t hcen_lua_operation(uint32_t instruction) {
   return instruction & ((1u << HCEN_LUA_OPERATION_BITS) - 1);
 }

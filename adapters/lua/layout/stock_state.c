@@ -186,13 +186,6 @@ hcen_lua_thread hcen_lua_read_thread(const lua_State *thread) {
 
 /* ---- Stacks ---- */
 
-static int position_before(const void *code, const uint32_t *next) {
-  const hcen_lua_raw_code *raw = code;
-  size_t done = ((uintptr_t)next - (uintptr_t)raw->instructions) / sizeof *next;
-  if (done > (size_t)raw->instruction_count) return -1;
-  return done ? (int)done - 1 : 0;
-}
-
 static void read_function_slot(hcen_lua_frame *frame, const raw_call *call) {
   const hcen_lua_raw_closure *closure =
       hcen_lua_typed(call->function, HCEN_LUA_FUNCTION);
@@ -209,7 +202,7 @@ static void read_function_slot(hcen_lua_frame *frame, const raw_call *call) {
 #if LUA_VERSION_NUM < 504
   frame->variables = call->base;
 #endif
-  frame->position = position_before(frame->code, next);
+  frame->position = hcen_lua_position_before(frame->code, next);
 }
 
 static bool read_frame(hcen_lua_frame *frame, const raw_call *call) {
@@ -246,90 +239,6 @@ bool hcen_lua_outer_frame(hcen_lua_frame *frame) {
 #else
   return read_frame(frame, call->outer);
 #endif
-}
-
-/* Lua 5.1 and 5.4 make a table, and 5.1 a closure, with the position only in a
- * register, just past the instruction. A word of the C stack is taken for that
- * if its instruction would ask for the same bytes. */
-
-#if LUA_VERSION_NUM == 501
-/* A size is kept as a floating-point byte. */
-static size_t decode_size(uint32_t byte) {
-  uint32_t exponent = byte >> 3 & 31;
-  return exponent ? (size_t)((byte & 7) + 8) << (exponent - 1) : byte;
-}
-
-static bool would_ask_for(const hcen_lua_frame *frame, int position,
-                          size_t bytes) {
-  const hcen_lua_raw_code *code = frame->code;
-  uint32_t instruction = code->instructions[position];
-  if (hcen_lua_operation(instruction) == HCEN_LUA_NEW_CLOSURE) {
-    const hcen_lua_raw_code *inner = code->inner[instruction >> 14];
-    return bytes == HCEN_LUA_CELL_BYTES ||
-           bytes ==
-               sizeof(hcen_lua_raw_closure) + inner->shape[0] * sizeof(void *);
-  }
-  size_t entries = 1;
-  while (entries < decode_size(instruction >> 14 & 0x1ff)) entries *= 2;
-  return hcen_lua_operation(instruction) == HCEN_LUA_NEW_TABLE &&
-         (bytes == sizeof(hcen_lua_early_table) ||
-          bytes == decode_size(instruction >> 23) * sizeof(hcen_lua_value) ||
-          bytes == entries * sizeof(hcen_lua_entry));
-}
-#elif LUA_VERSION_NUM == 504
-/* It takes two words, and leaves the top just above the table's slot. */
-static bool would_ask_for(const hcen_lua_frame *frame, int position,
-                          size_t bytes) {
-  const hcen_lua_raw_code *code = frame->code;
-  uint32_t instruction = code->instructions[position];
-  if (position && hcen_lua_operation(instruction) != HCEN_LUA_NEW_TABLE)
-    instruction = code->instructions[position - 1];
-  uint8_t slot = (uint8_t)(instruction >> HCEN_LUA_OPERATION_BITS);
-  bool is_long = instruction >> 15 & 1;
-  return hcen_lua_operation(instruction) == HCEN_LUA_NEW_TABLE &&
-         frame->variables + slot + 1 == frame->end &&
-         (bytes == sizeof(hcen_lua_raw_table) || is_long ||
-          bytes == (instruction >> 24) * sizeof(hcen_lua_value) ||
-          2 * bytes == sizeof(hcen_lua_entry) << (instruction >> 16 & 31));
-}
-#else
-static bool would_ask_for(const hcen_lua_frame *frame, int position,
-                          size_t bytes) {
-  (void)frame, (void)position, (void)bytes;
-  return false;
-}
-#endif
-
-/* The function that gives a table its parts in 5.4 saves every register, and
- * then has variables that may hold stale ones: there the outermost word wins.
- */
-void hcen_lua_find_position(hcen_lua_frame *frame,
-                            const hcen_lua_request *request) {
-  const hcen_lua_raw_code *code = frame->code;
-  for (size_t i = 0; code && i < HCEN_LUA_C_WORDS; i++) {
-    uintptr_t word = hcen_lua_c_word(request, i);
-    int position = position_before(code, (const uint32_t *)word);
-    if (position < 0 || word % sizeof(uint32_t) ||
-        word == (uintptr_t)code->instructions ||
-        !would_ask_for(frame, position, request->bytes))
-      continue;
-    frame->position = position;
-    if (LUA_VERSION_NUM == 501 || request->bytes == sizeof(hcen_lua_raw_table))
-      break;
-  }
-}
-
-bool hcen_lua_locate_allocation(hcen_lua_frame *frame,
-                                const hcen_lua_request *request) {
-  hcen_lua_find_position(frame, request);
-  return !frame->code || frame->position >= 0;
-}
-
-void hcen_lua_each_in_registers(const lua_State *main,
-                                const hcen_lua_request *request,
-                                void (*take)(void *context, const void *object),
-                                void *context) {
-  (void)main, (void)request, (void)take, (void)context;
 }
 
 const char *hcen_lua_name_of_call(const hcen_lua_frame *frame) {
