@@ -1,19 +1,26 @@
 """Hard Haskell programs, across link modes, collectors and options."""
 
+import functools
 import random
-from dataclasses import dataclass
+import tempfile
+from dataclasses import HEAPCENSUS, dataclass
 
 import ghc_generator
 from comparison import MIB, Commands, Trial
-from ghc_harness import BUILDS, PROGRAMS, build, ghc_environment
+from ghc_harness import BUILDS, PROGRAMS, build, ghc_environment, run_beside_ghc
 from harness import data
 
 MARKS = ["ghc"]
 
 EAGER = "interval=1ms,budget=100%,holders=on"
+SAMPLED = EAGER + ",allocations=on,sample=1ms"
+CLONED = EAGER + ",snapshots=on"
 OPTIONS = [
     "",
     EAGER,
+    SAMPLED,
+    CLONED,
+    CLONED + ",allocations=on,hugepages=on",
     "interval=2ms,budget=100%,threads=3",
     "holders=on,force=off",
     "holders=on,closures=thunks,memory=64K",
@@ -23,7 +30,16 @@ HARD_MODES = """threads async stm weak compact ffi callback caps fork process su
     shrink par deadlock cont overflow overflow2 stackoverflow throw immediate cexit
     cexitu exitbusy exec""".split()
 LIMITS = {"overflow": ["-M32m"], "overflow2": ["-M32m"], "stackoverflow": ["-K4m"]}
+NONMOVING = "--nonmoving-gc"
 WITH_CHILDREN = {"fork", "process", "exec"}
+
+
+@functools.cache
+def _compile_preload(program):
+    """The first `heapcensus run` does it, which a trial's time must not count."""
+    with tempfile.TemporaryDirectory() as folder:
+        line = [HEAPCENSUS, "run", "--", program, "+RTS", "--info"]
+        run_beside_ghc(*line, cwd=folder, status=None)
 
 
 @dataclass(frozen=True)
@@ -41,6 +57,8 @@ class Way:
         flags += ["-threaded"] if self.capabilities else []
         preloaded = self.link == "preloaded"
         program = build(sources[0], *flags, adapter=not preloaded, beside=sources[1:])
+        if preloaded:
+            _compile_preload(program.path)
         line = [program.path, *arguments, "+RTS", *runtime_flags]
         line += [f"-N{self.capabilities}"] if self.capabilities else []
         line += [self.collector] if self.collector else []
@@ -95,19 +113,27 @@ def quick():
         case("Workers", Way("preloaded"), "interval=1ms,budget=100%"),
         case("Pipe", Way("static", 2), ""),
         case("Pipe", Way("preloaded", 2), ""),
-        *(hard(mode, ways[i % 4], EAGER) for i, mode in enumerate(HARD_MODES)),
-        *(generated(0, i, Way("dynamic", i % 3), EAGER) for i in range(6)),
+        *(
+            hard(mode, ways[i % 4], [EAGER, SAMPLED, CLONED][i % 3])
+            for i, mode in enumerate(HARD_MODES)
+        ),
+        *(generated(0, i, Way("dynamic", i % 3), EAGER) for i in range(3)),
+        generated(0, 3, Way("dynamic"), CLONED, kill_children=True),
+        hard("stm", Way("static", 2, NONMOVING), CLONED, kill_children=True),
     ]
 
 
 def draw(chance):
-    way = Way(
-        chance.choice(["static", "static", "dynamic", "preloaded"]),
-        chance.choice([0, 0, 1, 2, 4]),
-        chance.choice(["", "", "-c", "-G1", "-G3", "-A64k"]),
-    )
+    link = chance.choice(["static", "static", "static", "dynamic", "preloaded"])
+    collectors = ["", "", "-c", "-G1", "-G3", "-A64k"]
+    collectors += [NONMOVING] if link == "static" else []
+    way = Way(link, chance.choice([0, 0, 1, 2, 4]), chance.choice(collectors))
     options = chance.choice(OPTIONS)
-    if chance.random() < 0.15:
-        return hard(chance.choice(HARD_MODES), way, options)
+    kills = "snapshots=on" in options and link != "preloaded" and chance.random() < 0.5
+    # Some hard programs wait for finalizers, which that collector may put off.
+    if chance.random() < 0.15 and way.collector != NONMOVING:
+        mode = chance.choice(HARD_MODES)
+        kills = kills and mode not in WITH_CHILDREN
+        return hard(mode, way, options, kill_children=kills)
     number = chance.randrange(ghc_generator.PROGRAMS_IN_A_MODULE)
-    return generated(chance.randrange(2), number, way, options)
+    return generated(chance.randrange(2), number, way, options, kill_children=kills)
