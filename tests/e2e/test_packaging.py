@@ -226,13 +226,36 @@ def assert_profiles_haskell(prefix, folder):
     assert max(row["objects"] for row in rows(folder / "run.census", "heap")) > 100000
 
 
-def test_the_unpacked_deb_profiles_a_program(packages, project, tmp_path):
+@pytest.fixture(scope="module")
+def unpacked_deb(packages, tmp_path_factory):
     [deb] = packages.glob("*.deb")
     assert "libc6" in run("dpkg-deb", "--field", deb, "Depends").stdout
-    run("dpkg-deb", "--extract", deb, tmp_path / "root")
-    assert_profiles_haskell(tmp_path / "root/usr", tmp_path)
-    run_shown("pkg-config", tmp_path / "root/usr", project)
+    root = tmp_path_factory.mktemp("root")
+    run("dpkg-deb", "--extract", deb, root)
+    return root / "usr"
+
+
+def test_the_unpacked_deb_profiles_a_program(unpacked_deb, project, tmp_path):
+    assert_profiles_haskell(unpacked_deb, tmp_path)
+    run_shown("pkg-config", unpacked_deb, project)
     assert_records(project / "vm")
+
+
+@pytest.mark.parametrize(
+    "interpreter, flag, code",
+    [
+        *[(lua, "-e", "t = {}") for lua in ("lua5.1", "lua5.4", "luajit")],
+        ("guile", "-c", "(define t (list 1))"),
+        ("/usr/bin/python3", "-c", "t = []"),
+    ],
+)
+def test_the_unpacked_deb_profiles_an_interpreter(
+    unpacked_deb, tmp_path, interpreter, flag, code
+):
+    line = [need_program(interpreter), flag, code]
+    command, cache = unpacked_deb / "bin/heapcensus", {"XDG_CACHE_HOME": tmp_path}
+    run(command, "run", "-o", "run.census", "--", *line, env=cache, cwd=tmp_path)
+    assert rows(tmp_path / "run.census", "holders")
 
 
 # ---- The man page and completion ----
