@@ -75,7 +75,11 @@ static bool append_holder(hcen_grouping *grouping, const hcen_path_node *path) {
 /* Only for the series "writes", whose keys are a cell and a writer. */
 static bool append_writer(hcen_grouping *grouping, const hcen_bucket *bucket) {
   hcen_buffer *out = &grouping->label;
-  hcen_append_site(out, as_labelled(grouping, bucket->keys[1].identity));
+  if (!bucket->keys) return append_unknown(out, "writer");
+  hcen_key writer = bucket->keys[1];
+  hcen_append_site(
+      out, as_labelled(grouping,
+                       writer.path ? writer.path->identity : writer.identity));
   hcen_buffer_append_text(out, " to ");
   return append_site(out, as_labelled(grouping, bucket->identity));
 }

@@ -171,7 +171,7 @@ static int parse_and_run(invocation *call, int count, char *const *words) {
     const char *word = words[next];
     int code = getopt_long(count, words, tables.letters, tables.names, NULL);
     next = optind;
-    if (code == -1) break;
+    if (code == -1 || !word) break;
     if (code == 'h') {
       print_command_help(call->command);
       return STATUS_DONE;
