@@ -145,6 +145,8 @@ static bool open_recorder(hcen_monitor *monitor, hcen_error *error) {
 static void free_monitor(hcen_monitor *monitor) {
   hcen_sampler_close(monitor->sampler);
   hcen_buffer_free(&monitor->notes.text);
+  hcen_allocator ours = hcen_uncapped_allocator(monitor);
+  hcen_release(&ours, monitor->probe, HCEN_PROBE_BYTES);
   hcen_close(monitor->recorder, NULL);
   hcen_allocator allocator = monitor->host.allocator;
   hcen_release(&allocator, monitor, sizeof *monitor);

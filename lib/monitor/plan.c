@@ -227,6 +227,7 @@ void hcen_plan_pay(hcen_monitor *monitor, const hcen_plan *plan,
 }
 
 void hcen_plan_earn(hcen_monitor *monitor) {
+  hcen_snapshot_pay_for_faults(monitor);
   uint64_t charged = atomic_exchange(&monitor->charged_ns, 0);
   monitor->our_cpu_ns += charged;
   hcen_pace_spend(&monitor->pace, HCEN_FOR_CENSUSES, (double)charged);

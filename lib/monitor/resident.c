@@ -46,6 +46,11 @@ static bool read_kernel_figures(const char *process, kernel_figures *figures) {
   return resident > 0 && resident >= figures->files;
 }
 
+uint64_t hcen_anonymous_bytes(void) {
+  kernel_figures kernel;
+  return read_kernel_figures("self", &kernel) ? kernel.anonymous : 0;
+}
+
 uint64_t hcen_peak_resident_bytes(void) {
   char text[4096];
   hcen_read_kernel_text("/proc/self/status", text, sizeof text);

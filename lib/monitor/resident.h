@@ -30,6 +30,9 @@ typedef struct hcen_mappings {
   uint64_t other_bytes; /* What even that left unexplained. */
 } hcen_mappings;
 
+/* Of this process, the resident bytes that belong to no file. */
+uint64_t hcen_anonymous_bytes(void);
+
 /* The most that this process has had resident, or zero. */
 uint64_t hcen_peak_resident_bytes(void);
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "lib/base/memory.h"
 #include "lib/monitor/cgroup.h"
 #include "lib/monitor/figures.h"
 #include "lib/monitor/frames.h"
@@ -15,9 +16,6 @@
 enum {
   /* On a busy machine the clone gets about a tenth of a core. */
   EXPECTED_COSTS_TO_HANG = 50,
-  /* The host then takes a fault on each page that it writes, which cannot be
-   * timed, but grows with the heap as the pause does. */
-  PAUSES_IN_COST = 3,
   /* The clone's tables, and the pages that either side writes meanwhile. */
   HEAP_BYTES_PER_SPARE_BYTE = 8,
   LEAST_SPARE_BYTES = 16 << 20
@@ -82,6 +80,27 @@ static void note_refusal(hcen_monitor *monitor) {
             "instead.");
 }
 
+/* Returns zero, or an errno value. */
+static int make_clone(hcen_monitor *monitor, bool collected) {
+  hcen_snapshot *snapshot = &monitor->snapshot;
+  if (!monitor->probe) {
+    monitor->probe =
+        hcen_allocate(&monitor->recorder->config.allocator, HCEN_PROBE_BYTES);
+  }
+  uint64_t needed =
+      snapshot->plan.used_bytes / HEAP_BYTES_PER_SPARE_BYTE + LEAST_SPARE_BYTES;
+  if (!monitor->probe || hcen_spare_memory("", "self") < needed) return ENOMEM;
+  clone_task task = {monitor, collected};
+  int code = hcen_clone_start(&snapshot->clone, count_in_clone, &task);
+  if (code) return code;
+  /* A test's clock knows nothing of real faults. */
+  if (!monitor->host.cpu_clock)
+    snapshot->faults = hcen_faults_begin(monitor->probe);
+  snapshot->earlier_faults_cpu_ns = snapshot->faults_cpu_ns;
+  snapshot->faults_cpu_ns = 0;
+  return 0;
+}
+
 bool hcen_snapshot_start(hcen_monitor *monitor, const hcen_plan *plan,
                          bool collected) {
   uint64_t since = hcen_process_cpu(monitor);
@@ -91,12 +110,7 @@ bool hcen_snapshot_start(hcen_monitor *monitor, const hcen_plan *plan,
   snapshot->sizes = monitor->figures.sizes;
   snapshot->parting = hcen_parting_of(monitor->recorder);
   snapshot->time_ns = hcen_now(monitor->recorder);
-  clone_task task = {monitor, collected};
-  int code =
-      hcen_spare_memory("", "self") <
-              plan->used_bytes / HEAP_BYTES_PER_SPARE_BYTE + LEAST_SPARE_BYTES
-          ? ENOMEM
-          : hcen_clone_start(&snapshot->clone, count_in_clone, &task);
+  int code = make_clone(monitor, collected);
   snapshot->pause_cpu_ns = hcen_lap(monitor, &since);
   snapshot->is_under_way = code == 0;
   if (code) hcen_plan_pay(monitor, plan, snapshot->pause_cpu_ns);
@@ -107,6 +121,14 @@ bool hcen_snapshot_start(hcen_monitor *monitor, const hcen_plan *plan,
   if (code) note_short_memory(monitor);
   hcen_plan_begin(monitor, plan);
   return true;
+}
+
+void hcen_snapshot_pay_for_faults(hcen_monitor *monitor) {
+  hcen_snapshot *snapshot = &monitor->snapshot;
+  uint64_t cost = hcen_faults_take_cost(&snapshot->faults);
+  snapshot->faults_cpu_ns += cost;
+  monitor->our_cpu_ns += cost;
+  hcen_plan_pay(monitor, &(hcen_plan){.cause = snapshot->plan.cause}, cost);
 }
 
 /* ---- Waiting ---- */
@@ -210,12 +232,13 @@ bool hcen_snapshot_finish(hcen_monitor *monitor, uint64_t patience_ns) {
   hcen_notes_flush(monitor);
 
   const hcen_plan *plan = &snapshot->plan;
-  uint64_t cost =
-      snapshot->clone.cpu_ns + PAUSES_IN_COST * snapshot->pause_cpu_ns;
+  uint64_t cost = snapshot->clone.cpu_ns + snapshot->pause_cpu_ns;
   if (counted) {
     monitor->has_census = true;
     monitor->failed_snapshots = 0;
-    hcen_pace_learn(&monitor->pace, hcen_work_of(plan->way, plan->traces), cost,
+    hcen_pace_learn(&monitor->pace, hcen_work_of(plan->way, plan->traces),
+                    cost + hcen_most(snapshot->faults_cpu_ns,
+                                     snapshot->earlier_faults_cpu_ns),
                     plan->used_bytes);
   }
   hcen_plan_pay(monitor, plan, cost + hcen_lap(monitor, &since));

@@ -11,6 +11,9 @@ bool hcen_snapshot_is_possible(const hcen_monitor *monitor);
 bool hcen_snapshot_start(hcen_monitor *monitor, const hcen_plan *plan,
                          bool collected);
 
+/* Charges the page faults that the last snapshot has caused since. */
+void hcen_snapshot_pay_for_faults(hcen_monitor *monitor);
+
 /* When to call hcen_snapshot_look next. */
 uint64_t hcen_snapshot_next_look(const hcen_monitor *monitor);
 

@@ -10,6 +10,7 @@
 #include "lib/base/clock.h"
 #include "lib/monitor/arena.h"
 #include "lib/monitor/clone.h"
+#include "lib/monitor/faults.h"
 #include "lib/monitor/pace.h"
 #include "lib/monitor/resident.h"
 #include "lib/record/transfer.h"
@@ -51,6 +52,9 @@ typedef struct hcen_snapshot {
   hcen_heap_sizes sizes;
   uint64_t time_ns, pause_cpu_ns;
   uint64_t refused_until_ns;
+  hcen_faults faults;
+  uint64_t faults_cpu_ns,
+      earlier_faults_cpu_ns; /* Of this one, and the last. */
 } hcen_snapshot;
 
 typedef struct hcen_figures {
@@ -116,6 +120,7 @@ struct hcen_monitor {
 
   hcen_counting counting;
   hcen_snapshot snapshot;
+  char *probe; /* For faults.h; made by the first snapshot. */
   hcen_figures figures;
   hcen_thread thread;
   hcen_fields notes; /* What was missed or skipped. */

@@ -18,6 +18,7 @@
 
 extern "C" {
 #include "lib/monitor/arena.h"
+#include "lib/monitor/faults.h"
 }
 
 namespace support {
@@ -323,6 +324,26 @@ TEST_F(Snapshot, IsWrittenWhileTheProgramIsIdle) {
   hcen_monitor_poll(run_.monitor);
   EXPECT_TRUE(
       Eventually([&] { return !FramesOf(run_.SoFar(), "heap").empty(); }));
+}
+
+TEST(Faults, AreCountedOnOldPagesButNotOnNewOnes) {
+  constexpr size_t kBytes = 32 * kMegabyte;
+  const double pages = static_cast<double>(kBytes) / getpagesize();
+  auto *memory =
+      static_cast<char *>(mmap(nullptr, 2 * kBytes, PROT_READ | PROT_WRITE,
+                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  madvise(memory, 2 * kBytes, MADV_NOHUGEPAGE);
+  memset(memory, 1, kBytes);
+  InChild([] { return true; });
+  hcen_faults faults = hcen_faults_begin(memory);
+  EXPECT_GT(faults.cost_of_one_ns, 0U);
+  faults.cost_of_one_ns = 1;
+  memset(memory + kBytes, 2, kBytes);
+  EXPECT_LT(hcen_faults_take_cost(&faults), pages / 4);
+  memset(memory, 2, kBytes);
+  EXPECT_NEAR(hcen_faults_take_cost(&faults), pages, pages / 4);
+  EXPECT_EQ(hcen_faults_take_cost(&faults), 0U);
+  munmap(memory, 2 * kBytes);
 }
 
 TEST(Arena, KeepsContentsThroughEveryKindOfResize) {
