@@ -19,6 +19,15 @@ filegroup(
     ),
 )
 
+# What only `heapcensus ghc` and `run` build.
+filegroup(
+    name = "command_sources",
+    srcs = glob([
+        "plugin/**/*.hs",
+        "preload/*.c",
+    ]),
+)
+
 source_files(
     name = "names_sources",
     library = "//:ghc_names",
@@ -55,7 +64,7 @@ install_files(
     },
     trees = {
         ":sources": PACKAGE,
-        "preload/preload.c": PACKAGE,
+        ":command_sources": PACKAGE,
     },
 )
 

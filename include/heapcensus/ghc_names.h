@@ -37,11 +37,33 @@ HCEN_API bool hcen_ghc_parse_symbol(const char *symbol, hcen_ghc_symbol *out);
 
 /* A readable name that stays the same between builds, from the table name,
  * module and label of a provenance entry: "Just" for "Just_Main_0_con_info";
- * "Main.render" for "sat_s3io_info" with the label "render". A table name
- * that does not end in "_info" is not GHC's, and is kept. Cut to fit. */
+ * "Main.render" for "sat_s3io_info" with the label "render", and for
+ * "$wrender_info". A table name that does not end in "_info" is not GHC's, and
+ * is kept. Cut to fit. */
 HCEN_API void hcen_ghc_table_name(const char *table, const char *module,
                                   const char *label, char *out,
                                   size_t capacity);
+
+/* The parts of a constructor's description, "unit:Some.Module.Name", which they
+ * point into. The name may be an operator. */
+typedef struct hcen_ghc_constructor {
+  size_t unit_length;
+  const char *module;
+  size_t module_length;
+  const char *name;
+} hcen_ghc_constructor;
+
+HCEN_API bool hcen_ghc_parse_constructor(const char *description,
+                                         hcen_ghc_constructor *out);
+
+/* `kind` is a closure type or, in a profile by closure type, a band's name.
+ * Gives a value of the provenance key "role", "leaf", "overhead" or NULL. */
+HCEN_API const char *hcen_ghc_role(const char *kind);
+
+/* These two take a constructor's description, or another table's name. A spine
+ * is a list's or a common container's own node. */
+HCEN_API bool hcen_ghc_is_spine(const char *name);
+HCEN_API bool hcen_ghc_owns_native_memory(const char *name);
 
 /* Such as "THUNK_1_0"; NULL for a number that no known GHC uses. */
 HCEN_API const char *hcen_ghc_closure_type_name(uint64_t number);

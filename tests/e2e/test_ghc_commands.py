@@ -60,8 +60,7 @@ def test_ghc_rebuilds_what_plain_ghc_built(tmp_path):
     shutil.copy(PROGRAMS / "Service.hs", tmp_path)
     run_beside_ghc("ghc", "Service.hs", cwd=tmp_path)
     line = [HEAPCENSUS, "run", "-o", "p", "./Service", "grow", "20"]
-    refusal = run_beside_ghc(*line, cwd=tmp_path, status=2)
-    assert "heapcensus ghc" in refusal.stderr
+    assert "heapcensus ghc" in run_beside_ghc(*line, cwd=tmp_path).stderr
 
     ghc("Service.hs", cwd=tmp_path)
     run_beside_ghc(*line, cwd=tmp_path)
@@ -89,13 +88,13 @@ def test_ghc_says_when_there_is_no_ghc(tmp_path):
 
 
 def fake_ghc(folder, version):
-    """Logs its arguments, and makes whatever file it is asked for."""
+    """Logs its arguments, and makes an empty object for each C file."""
     script(
         folder,
         "ghc",
         f'[ "$1" = --numeric-version ] && echo {version} && exit\n'
         f'echo "$@" >>{folder}/calls\n'
-        'while [ $# -gt 1 ]; do [ "$1" = -o ] && touch "$2"; shift; done; true',
+        'for word; do [ "${word%.c}" = "$word" ] || touch "${word%.c}.o"; done',
     )
     return path_with(folder)
 
@@ -106,8 +105,9 @@ def calls(folder):
 
 def test_ghc_warns_of_an_untested_version(tmp_path):
     env = {**fake_ghc(tmp_path, "9.14.2"), "XDG_CACHE_HOME": tmp_path}
-    (line,) = heapcensus("ghc", "Main.hs", env=env).stderr.splitlines()
-    assert "9.14.2 is untested" in line
+    no_plugin, untested = heapcensus("ghc", "Main.hs", env=env).stderr.splitlines()
+    assert "cannot load the plugin" in no_plugin
+    assert "9.14.2 is untested" in untested
     assert "-finfo-table-map" in calls(tmp_path)[-1]
 
 
@@ -116,7 +116,7 @@ def test_ghc_compiles_the_adapter_once_for_each_way(tmp_path):
     (tmp_path / "flags").write_text('"-prof"\n')
     for flag in ["-O", "-threaded", "-prof", f"@{tmp_path}/flags"]:
         heapcensus("ghc", flag, "Main.hs", env=env)
-    compiled = [call for call in calls(tmp_path) if "/walk.c" in call]
+    compiled = [call for call in calls(tmp_path) if "-walk.c" in call]
     assert ["-prof" in call.split() for call in compiled] == [False, True]
     assert "-profiled-" in calls(tmp_path)[-1]
 

@@ -58,7 +58,8 @@ def test_traces_after_a_parallel_collection(tmp_path):
 
 def test_reaches_messages_that_wait_for_a_capability(tmp_path):
     program = build(PROGRAMS / "Inbox.hs", "-threaded")
-    runtime_flags = ["+RTS", "-N2", "-I0", "-qg"]
+    # The program collects by asking for a sample of GHC's own heap profile.
+    runtime_flags = ["+RTS", "-N2", "-I0", "-qg", "-hT", "-i1000"]
     profile, _ = program.record(tmp_path, *runtime_flags, options=EVERY_MAJOR)
     assert_trace_equals_census(profile)
     # On a busy machine, waiting for the threads causes collections of its own.
@@ -80,14 +81,10 @@ def test_gives_each_planted_record_its_own_route(tmp_path):
         assert chain(constructor)[0] == "stable pointer"
     assert "main:Main.Owner" in chain("InOwner")
     assert chain("InWeak")[0] == "weak pointer"
-    assert "IORef" in chain("InGlobal")
-    assert "TVar" in chain("InTVar")
-    on_stack = "Main.main" if has_info_table_map() else "thread"
-    for constructor in "InFrame", "InThread", "InTVar":
-        assert chain(constructor)[0] == on_stack
-    assert chain("InGlobal")[0] not in (on_stack, "stable pointer")
-    if has_info_table_map():
-        assert chain("InGlobal")[0] == "Main.global"
+    assert chain("InGlobal")[0] == "global"
+    assert chain("InTVar")[0] == "inTVar"
+    assert chain("InThread")[0] == "forked by main"
+    assert chain("InFrame")[0] == ("Main.main" if has_info_table_map() else "thread")
     assert {"PAP", "AP_STACK"} <= {row.get("kind") for row in frame}
 
 

@@ -10,9 +10,9 @@
 #include "tools/heapcensus/cli/messages.h"
 
 static const command *const commands[] = {
-    &ghc_command,    &run_command,    &info_command, &top_command,
-    &where_command,  &leaks_command,  &diff_command, &check_command,
-    &export_command, &report_command, &watch_command};
+    &ghc_command,   &cabal_command,  &run_command,    &info_command,
+    &top_command,   &where_command,  &leaks_command,  &diff_command,
+    &check_command, &export_command, &report_command, &watch_command};
 
 static void print_overview(FILE *out) {
   fputs(

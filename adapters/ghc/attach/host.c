@@ -7,6 +7,7 @@
 #include "adapters/ghc/census/blocks.h"
 #include "adapters/ghc/census/frames.h"
 #include "adapters/ghc/census/uncollected.h"
+#include "adapters/ghc/holders/holders.h"
 #include "adapters/ghc/memory/sizes.h"
 #include "adapters/ghc/provenance/describe.h"
 #include "adapters/ghc/sampling/code_names.h"
@@ -128,6 +129,7 @@ hcen_monitor *hcen_ghc_open_monitor(const hcen_options *given,
   hcen_monitor *monitor = hcen_monitor_open(&host, NULL);
   if (!monitor) return NULL;
   hcen_ghc_open_frames(monitor, walk);
+  if (options.holders || options.signal) hcen_ghc_open_holders(monitor);
   hcen_ghc_start_samples(monitor);
   opened = monitor;
   return monitor;

@@ -3,6 +3,9 @@
 
 #include <malloc.h>
 
+#include "adapters/ghc/cells/probes.h"
+#include "adapters/ghc/cells/tracked.h"
+#include "adapters/ghc/cells/writes.h"
 #include "adapters/ghc/census/blocks.h"
 #include "adapters/ghc/census/uncollected.h"
 #include "adapters/ghc/holders/holders_walk.h"
@@ -12,7 +15,34 @@
 extern void markCAFs(void (*take)(void *, StgClosure **), void *context)
     __attribute__((weak));
 
+extern bdescr *nonmoving_compact_objects __attribute__((weak));
+extern bdescr *nonmoving_marked_compact_objects __attribute__((weak));
+
 enum { CHAIN_LIMIT = 7 };
+
+/* So many of the oldest threads claim in turn, and have their variables named.
+ * Looking for those names may take a step for so many bytes of the heap. */
+enum { ELDERS = 64, HEAP_PER_SEARCH_STEP = 256, LEAST_SEARCH_STEPS = 65536 };
+
+typedef struct roots {
+  const hcen_ghc_trace_request *request;
+  const StgTSO *elders[ELDERS];
+  size_t elder_count;
+  bool has_unlisted;
+} roots;
+
+static struct { hcen_series *threads, *writes; } series;
+
+void hcen_ghc_open_holders(hcen_monitor *monitor) {
+  hcen_recorder *recorder = hcen_monitor_recorder(monitor);
+  hcen_domain *domain = hcen_monitor_domain(monitor);
+  hcen_lock(recorder);
+  series.threads = hcen_ghc_declare_threads(recorder, domain);
+  if (hcen_ghc_start_probes(hcen_monitor_allocator(monitor))) {
+    series.writes = hcen_ghc_declare_writes(recorder, domain);
+  }
+  hcen_unlock(recorder);
+}
 
 /* One part in this many of the heap is worth a search. */
 enum { MISSING_SHARE = 500 };
@@ -51,8 +81,12 @@ static void follow_static(hcen_ghc_walk *walk, const StgClosure *closure) {
   if (table->type > THUNK_STATIC) return;
   if (table->type >= FUN) hcen_ghc_reach_code(walk, table);
   if (table->type == THUNK_STATIC) return;
+  hcen_ghc_site *fields = hcen_ghc_known_fields(walk, table);
   for (size_t i = 0; i < table->layout.payload.ptrs; i++) {
-    add_root(walk, (uintptr_t)closure->header.info, closure->payload[i]);
+    uint64_t field =
+        fields ? hcen_ghc_holder_identity(walk->recorder, &fields[i]) : 0;
+    add_root(walk, field ? field : (uintptr_t)closure->header.info,
+             closure->payload[i]);
   }
 }
 
@@ -71,11 +105,13 @@ static const generation *older(const generation *age) {
   return age == oldest_gen ? NULL : age->to;
 }
 
-static void each_thread(hcen_ghc_walk *walk, const StgTSO *resurrected,
-                        void (*take)(hcen_ghc_walk *, const StgTSO *)) {
-  hcen_ghc_thread_cursor cursor = hcen_ghc_first_thread(resurrected);
+typedef void take_thread(hcen_ghc_walk *walk, roots *all, const StgTSO *thread);
+
+static void each_thread(hcen_ghc_walk *walk, roots *all, take_thread *take) {
+  hcen_ghc_thread_cursor cursor =
+      hcen_ghc_first_thread(all->request->resurrected);
   for (const StgTSO *thread; (thread = hcen_ghc_next_thread(&cursor));) {
-    if (!hcen_ghc_has_ended(thread)) take(walk, thread);
+    if (!hcen_ghc_has_ended(thread)) take(walk, all, thread);
   }
 }
 
@@ -83,17 +119,48 @@ static void add_thread_root(hcen_ghc_walk *walk, const void *pointer) {
   add_root(walk, hcen_ghc_label_identity(HCEN_GHC_THREAD), pointer);
 }
 
-static void add_thread_and_code(hcen_ghc_walk *walk, const StgTSO *thread) {
-  add_thread_root(walk, thread);
-  hcen_ghc_reach_stack_code(walk, thread->stackobj);
+/* The runtime's lists change their order with each collection, and so would the
+ * owner of what two threads share. */
+static void add_thread(hcen_ghc_walk *walk, roots *all, const StgTSO *thread) {
+  hcen_ghc_add_thread(walk, thread);
+  size_t at = all->elder_count;
+  for (; at > 0 && all->elders[at - 1]->id > thread->id; at--) {
+    if (at < ELDERS) all->elders[at] = all->elders[at - 1];
+  }
+  if (at < ELDERS) all->elders[at] = thread;
+  all->elder_count += all->elder_count < ELDERS;
 }
 
-static void add_stack(hcen_ghc_walk *walk, const StgTSO *thread) {
-  hcen_ghc_add_stack(walk, thread->stackobj);
+static void add_stack_if_younger(hcen_ghc_walk *walk, roots *all,
+                                 const StgTSO *thread) {
+  if (thread->id > all->elders[all->elder_count - 1]->id) {
+    hcen_ghc_add_thread_stack(walk, thread);
+  }
 }
 
-static void add_thread_fields(hcen_ghc_walk *walk, const StgTSO *thread) {
-  hcen_ghc_thread_fields(walk, thread, add_thread_root);
+static void add_stacks(hcen_ghc_walk *walk, roots *all) {
+  for (size_t i = 0; i < all->elder_count; i++) {
+    walk->names_variables = walk->keeps_chains && hcen_ghc_has_modules();
+    hcen_ghc_add_thread_stack(walk, all->elders[i]);
+  }
+  each_thread(walk, all, add_stack_if_younger);
+}
+
+static void add_thread_fields(hcen_ghc_walk *walk, roots *all,
+                              const StgTSO *thread) {
+  (void)all;
+  hcen_ghc_add_thread_fields(walk, thread);
+}
+
+/* Each is alive, as a major collection has just found. */
+static void add_named_cells(hcen_ghc_walk *walk) {
+  const hcen_ghc_tracked *cells = &hcen_ghc_lists[HCEN_GHC_CELLS];
+  for (size_t i = 0; i < cells->count; i++) {
+    const hcen_ghc_cell_name *name = cells->entries[i].owner;
+    if (!name->identity || !hcen_ghc_starts_chain(name)) continue;
+    hcen_trace_root(walk->trace, name->identity, cells->entries[i].closure);
+    hcen_trace_run(walk->trace);
+  }
 }
 
 /* A run queue may still hold one. The collector lists only those it kept. */
@@ -190,16 +257,20 @@ static void add_unlisted_roots(hcen_ghc_walk *walk) {
   hcen_ghc_scan_end(&scan);
 }
 
-/* CAFs go before stacks: a global that a frame is also using would keep its
- * value without the frame. */
-static void trace_roots(hcen_ghc_walk *walk, const StgTSO *resurrected,
-                        uint64_t live_bytes) {
+/* Cells and CAFs go before stacks: a global that a frame is also using would
+ * keep its value without the frame. */
+static void trace_roots(hcen_ghc_walk *walk, roots *all) {
+  uint64_t live_bytes = all->request->live_bytes;
   size_t followed = 0;
-  each_thread(walk, resurrected, add_thread_and_code);
+  all->elder_count = 0;
+  walk->last_code = walk->traced_stack = NULL;
+  walk->search_steps = LEAST_SEARCH_STEPS + live_bytes / HEAP_PER_SEARCH_STEP;
+  each_thread(walk, all, add_thread);
+  if (!walk->uncollected) add_named_cells(walk);
   settle(walk, &followed);
-  each_thread(walk, resurrected, add_stack);
+  add_stacks(walk, all);
   settle(walk, &followed);
-  each_thread(walk, resurrected, add_thread_fields);
+  each_thread(walk, all, add_thread_fields);
   settle(walk, &followed);
   if (markCAFs) markCAFs(add_kept_caf, walk);
   add_stable_pointers(walk);
@@ -214,60 +285,130 @@ static void trace_roots(hcen_ghc_walk *walk, const StgTSO *resurrected,
   add_ended_threads(walk);
   settle(walk, &followed);
   /* In a dynamic program we come too late for a plain walk of the heap. */
-  if (hcen_ghc_is_static() &&
-      walk->counted_bytes < live_bytes - live_bytes / MISSING_SHARE) {
+  all->has_unlisted |=
+      hcen_ghc_is_wrapped() &&
+      hcen_trace_bytes(walk->trace) < live_bytes - live_bytes / MISSING_SHARE;
+  if (all->has_unlisted) {
     add_unlisted_roots(walk);
     settle(walk, &followed);
   }
 }
 
-/* Returns whether every set had the memory that it needed. */
-static bool free_sets(hcen_ghc_walk *walk) {
-  hcen_ghc_set *sets[] = {&walk->statics, &walk->live_pinned_blocks,
-                          &walk->counted_wholes};
-  bool complete = true;
-  for (size_t i = 0; i < sizeof sets / sizeof *sets; i++) {
-    complete = complete && !sets[i]->failed;
-    hcen_ghc_set_free(sets[i]);
-  }
-  return complete;
+/* Returns whether the set had the memory that it needed. */
+static bool empty_set(hcen_ghc_set *set) {
+  bool is_complete = !set->failed;
+  hcen_ghc_set_free(set);
+  return is_complete;
 }
 
-void hcen_ghc_trace_holders(const hcen_frames *frames,
-                            const hcen_ghc_trace_request *request) {
-  hcen_census *census = frames->holders ? frames->holders : frames->heap;
-  uint64_t live_bytes = request->live_bytes;
+static void set_regions_apart(hcen_trace *trace, const bdescr *first) {
+  for (; first; first = first->link) {
+    for (const StgCompactNFDataBlock *part = (const void *)first->start; part;
+         part = part->next) {
+      size_t bytes = (size_t)Bdescr((StgPtr)part)->blocks * BLOCK_SIZE;
+      hcen_trace_set_apart(trace, part, (const char *)part + bytes);
+    }
+  }
+}
+
+/* The size of a closure here is not what the census charges for it. */
+static void set_blocks_apart(hcen_trace *trace) {
+  for (const generation *age = g0; age; age = older(age)) {
+    set_regions_apart(trace, age->compact_objects);
+  }
+  if (RtsFlags.GcFlags.useNonmoving) {
+    set_regions_apart(trace, nonmoving_compact_objects);
+    set_regions_apart(trace, nonmoving_marked_compact_objects);
+  }
+  const bdescr *newest =
+      hcen_ghc_own_registers()->rCurrentAlloc;
+  if (newest) hcen_trace_set_apart(trace, newest->start, newest->free);
+}
+
+static void reach_outside(void *context, const void *pointer) {
+  if (pointer) hcen_ghc_reach_static(context, pointer);
+}
+
+static hcen_census *traced_census(const hcen_frames *frames) {
+  return frames->holders ? frames->holders : frames->heap;
+}
+
+static hcen_trace *begin_trace(hcen_ghc_walk *walk, const hcen_frames *frames,
+                               uint64_t live_bytes) {
   hcen_block heap = hcen_ghc_heap_extent();
-  hcen_allocator allocator = hcen_monitor_allocator(frames->monitor);
-  hcen_ghc_walk walk = {
-      .uncollected = request->uncollected,
-      .statics.allocator = allocator,
-      .live_pinned_blocks.allocator = allocator,
-      .counted_wholes.allocator = allocator,
-      .heap_start = (uintptr_t)heap.start,
-      .heap_size = (uintptr_t)heap.end - (uintptr_t)heap.start,
-  };
+  walk->heap_start = (uintptr_t)heap.start;
+  walk->heap_size = (uintptr_t)heap.end - (uintptr_t)heap.start;
+  hcen_shapes shapes = {.size = sizeof shapes,
+                        .shape_of = hcen_ghc_shape_of,
+                        .tag_mask = TAG_MASK,
+                        .start = heap.start,
+                        .end = heap.end,
+                        .outside = reach_outside};
   uint64_t allowance = live_bytes / HEAP_PER_TRACE_BYTE;
   hcen_trace_config config = {
       .size = sizeof config,
       .domain = frames->domain,
       .visit = hcen_ghc_visit,
       .is_holder = hcen_ghc_is_holder,
-      .context = &walk,
-      .heap = request->uncollected && frames->holders ? frames->heap : NULL,
+      .context = walk,
       .granule = 2 * sizeof(StgWord), /* The smallest closure. */
       .chain_limit = CHAIN_LIMIT,
       .memory_limit =
           allowance > LEAST_TRACE_BYTES ? allowance : LEAST_TRACE_BYTES,
+      .heap = walk->uncollected && frames->holders ? frames->heap : NULL,
+      .shared = true,
+      .shapes = &shapes,
   };
-  walk.trace = hcen_trace_begin(census, &config);
+  return hcen_trace_begin(traced_census(frames), &config);
+}
+
+/* The rows of other series are added in the first pass alone. */
+static void trace_first(hcen_ghc_walk *walk, roots *all,
+                        const hcen_frames *frames) {
+  const hcen_ghc_cell_name *cells = NULL;
+  walk->waste = hcen_ghc_begin_waste(frames, all->request->live_bytes);
+  if (walk->keeps_chains) {
+    hcen_ghc_index_tracked();
+    cells = hcen_ghc_intern_cells(walk->recorder);
+    walk->thread_rows = hcen_frames_begin(frames, series.threads);
+    walk->write_rows = hcen_frames_begin(frames, series.writes);
+  }
+  trace_roots(walk, all);
+  if (walk->write_rows) {
+    hcen_ghc_add_writes(walk->recorder, walk->write_rows, walk->trace, cells);
+  }
+  hcen_ghc_end_waste(walk->waste);
+  walk->waste = NULL;
+  walk->thread_rows = walk->write_rows = NULL;
+}
+
+void hcen_ghc_trace_holders(const hcen_frames *frames,
+                            const hcen_ghc_trace_request *request) {
+  hcen_ghc_set empty = {.allocator = hcen_monitor_allocator(frames->monitor)};
+  hcen_ghc_walk walk = {.recorder = hcen_monitor_recorder(frames->monitor),
+                        .uncollected = request->uncollected,
+                        .keeps_chains = frames->holders != NULL,
+                        .statics = empty,
+                        .live_pinned_blocks = empty,
+                        .counted_wholes = empty};
+  walk.trace = begin_trace(&walk, frames, request->live_bytes);
   if (!walk.trace) return;
-  walk.waste = hcen_ghc_begin_waste(frames, live_bytes);
+  set_blocks_apart(walk.trace);
   for (const generation *age = g0; age; age = older(age)) {
     find_pinned_blocks(&walk, age);
   }
-  trace_roots(&walk, request->resurrected, live_bytes);
-  hcen_ghc_end_waste(walk.waste);
+  roots all = {.request = request};
+  trace_first(&walk, &all, frames);
+  bool is_complete = true;
+  for (;;) {
+    is_complete &= empty_set(&walk.statics);
+    is_complete &= empty_set(&walk.counted_wholes);
+    if (!hcen_trace_again(walk.trace)) break;
+    trace_roots(&walk, &all);
+  }
   hcen_trace_end(walk.trace);
-  if (!free_sets(&walk)) hcen_set_flags(census, HCEN_FRAME_INCOMPLETE);
+  hcen_ghc_drop_index();
+  if (!empty_set(&walk.live_pinned_blocks) || !is_complete) {
+    hcen_set_flags(traced_census(frames), HCEN_FRAME_INCOMPLETE);
+  }
 }

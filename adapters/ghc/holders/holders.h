@@ -14,6 +14,9 @@ typedef struct hcen_ghc_trace_request {
   bool uncollected;
 } hcen_ghc_trace_request;
 
+/* Before the program runs, if there may ever be a trace. */
+void hcen_ghc_open_holders(hcen_monitor *monitor);
+
 /* Fills the frames of a trace. Call it with the world stopped. */
 void hcen_ghc_trace_holders(const hcen_frames *frames,
                             const hcen_ghc_trace_request *request);

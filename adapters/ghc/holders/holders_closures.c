@@ -69,16 +69,11 @@ static void reach_slice(hcen_ghc_walk *walk, StgClosure *const *elements,
   reach_all(walk, elements + first, left < ARRAY_SLICE ? left : ARRAY_SLICE);
 }
 
-/* An entry's size depends on the runtime's way, which the headers do not know.
- * It starts with three pointers either way. */
 static void reach_transaction_log(hcen_ghc_walk *walk,
                                   const StgTRecChunk *chunk) {
-  size_t words = heap_view_closureSize((StgClosure *)chunk) -
-                 offsetof(StgTRecChunk, entries) / sizeof(StgWord);
-  StgClosure *const *entries = (StgClosure *const *)chunk->entries;
   hcen_ghc_reach(walk, chunk->prev_chunk);
   for (size_t i = 0; i < chunk->next_entry_idx; i++) {
-    reach_all(walk, entries + i * (words / TREC_CHUNK_NUM_ENTRIES), 3);
+    reach_all(walk, (StgClosure *const *)hcen_ghc_log_entry(chunk, i), 3);
   }
 }
 
@@ -97,10 +92,24 @@ static void reach_weak(hcen_ghc_walk *walk, const StgWeak *weak) {
   hcen_ghc_reach(walk, weak->finalizer);
 }
 
+/* Makes a cell's name, if it has one, the holder of the children named next. */
+static bool enter_named_cell(hcen_ghc_walk *walk, const StgClosure *cell) {
+  const hcen_ghc_cell_name *name = hcen_ghc_shown_cell(cell);
+  if (!name) return false;
+  if (hcen_ghc_starts_chain(name)) {
+    walk->root = name->identity;
+  } else {
+    hcen_ghc_count(walk, name->identity, 0, 0);
+  }
+  return true;
+}
+
 /* A cell's info table flips between clean and dirty; its label stays. */
 static void reach_cell(hcen_ghc_walk *walk, const StgClosure *cell,
                        hcen_ghc_label label) {
-  hcen_ghc_count(walk, hcen_ghc_label_identity(label), 0, 0);
+  if (!enter_named_cell(walk, cell)) {
+    hcen_ghc_count(walk, hcen_ghc_label_identity(label), 0, 0);
+  }
   reach_all(walk, cell->payload, get_itbl(cell)->layout.payload.ptrs);
 }
 
@@ -140,6 +149,7 @@ static void reach_from_uncommon(hcen_ghc_walk *walk, const StgClosure *closure,
     case MUT_ARR_PTRS_FROZEN_CLEAN:
     case MUT_ARR_PTRS_FROZEN_DIRTY: {
       const StgMutArrPtrs *array = (const StgMutArrPtrs *)closure;
+      enter_named_cell(walk, closure);
       reach_slice(walk, array->payload, array->ptrs, position);
       break;
     }
@@ -148,6 +158,7 @@ static void reach_from_uncommon(hcen_ghc_walk *walk, const StgClosure *closure,
     case SMALL_MUT_ARR_PTRS_FROZEN_CLEAN:
     case SMALL_MUT_ARR_PTRS_FROZEN_DIRTY: {
       const StgSmallMutArrPtrs *array = (const StgSmallMutArrPtrs *)closure;
+      enter_named_cell(walk, closure);
       reach_slice(walk, array->payload, array->ptrs, position);
       break;
     }
@@ -227,25 +238,48 @@ static bool has_plain_layout(const StgInfoTable *table) {
   return table->type < THUNK_STATIC;
 }
 
+static void reach_fields(hcen_ghc_walk *walk, const StgClosure *record,
+                         hcen_ghc_site *fields) {
+  for (size_t i = get_itbl(record)->layout.payload.ptrs; i-- > 0;) {
+    const StgClosure *child = hcen_ghc_untagged(record->payload[i]);
+    if (hcen_ghc_in_heap(walk, child)) {
+      hcen_trace_edge(walk->trace,
+                      hcen_ghc_holder_identity(walk->recorder, &fields[i]),
+                      child);
+    } else {
+      reach_static(walk, child);
+    }
+  }
+}
+
 static void reach_from_plain(hcen_ghc_walk *walk, const StgClosure *closure) {
   const StgInfoTable *table = get_itbl(closure);
+  hcen_ghc_site *fields = hcen_ghc_known_fields(walk, table);
+  if (fields) {
+    reach_fields(walk, closure, fields);
+    return;
+  }
   if (table->type >= FUN) hcen_ghc_reach_code(walk, table);
+  if (walk->waste && hcen_ghc_is_slice(table)) {
+    hcen_ghc_weigh_slice(walk->waste, walk->trace, closure);
+  }
   reach_all(walk,
             table->type >= THUNK ? ((const StgThunk *)closure)->payload
                                  : closure->payload,
             table->layout.payload.ptrs);
 }
 
-__attribute__((noinline)) static void visit_any(hcen_ghc_walk *walk,
-                                                const StgClosure *closure,
-                                                uint32_t position) {
+void hcen_ghc_visit(void *context, hcen_trace *trace, const void *object,
+                    uint32_t position) {
+  hcen_ghc_walk *walk = context;
+  const StgClosure *closure = object;
   const bdescr *block = Bdescr((StgPtr)closure);
   if (block->flags & BF_COMPACT) {
     count_compact(walk, closure);
     return;
   }
   if ((block->flags & BF_LARGE) && position == 0) {
-    hcen_ghc_weigh_unmoving(walk->waste, walk->trace, closure);
+    hcen_ghc_weigh_unmoving(walk->waste, trace, closure);
   }
   if (block->flags & BF_PINNED) {
     count_pinned(walk, closure, block);
@@ -271,47 +305,23 @@ __attribute__((noinline)) static void visit_any(hcen_ghc_walk *walk,
     reach_from_uncommon(walk, closure, position);
   }
   hcen_ghc_hand_over(walk);
+  walk->root = 0;
 }
 
-/* Most closures have a few pointers, and no code that has yet to be followed.
- * This path for them is most of a trace's time. */
-static inline void visit_small(hcen_ghc_walk *walk, const StgClosure *closure,
-                               const StgInfoTable *table) {
+bool hcen_ghc_shape_of(void *context, const void *object, hcen_shape *shape) {
+  hcen_ghc_walk *walk = context;
+  const StgInfoTable *table = get_itbl(object);
+  if (!has_plain_layout(table) || hcen_ghc_is_slice(table)) return false;
   size_t header =
       table->type >= THUNK ? sizeofW(StgThunkHeader) : sizeofW(StgHeader);
-  size_t left = table->layout.payload.ptrs;
-  StgClosure *const *pointers = (StgClosure *const *)closure + header;
-  hcen_ghc_count(
-      walk, identity_of(closure),
-      (header + left + table->layout.payload.nptrs) * sizeof(StgWord), 1);
-  size_t count = 0;
-  while (left > 0) {
-    const StgClosure *child = hcen_ghc_untagged(pointers[--left]);
-    if (hcen_ghc_in_heap(walk, child)) {
-      walk->children[count++] = child;
-    } else {
-      reach_static(walk, child);
-    }
+  size_t pointers = table->layout.payload.ptrs;
+  shape->bytes = (header + pointers + table->layout.payload.nptrs) * sizeof(W_);
+  shape->first_pointer = header;
+  shape->pointer_count = pointers;
+  if (table->type >= FUN) hcen_ghc_reach_code(walk, table);
+  hcen_ghc_site *fields = hcen_ghc_known_fields(walk, table);
+  for (size_t i = 0; fields && i < pointers && i < HCEN_SHAPE_POINTERS; i++) {
+    shape->edges[i] = hcen_ghc_holder_identity(walk->recorder, &fields[i]);
   }
-  if (count > 0) hcen_trace_children(walk->trace, walk->children, count);
-}
-
-void hcen_ghc_visit(void *context, hcen_trace *trace, const void *object,
-                    uint32_t position) {
-  (void)trace;
-  hcen_ghc_walk *walk = context;
-  const StgClosure *closure = object;
-  const StgInfoTable *table = get_itbl(closure);
-  unsigned kind_of_block = Bdescr((StgPtr)closure)->flags &
-                           (BF_EVACUATED | BF_LARGE | BF_PINNED | BF_COMPACT);
-  if (walk->waste && hcen_ghc_is_slice(table)) {
-    hcen_ghc_weigh_slice(walk->waste, walk->trace, closure);
-  }
-  if (kind_of_block == BF_EVACUATED && has_plain_layout(table) &&
-      table->layout.payload.ptrs <= HCEN_GHC_CHILD_BATCH &&
-      (table->type < FUN || !table->srt || table == walk->last_code)) {
-    visit_small(walk, closure, table);
-  } else {
-    visit_any(walk, closure, position);
-  }
+  return shape->bytes < LARGE_OBJECT_THRESHOLD;
 }

@@ -1,9 +1,6 @@
 /* Which identities make up a chain, and the names of those with no table. */
-#include <string.h>
-
 #include "adapters/ghc/holders/holders.h"
 #include "adapters/ghc/holders/holders_walk.h"
-#include "adapters/ghc/provenance/ipe.h"
 
 /* The address of an entry is its identity. */
 static const struct {
@@ -31,59 +28,34 @@ bool hcen_ghc_describe_root(uint64_t identity, hcen_provenance *out) {
   size_t label = (identity - (uintptr_t)LABELS) / sizeof *LABELS;
   hcen_provenance_set(out, "name", LABELS[label].name);
   hcen_provenance_set(out, "kind", LABELS[label].kind);
+  hcen_provenance_set(out, "role", hcen_ghc_role(LABELS[label].kind));
+  hcen_provenance_set(out, "origin", "runtime");
   return true;
 }
 
-static bool starts_with(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0;
-}
-
-/* Without a map, a program's own constructors are still told by their unit. */
-static bool is_users_constructor(const StgInfoTable *table) {
-  if (table->type < CONSTR || table->type > CONSTR_NOCAF) return false;
-  return starts_with(GET_CON_DESC(itbl_to_con_itbl(table)), "main:");
-}
-
-/* Some builds of GHC have a map for their own libraries. */
-static bool is_in_users_source(const hcen_ghc_ipe *entry) {
-  return strpbrk(entry->span, "123456789") &&
-         !starts_with(entry->module, "GHC.");
-}
-
-bool hcen_ghc_is_holder(void *context, uint64_t identity) {
-  (void)context;
-  if (is_label(identity)) return true;
-  hcen_ghc_ipe entry;
-  bool found = hcen_ghc_find_ipe(identity, &entry) == HCEN_FOUND;
-  return (found && is_in_users_source(&entry)) ||
-         is_users_constructor(hcen_ghc_info_table(identity));
-}
-
-/* A span in another module's file is that of inlined code. */
-static bool is_in_own_file(const hcen_ghc_ipe *entry) {
-  const char *dot = strrchr(entry->module, '.');
-  const char *stem = dot ? dot + 1 : entry->module;
-  return strcmp(stem, "Main") == 0 || strstr(entry->file, stem) ||
-         strstr(entry->span, stem);
-}
-
-/* The map has no span for many return addresses. They lie in the code of their
- * function, after its entry and its earlier return addresses, so the nearest of
- * those that has a span stands in. */
-uint64_t hcen_ghc_locate_code(uint64_t code) {
-  enum { FARTHEST_BYTES = 4096 };
-  hcen_ghc_ipe entry;
-  if (hcen_ghc_find_ipe(code, &entry) != HCEN_FOUND) return 0;
-  uint64_t inlined = 0;
-  for (uint64_t at = code; code - at < FARTHEST_BYTES; at -= sizeof(StgWord)) {
-    if (hcen_ghc_find_ipe(at, &entry) != HCEN_FOUND) continue;
-    unsigned type = hcen_ghc_info_table(at)->type;
-    bool is_return = type == RET_SMALL || type == RET_BIG;
-    if ((is_return || type == FUN_STATIC) && is_in_users_source(&entry)) {
-      if (is_in_own_file(&entry)) return at;
-      if (!inlined) inlined = at;
-    }
-    if (!is_return) break;
+hcen_ghc_site *hcen_ghc_known_fields(hcen_ghc_walk *walk,
+                                     const StgInfoTable *table) {
+  if (table->type > CONSTR_NOCAF || !walk->keeps_chains) return NULL;
+  size_t slot = (uintptr_t)table % HCEN_GHC_CACHED_TABLES;
+  if (walk->tables[slot].table != table) {
+    walk->tables[slot].table = table;
+    walk->tables[slot].fields = hcen_ghc_fields_of(table);
   }
-  return inlined;
+  return walk->tables[slot].fields;
+}
+
+/* A record's fields speak for it, and a library's nodes say nothing, whichever
+ * line made them. */
+bool hcen_ghc_is_holder(void *context, uint64_t identity) {
+  if (is_label(identity) || identity >= HCEN_NO_NAME) return true;
+  const StgInfoTable *table = hcen_ghc_info_table(identity);
+  const char *constructor = hcen_ghc_constructor_name(table);
+  if (constructor) {
+    return hcen_ghc_is_users_constructor(constructor) &&
+           !hcen_ghc_known_fields(context, table);
+  }
+  hcen_ghc_ipe entry;
+  hcen_ghc_place place;
+  return hcen_ghc_find_ipe(identity, &entry) == HCEN_FOUND &&
+         hcen_ghc_find_place(&entry, &place) && place.is_users;
 }

@@ -1,4 +1,4 @@
-/* A set of addresses. A zeroed one is empty. */
+/* A set of addresses. One that has only its allocator is empty. */
 #ifndef HCEN_GHC_HOLDERS_SET_H
 #define HCEN_GHC_HOLDERS_SET_H
 
@@ -16,6 +16,7 @@ typedef struct hcen_ghc_set {
   bool failed; /* An address was left out for want of memory. */
 } hcen_ghc_set;
 
+/* Leaves it empty, and fit for use. */
 void hcen_ghc_set_free(hcen_ghc_set *set);
 
 bool hcen_ghc_set_has(const hcen_ghc_set *set, const void *address);

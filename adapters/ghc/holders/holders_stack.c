@@ -110,6 +110,7 @@ void hcen_ghc_reach_stack_code(hcen_ghc_walk *walk, const StgStack *stack) {
 }
 
 static uint64_t place_of(hcen_ghc_walk *walk, const StgClosure *frame) {
+  if (!walk->keeps_chains) return 0;
   uint64_t code = (uintptr_t)code_of(frame);
   size_t slot = code % HCEN_GHC_CACHED_FRAMES;
   if (walk->frames[slot].code != code) {
@@ -137,7 +138,8 @@ static const StgStack *older_chunk(const StgStack *stack) {
   return ((const StgUnderflowFrame *)last)->next_chunk;
 }
 
-void hcen_ghc_add_stack(hcen_ghc_walk *walk, const StgStack *stack) {
+uint64_t hcen_ghc_add_stack(hcen_ghc_walk *walk, const StgStack *stack,
+                            uint64_t name) {
   enum { OLDEST = 64 };
   const StgClosure *ring[OLDEST];
   size_t count = 0;
@@ -147,15 +149,24 @@ void hcen_ghc_add_stack(hcen_ghc_walk *walk, const StgStack *stack) {
       ring[count++ % OLDEST] = frame;
     }
   }
-  uint64_t root = hcen_ghc_label_identity(HCEN_GHC_THREAD);
+  uint64_t place = 0;
+  uint64_t root = name ? name : hcen_ghc_label_identity(HCEN_GHC_THREAD);
+  bool names_variables = walk->names_variables;
   for (size_t age = 1; age <= count && age <= OLDEST; age++) {
     const StgClosure *frame = ring[(count - age) % OLDEST];
-    if (place_of(walk, frame)) root = place_of(walk, frame);
+    if (place_of(walk, frame)) place = place_of(walk, frame);
+    if (place && !name) root = place;
+    walk->names_variables = names_variables;
     reach_frames_from(walk, root, frame, frame_after(frame));
+    walk->names_variables = false;
     hcen_trace_run(walk->trace);
   }
-  /* Where the thread waits, or where its deep recursion began. */
   hcen_trace_root(walk->trace, root, stack);
+  if (count <= OLDEST) {
+    walk->traced_stack = stack;
+    hcen_trace_run(walk->trace);
+  }
+  return place;
 }
 
 static void count_frames(hcen_ghc_walk *walk, const StgStack *stack) {
@@ -176,6 +187,8 @@ void hcen_ghc_visit_stack(hcen_ghc_walk *walk, const StgStack *stack,
   /* Named first, it waits until this chunk's children are done. */
   hcen_ghc_reach(walk, older_chunk(stack));
   hcen_ghc_hand_over(walk);
+  /* Reaching the same closures by another root would make them seem shared. */
+  if (stack == walk->traced_stack) return;
   /* What a library's frames hold is charged to the user's frame that called. */
   const StgClosure *uncharged = top_of(stack);
   for (const StgClosure *frame = uncharged; frame < end_of(stack);) {

@@ -3,10 +3,11 @@
 #ifndef HCEN_GHC_HOLDERS_WALK_H
 #define HCEN_GHC_HOLDERS_WALK_H
 
+#include "adapters/ghc/cells/cells.h"
 #include "adapters/ghc/holders/holders_set.h"
 #include "adapters/ghc/memory/waste.h"
-#include "adapters/ghc/runtime.h"
-#include "heapcensus/record.h"
+#include "adapters/ghc/provenance/places.h"
+#include "adapters/ghc/sampling/labels.h"
 
 /* Links of a chain that have no info table, or have two. */
 typedef enum hcen_ghc_label {
@@ -19,18 +20,26 @@ typedef enum hcen_ghc_label {
   HCEN_GHC_LABEL_COUNT
 } hcen_ghc_label;
 
-enum { HCEN_GHC_CHILD_BATCH = 64, HCEN_GHC_CACHED_FRAMES = 251 };
+enum {
+  HCEN_GHC_CHILD_BATCH = 64,
+  HCEN_GHC_CACHED_FRAMES = 251,
+  HCEN_GHC_CACHED_TABLES = 509,
+  HCEN_GHC_CACHED_THREADS = 31
+};
 
 typedef struct hcen_ghc_walk {
   hcen_trace *trace;
-  uint64_t counted_bytes;
-  bool uncollected;
+  hcen_recorder *recorder;
+  bool uncollected, keeps_chains;
+  /* These three are NULL in a second pass, and where they are not due. */
   hcen_ghc_waste *waste;
+  hcen_census *thread_rows, *write_rows;
   /* Outside these addresses a closure is static: part of the program's image,
    * and no part of the census. */
   uintptr_t heap_start;
   uintptr_t heap_size;
   hcen_ghc_set statics;
+  const StgStack *traced_stack; /* All of its frames have had their turn. */
   const void *last_code; /* The info table whose SRT was last followed. */
   hcen_ghc_set live_pinned_blocks;
   hcen_ghc_set counted_wholes; /* Pinned blocks and compact regions. */
@@ -39,9 +48,25 @@ typedef struct hcen_ghc_walk {
     uint64_t code;
     uint64_t located;
   } frames[HCEN_GHC_CACHED_FRAMES];
+  struct {
+    const StgInfoTable *table;
+    hcen_ghc_site *fields;
+  } tables[HCEN_GHC_CACHED_TABLES];
+  struct hcen_ghc_known_thread {
+    const hcen_ghc_site *fork;
+    hcen_ghc_label_text label;
+    uint64_t identity;
+  } threads[HCEN_GHC_CACHED_THREADS];
+  struct hcen_ghc_known_state {
+    const char *text;
+    const hcen_ghc_cell_name *cell;
+    uint64_t place, identity;
+  } states[HCEN_GHC_CACHED_THREADS];
   const void *children[HCEN_GHC_CHILD_BATCH];
   size_t child_count;
-  uint64_t root; /* If set, the children start a new chain with this. */
+  uint64_t root;        /* If set, the children start a new chain with this. */
+  bool names_variables; /* Unless hcen_ghc_name_of_variable has a better one. */
+  uint64_t search_steps; /* That are left to it. */
 } hcen_ghc_walk;
 
 /* ---- holders_names.c ---- */
@@ -51,15 +76,38 @@ uint64_t hcen_ghc_label_identity(hcen_ghc_label label);
 /* Whether an identity belongs in a chain: the user's own code or data. */
 bool hcen_ghc_is_holder(void *context, uint64_t identity);
 
-/* The identity that gives a place in the user's source for a return address or
- * a function: itself or a neighbour. Zero if there is none. */
-uint64_t hcen_ghc_locate_code(uint64_t code);
+/* hcen_ghc_fields_of, remembered. */
+hcen_ghc_site *hcen_ghc_known_fields(hcen_ghc_walk *walk,
+                                     const StgInfoTable *table);
+
+/* ---- holders_variables.c ---- */
+
+/* The field or variable whose value a stack frame points to, or zero. The
+ * fields of a record become roots. */
+uint64_t hcen_ghc_name_of_variable(hcen_ghc_walk *walk,
+                                   const StgClosure *closure);
+
+/* ---- holders_threads.c ---- */
+
+/* Zero unless it has a label, or a probe saw it start. */
+uint64_t hcen_ghc_name_of_thread(hcen_ghc_walk *walk, const StgTSO *thread);
+
+/* The three turns that each thread has as a root. */
+void hcen_ghc_add_thread(hcen_ghc_walk *walk, const StgTSO *thread);
+void hcen_ghc_add_thread_stack(hcen_ghc_walk *walk, const StgTSO *thread);
+void hcen_ghc_add_thread_fields(hcen_ghc_walk *walk, const StgTSO *thread);
+
+hcen_series *hcen_ghc_declare_threads(hcen_recorder *recorder,
+                                      hcen_domain *domain);
 
 /* ---- holders_closures.c ---- */
 
 /* The trace's `visit`; `context` is the walk. */
 void hcen_ghc_visit(void *context, hcen_trace *trace, const void *object,
                     uint32_t position);
+
+/* The trace's `shape_of`. */
+bool hcen_ghc_shape_of(void *context, const void *object, hcen_shape *shape);
 
 /* Notes a static closure, to be followed once the trace's queue is empty. */
 void hcen_ghc_reach_static(hcen_ghc_walk *walk, const StgClosure *closure);
@@ -90,8 +138,11 @@ void hcen_ghc_visit_stack(hcen_ghc_walk *walk, const StgStack *stack,
 
 /* Traces what a thread's oldest frames hold, one frame after another, and then
  * queues its stack. Those frames will outlive the newer ones, which may only be
- * passing through the same data. */
-void hcen_ghc_add_stack(hcen_ghc_walk *walk, const StgStack *stack);
+ * passing through the same data. Chains start at the thread's `name` if it has
+ * one. Returns where in the user's code it waits or its deep recursion began,
+ * or zero. */
+uint64_t hcen_ghc_add_stack(hcen_ghc_walk *walk, const StgStack *stack,
+                            uint64_t name);
 
 /* Notes only the static closures that a stack chunk's code uses. */
 void hcen_ghc_reach_stack_code(hcen_ghc_walk *walk, const StgStack *stack);
@@ -114,7 +165,6 @@ static inline bool hcen_ghc_has_ended(const StgTSO *thread) {
 
 static inline void hcen_ghc_count(hcen_ghc_walk *walk, uint64_t identity,
                                   uint64_t bytes, uint64_t objects) {
-  walk->counted_bytes += bytes;
   hcen_trace_count(walk->trace, identity, bytes, objects);
 }
 
@@ -123,7 +173,10 @@ static inline void hcen_ghc_hand_over(hcen_ghc_walk *walk) {
   if (walk->child_count == 0) return;
   if (walk->root) {
     for (size_t i = 0; i < walk->child_count; i++) {
-      hcen_trace_root(walk->trace, walk->root, walk->children[i]);
+      uint64_t name = walk->names_variables
+                          ? hcen_ghc_name_of_variable(walk, walk->children[i])
+                          : 0;
+      hcen_trace_root(walk->trace, name ? name : walk->root, walk->children[i]);
     }
   } else {
     hcen_trace_children(walk->trace, walk->children, walk->child_count);

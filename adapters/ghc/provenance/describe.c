@@ -8,9 +8,7 @@
 
 #include "adapters/ghc/holders/holders.h"
 #include "adapters/ghc/provenance/elf_symbols.h"
-#include "adapters/ghc/provenance/ipe.h"
-#include "adapters/ghc/runtime.h"
-#include "heapcensus/ghc_names.h"
+#include "adapters/ghc/provenance/places.h"
 
 static hcen_symbols *program_symbols;
 static bool tried_program_symbols;
@@ -56,14 +54,22 @@ static void set_part(hcen_provenance *out, const char *key, const char *start,
   hcen_provenance_set(out, key, part);
 }
 
-void hcen_ghc_set_location(hcen_provenance *out, const char *location) {
-  hcen_ghc_span span;
-  if (!hcen_ghc_parse_span(location, &span)) return;
-  set_part(out, "file", location, span.file_length);
+static void set_span(hcen_provenance *out, const char *file,
+                     hcen_ghc_span span) {
+  set_part(out, "file", file, span.file_length);
   hcen_provenance_set_number(out, "line", span.line);
   hcen_provenance_set_number(out, "column", span.column);
   hcen_provenance_set_number(out, "end_line", span.end_line);
   hcen_provenance_set_number(out, "end_column", span.end_column);
+}
+
+void hcen_ghc_set_location(hcen_provenance *out, const char *location) {
+  hcen_ghc_span span;
+  if (hcen_ghc_parse_span(location, &span)) set_span(out, location, span);
+}
+
+static void set_origin(hcen_provenance *out, bool is_users) {
+  hcen_provenance_set(out, "origin", is_users ? "user" : "library");
 }
 
 static void describe_by_map(const hcen_ghc_ipe *entry, hcen_provenance *out) {
@@ -76,9 +82,30 @@ static void describe_by_map(const hcen_ghc_ipe *entry, hcen_provenance *out) {
   hcen_provenance_set(out, "label", entry->label);
   hcen_provenance_set(out, "module", entry->module);
   hcen_provenance_set(out, "unit", entry->unit);
-  snprintf(text, sizeof text, "%s%s%s", entry->file, *entry->file ? ":" : "",
-           entry->span);
-  hcen_ghc_set_location(out, text);
+  hcen_ghc_place place;
+  if (!hcen_ghc_find_place(entry, &place)) {
+    set_origin(out, hcen_ghc_has_modules()
+                        ? hcen_ghc_has_module(entry->module)
+                        : strncmp(entry->module, "GHC.", 4) != 0);
+    return;
+  }
+  set_span(out, place.file, place.span);
+  set_origin(out, place.is_users);
+  if (!place.module) return;
+  hcen_provenance_set(out, "directory", place.module->directory);
+  hcen_provenance_set(out, "source_hash", place.module->source_hash);
+}
+
+/* With no map, the plugin still knows where a top-level name is defined. */
+static void locate_definition(const hcen_ghc_symbol *symbol,
+                              hcen_provenance *out) {
+  const hcen_ghc_site *site =
+      hcen_ghc_definition_of(symbol->module, symbol->label);
+  if (!site || !site->line) return;
+  hcen_provenance_set(out, "file", site->module->file);
+  hcen_provenance_set_number(out, "line", site->line);
+  hcen_provenance_set(out, "directory", site->module->directory);
+  hcen_provenance_set(out, "source_hash", site->module->source_hash);
 }
 
 static void describe_by_symbol(uint64_t identity, const char *kind,
@@ -92,32 +119,41 @@ static void describe_by_symbol(uint64_t identity, const char *kind,
   hcen_provenance_set(out, "label", symbol.label);
   hcen_provenance_set(out, "module", symbol.module);
   hcen_provenance_set(out, "unit", symbol.unit);
-}
-
-/* Takes apart "unit:Some.Module.Name", whose name may be an operator. */
-static void describe_by_constructor(const char *name, hcen_provenance *out) {
-  const char *colon = strchr(name, ':');
-  if (!colon) return;
-  const char *module = colon + 1;
-  const char *label = module;
-  for (const char *at = module; *at && *at != ':'; at++) {
-    if (*at == '.') label = at + 1;
+  if (!*symbol.module) {
+    hcen_provenance_set(out, "origin", "runtime");
+    return;
   }
-  if (label == module) return;
-  set_part(out, "unit", name, (size_t)(colon - name));
-  set_part(out, "module", module, (size_t)(label - 1 - module));
-  hcen_provenance_set(out, "label", label);
+  hcen_ghc_table_name("", symbol.module, symbol.label, symbol.name,
+                      sizeof symbol.name);
+  hcen_provenance_set(out, "name", symbol.name);
+  set_origin(out, strcmp(symbol.unit, "main") == 0 ||
+                      hcen_ghc_has_module(symbol.module));
+  locate_definition(&symbol, out);
 }
 
-static const char *constructor_name(const StgInfoTable *table) {
-  if (table->type < CONSTR || table->type > CONSTR_NOCAF) return NULL;
-  return GET_CON_DESC(itbl_to_con_itbl(table));
+static void describe_by_constructor(const char *name, hcen_provenance *out) {
+  hcen_ghc_constructor parts;
+  if (!hcen_ghc_parse_constructor(name, &parts)) return;
+  set_part(out, "unit", name, parts.unit_length);
+  set_part(out, "module", parts.module, parts.module_length);
+  hcen_provenance_set(out, "label", parts.name);
+  set_origin(out, hcen_ghc_is_users_constructor(name));
+}
+
+static void set_role(hcen_provenance *out, const char *kind, const char *name) {
+  const char *role = hcen_ghc_role(kind);
+  if (hcen_ghc_is_spine(name)) role = "spine";
+  /* A reader tells a leaf by its kind. */
+  if (role && strcmp(role, "leaf") != 0) hcen_provenance_set(out, "role", role);
+  if (hcen_ghc_owns_native_memory(name)) {
+    hcen_provenance_set(out, "owns", "native");
+  }
 }
 
 static hcen_lookup describe_table(uint64_t identity, hcen_provenance *out) {
   const StgInfoTable *table = hcen_ghc_info_table(identity);
   const char *kind = hcen_ghc_closure_type_name(table->type);
-  const char *constructor = constructor_name(table);
+  const char *constructor = hcen_ghc_constructor_name(table);
   hcen_provenance_set(out, "kind", kind);
   hcen_provenance_set(out, "name", kind);
 
@@ -131,6 +167,11 @@ static hcen_lookup describe_table(uint64_t identity, hcen_provenance *out) {
     describe_by_symbol(identity, kind, out);
   }
   hcen_provenance_set(out, "name", constructor);
+  bool is_finalizer = identity == (uintptr_t)&stg_C_FINALIZER_LIST_info;
+  set_role(out, kind ? kind : "",
+           is_finalizer  ? "C_FINALIZER_LIST"
+           : constructor ? constructor
+                         : "");
   return answer;
 }
 

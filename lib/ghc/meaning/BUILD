@@ -7,6 +7,7 @@ c_library(
     visibility = ["//bazel:above_ghc_reading"],
     deps = [
         "//lib/base",
+        "//lib/ghc/names",
         "//lib/read",
     ],
 )

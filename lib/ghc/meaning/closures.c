@@ -9,31 +9,6 @@ static const char *match(const hcen_field *table, const char *text) {
   return table->value;
 }
 
-const char *hcen_ghc_role(const char *kind) {
-  static const hcen_field roles[] = {{"THUNK_STATIC", "variable"},
-                                     {"THUNK*", "suspension"},
-                                     {"AP", "suspension"},
-                                     {"CONSTR_0_?", "leaf"},
-                                     {"ARR_WORDS", "leaf"},
-                                     {"ghc-prim:GHC.Types.[CDFIW]#", "leaf"},
-                                     {"STACK", "frame"},
-                                     {"RET_*", "frame"},
-                                     {"*_FRAME", "frame"},
-                                     {"FUN_STATIC", "frame"},
-                                     {"THREAD", "frame"},
-                                     {"TSO", "thread"},
-                                     {"MUT_VAR*", "cell"},
-                                     {"MVAR*", "cell"},
-                                     {"TVAR*", "cell"},
-                                     {"PROFILING_HEADER", "overhead"},
-                                     {NULL, NULL}};
-  return match(roles, kind);
-}
-
-bool hcen_ghc_owns_native_memory(const char *name) {
-  return strstr(name, "PlainForeignPtr") || strstr(name, "C_FINALIZER_LIST");
-}
-
 /* GHC's name for a constructor starts with its package and a colon. */
 static const char *without_package(const char *name) {
   const char *colon = name + strcspn(name, ": <(");

@@ -3,14 +3,9 @@
 #ifndef HCEN_GHC_MEANING_H
 #define HCEN_GHC_MEANING_H
 
+#include "heapcensus/ghc_names.h"
 #include "heapcensus/read.h"
 #include "lib/base/buffer.h"
-
-/* `kind` is a closure type or, in a profile by closure type, a band's name.
- * Gives a value of the provenance key "role", "leaf", "overhead" or NULL. */
-const char *hcen_ghc_role(const char *kind);
-
-bool hcen_ghc_owns_native_memory(const char *name);
 
 /* Appends a name for a sentence: "Data.Map.Internal.Bin" without its package,
  * "list cell (:)", "Main.loop thunk". An object's clean and dirty forms get the

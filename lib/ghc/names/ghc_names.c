@@ -125,6 +125,28 @@ static bool drop_unique(const char *text, size_t *length) {
   return true;
 }
 
+/* Takes off what marks a worker, a specialisation, a method and a lambda. */
+static const char *as_written(const char *name, size_t *length) {
+  static const char *const invented[] = {"sat", "lvl", "ds", "eta"};
+  static const char anonymous[] = "(anonymous)";
+  while (*length > 2 && name[0] == '$' && strchr("wsc", name[1])) {
+    name += 2;
+    *length -= 2;
+  }
+  while (drop_suffix(name, length, ".\\") ||
+         drop_suffix(name, length, ".(...)")) {
+  }
+  size_t stem = *length;
+  while (stem > 0 && strchr(DIGITS, name[stem - 1])) stem--;
+  for (size_t i = 0; i < sizeof invented / sizeof *invented; i++) {
+    if (strlen(invented[i]) == stem && memcmp(invented[i], name, stem) == 0) {
+      *length = strlen(anonymous);
+      return anonymous;
+    }
+  }
+  return name;
+}
+
 void hcen_ghc_table_name(const char *table, const char *module,
                          const char *label, char *out, size_t capacity) {
   size_t length = strlen(table);
@@ -144,9 +166,26 @@ void hcen_ghc_table_name(const char *table, const char *module,
     return;
   }
   drop_unique(table, &length);
+  const char *name = *label ? label : table;
   if (*label) length = strlen(label);
+  name = as_written(name, &length);
   snprintf(out, capacity, "%s%s%.*s", module, *module ? "." : "", (int)length,
-           *label ? label : table);
+           name);
+}
+
+bool hcen_ghc_parse_constructor(const char *description,
+                                hcen_ghc_constructor *out) {
+  const char *colon = strchr(description, ':');
+  if (!colon) return false;
+  const char *module = colon + 1;
+  const char *name = module;
+  for (const char *at = module; *at && *at != ':'; at++) {
+    if (*at == '.') name = at + 1;
+  }
+  if (name == module) return false;
+  *out = (hcen_ghc_constructor){(size_t)(colon - description), module,
+                                (size_t)(name - 1 - module), name};
+  return true;
 }
 
 /* Decodes the text up to the next underscore or `end`, and steps past it. */

@@ -81,9 +81,9 @@ typedef struct command {
   int (*run)(const invocation *call); /* Returns the exit status. */
 } command;
 
-extern const command ghc_command, run_command, info_command, top_command,
-    where_command, leaks_command, diff_command, check_command, export_command,
-    report_command, watch_command;
+extern const command ghc_command, cabal_command, run_command, info_command,
+    top_command, where_command, leaks_command, diff_command, check_command,
+    export_command, report_command, watch_command;
 
 /* Runs a command on `words`, which begin with its name and end with NULL. */
 int invoke(const command *chosen, char *const *words);

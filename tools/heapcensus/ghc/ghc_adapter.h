@@ -3,17 +3,7 @@
 #ifndef HCEN_TOOL_GHC_ADAPTER_H
 #define HCEN_TOOL_GHC_ADAPTER_H
 
-#include <limits.h>
-
-#include "tools/heapcensus/launch/process.h"
-
-typedef struct ghc_compiler {
-  const char *program;
-  char version[32]; /* Such as "9.6.6". */
-  int series;       /* Such as 906. */
-} ghc_compiler;
-
-bool identify_ghc(ghc_compiler *ghc, const char *program);
+#include "tools/heapcensus/ghc/ghc_cache.h"
 
 typedef enum adapter_way {
   ADAPTER_PLAIN,
@@ -24,12 +14,15 @@ typedef enum adapter_way {
 typedef struct ghc_adapter {
   /* What to link, or for ADAPTER_PRELOADED the one shared library. */
   word_list files;
-  char temporary[PATH_MAX]; /* Their folder, if it could not be cached. */
+  cache_entry entry;
 } ghc_adapter;
 
 /* Release the adapter whether or not this succeeds. */
 bool prepare_adapter(ghc_adapter *adapter, const ghc_compiler *ghc,
                      adapter_way way);
 void release_adapter(ghc_adapter *adapter);
+
+/* The further object that a shared library needs, to stand in for hs_init. */
+#define LIBRARY_ENTRIES_OBJECT "library.o"
 
 #endif

@@ -1,0 +1,157 @@
+-- | The walk over a module's Core, which carries names to the calls that make
+-- cells.
+module Heapcensus.Plugin.Rewrite (rewriteModule) where
+
+import Control.Applicative ((<|>))
+import Control.Monad (join, zipWithM, zipWithM_)
+import Data.List (dropWhileEnd)
+import Data.Maybe (listToMaybe)
+import GHC.Core.Opt.OccurAnal (occurAnalyseExpr)
+import Heapcensus.Plugin.Calls
+import Heapcensus.Plugin.Compat
+import Heapcensus.Plugin.Context
+import Heapcensus.Plugin.Probes
+import Heapcensus.Plugin.Shapes
+import Heapcensus.Plugin.Sites
+import Heapcensus.Plugin.Syntax
+import Heapcensus.Plugin.Updates
+
+rewriteModule :: CoreProgram -> Rewrite CoreProgram
+rewriteModule binds = do
+  owner <- targetModule <$> getTarget
+  let defined = mkVarSet (bindersOfBinds binds)
+      start var body =
+        Context owner defined (getOccString var) Nothing (storedFields body) emptyVarEnv emptyVarEnv emptyVarEnv [] Nothing
+  mapM (eachBinding (\var body -> rewriteBinding (start var body) var body)) binds
+
+eachBinding :: (Var -> CoreExpr -> Rewrite (Var, CoreExpr)) -> CoreBind -> Rewrite CoreBind
+eachBinding change (NonRec var body) = uncurry NonRec <$> change var body
+eachBinding change (Rec pairs) = Rec <$> mapM (uncurry change) pairs
+
+-- | A function marked INLINE keeps a copy of its body, which callers get.
+rewriteBinding :: Context -> Var -> CoreExpr -> Rewrite (Var, CoreExpr)
+rewriteBinding outer var body
+  | not (isId var) || isDFunId var = pure (var, body)
+  | otherwise = do
+      rewritten <- rewrite context body
+      case realIdUnfolding var of
+        copy@CoreUnfolding {uf_tmpl = template} | isStableUnfolding copy -> do
+          probed <- rewrite context {stored = storedFields template} template
+          pure (var `setIdUnfolding` copy {uf_tmpl = occurAnalyseExpr probed}, rewritten)
+        _ -> pure (var, rewritten)
+  where
+    context =
+      (inside outer)
+        { enclosing = extendVarEnv (enclosing outer) var (parametersOf body),
+          label = if holdsCell (idType var) then labelFor outer var else lookupVarEnv (stored outer) var
+        }
+
+parametersOf :: CoreExpr -> [Var]
+parametersOf expression = case bare expression of
+  Lam var body -> [var | isId var] ++ parametersOf body
+  _ -> []
+
+labelFor :: Context -> Var -> Maybe Label
+labelFor context var = lookupVarEnv (stored context) var <|> labelOfVariable var
+
+rewrite :: Context -> CoreExpr -> Rewrite CoreExpr
+rewrite context expression = case expression of
+  Tick tick inner -> Tick tick <$> rewrite context {place = spanOfTick tick <|> place context} inner
+  _ | Just made <- unnamedResult context expression -> do
+        site <- addSiteHere context (if isCell made then NamesCell else NamesRecord) (label context) made
+        aroundResult site =<< rewrite context {label = Nothing} expression
+  Var _ -> rewriteCall context expression []
+  App {} -> uncurry (rewriteCall context) (collectArgs expression)
+  Lam var body -> Lam var <$> rewrite (inside context) body
+  Cast inner coercion -> (`Cast` coercion) <$> rewrite (inside context) inner
+  Let bind body ->
+    let known = context {sources = extendVarEnvList (sources context) (flattenBinds [bind]), pending = []}
+     in Let <$> eachBinding (rewriteBinding known) bind <*> rewrite known {label = Nothing} body
+  Case subject var ty alts -> do
+    probed <- rewrite (inside context) subject
+    let known = (inside context) {sources = extendVarEnv (sources context) var subject}
+    caseOf probed var ty <$> mapM (rewriteBranch known) (branchesOf alts)
+  _ -> pure expression
+
+rewriteBranch :: Context -> Branch -> Rewrite Branch
+rewriteBranch context (con, vars, body) = (,,) con vars <$> rewrite context {matched = known} body
+  where
+    known = extendVarEnvList (matched context) (zip (reverse vars) (reverse fields ++ repeat Nothing))
+    fields = [Just (labelOfField (dataConTyCon record) field) | DataAlt record <- [con], field <- dataConFieldLabels record]
+
+-- | The result of an action that has a label and may make cells out of sight.
+unnamedResult :: Context -> CoreExpr -> Maybe Type
+unnamedResult context expression = do
+  _ <- label context
+  made <- if isAction (exprType expression) then lastArgument (exprType expression) else Nothing
+  case callOf expression of
+    Just (var, _) | isLibrary (home context) var && (makesCell var made || passesOn var || isReader var) -> Nothing
+    _ -> if holdsCell made then Just made else Nothing
+  where
+    isReader var = take 4 (getOccString var) `elem` ["read", "take"]
+
+-- | Its result is that of its last argument.
+passesOn :: Var -> Bool
+passesOn var = getOccString var `elem` words "liftIO lift liftBase atomically unsafePerformIO stToIO replicateM"
+
+rewriteCall :: Context -> CoreExpr -> [CoreExpr] -> Rewrite CoreExpr
+rewriteCall context function arguments = case function of
+  Var var
+    | Just con <- isDataConId_maybe var,
+      not (null (dataConFieldLabels con)),
+      length values == idArity var -> do
+        let fields = reverse (take (length values) (map (Just . labelOfField (dataConTyCon con)) (reverse (dataConFieldLabels con)) ++ repeat Nothing))
+        zipWithM_ (noteFieldUpdate context) fields values
+        mkApps (mkApps function types) <$> zipWithM (\field -> rewrite (inside context) {label = field}) fields values
+    | otherwise -> do
+        let contexts = drop (valArgCount types) (argumentContexts context var (filter isValArg arguments))
+            called = context {pending = values ++ pending context}
+        noteLoopUpdates called var
+        applied <- mkApps function <$> mapM (rewrite (inside context)) types
+        mkApps <$> probeCall called var applied <*> zipWithM rewrite contexts values
+  _ ->
+    mkApps
+      <$> rewrite context {pending = filter isValArg arguments ++ pending context} function
+      <*> mapM (rewrite (inside context)) arguments
+  where
+    -- A method gets its class's dictionary before its own types.
+    types = dropWhileEnd isValArg arguments
+    values = drop (length types) arguments
+
+-- | Knows the few functions through which a name reaches an action.
+argumentContexts :: Context -> Var -> [CoreExpr] -> [Context]
+argumentContexts context var values = case (getOccString var, values) of
+  (name, function : rest)
+    | name `elem` ["$", "$!"] ->
+        let passes = maybe False (passesOn . fst) (callOf function)
+         in context {pending = rest ++ pending context, label = if passes then Nothing else label context}
+              : (if passes then named (label context) else plain)
+              : repeat plain
+  (">>=", [_, action, next])
+    | result : _ <- parametersOf next ->
+        [plain, named (labelFor context result), plain {sources = extendVarEnv (sources context) result action}]
+  (name, [_, function, _])
+    | name `elem` mappers ++ appliers ->
+        let given = if name `elem` mappers then labelsOf function else remainingLabels function
+         in [plain, plain, named (join (listToMaybe given))]
+  _
+    | passesOn var && null (pending context) -> (plain <$ drop 1 values) ++ [named (label context)]
+    | otherwise -> repeat plain
+  where
+    plain = inside context
+    named name = plain {label = name}
+    mappers = ["<$>", "fmap", "liftM"]
+    appliers = ["<*>", "ap"]
+    -- In Env <$> a <*> b, the fields of Env that are still to come.
+    remainingLabels action = case callOf action of
+      Just (operator, [_, function, _])
+        | getOccString operator `elem` mappers -> drop 1 (labelsOf function)
+        | getOccString operator `elem` appliers -> drop 1 (remainingLabels function)
+      Just (operator, [_, function]) | getOccString operator `elem` ["pure", "return"] -> labelsOf function
+      _ -> []
+    labelsOf function = case (parametersOf function, callOf function) of
+      (own@(_ : _), _) -> map (lookupVarEnv (stored context)) own
+      (_, Just (builder, given))
+        | Just con <- isDataConId_maybe builder ->
+            drop (length given) (map (Just . labelOfField (dataConTyCon con)) (dataConFieldLabels con))
+      _ -> []
