@@ -1,5 +1,4 @@
--- | Leak: each flush of a buffer leaves some of its rows in an archive. That is
--- more than the buffer gains between two frames, or a step could explain it.
+-- | Leak: each flush of a buffer leaves a few of its rows in an archive.
 module UnderSawtooth (run) where
 
 import Control.Monad (forM_, when)
@@ -26,5 +25,5 @@ run = do
     when (t `mod` 21 == 0) $ do
       flushed <- total 0 <$> readIORef buffer
       writeIORef buffer End
-      forM_ [1 .. 24000] (push archive . (+ flushed))
+      forM_ [1 .. 12000] (push archive . (+ flushed))
   readIORef archive >>= print . total 0
