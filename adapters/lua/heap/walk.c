@@ -1,5 +1,5 @@
 /* The order of a walk: its roots and its levels. */
-#include "adapters/lua/heap/walker.h"
+#include "adapters/lua/heap/order.h"
 
 enum {
   PREFETCH_DISTANCE = 16,
@@ -92,20 +92,29 @@ static void prefetch(const char *object) {
     __builtin_prefetch(object + line * CACHE_LINE);
 }
 
+static void advance_level(hcen_lua_walker *walker) {
+  if (!hcen_lua_put_in_order(&walker->next, &walker->level)) {
+    hcen_lua_list spent = walker->level;
+    walker->level = walker->next;
+    walker->next = spent;
+  }
+  walker->next.count = 0;
+}
+
 void hcen_lua_drain(hcen_lua_walker *walker) {
   if (!walker->next.count) return;
   while (walker->next.count) {
-    hcen_lua_list level = walker->next;
-    walker->next = walker->level;
-    walker->next.count = 0;
-    walker->level = level;
+    advance_level(walker);
+    hcen_lua_list level = walker->level;
     const hcen_lua_item *items = level.items;
     for (size_t i = 0; i < level.count; i++) {
       if (i + PREFETCH_DISTANCE < level.count)
         prefetch(items[i + PREFETCH_DISTANCE].object);
+      walker->visited = items[i];
       visit(walker, &items[i]);
     }
   }
+  walker->visited = (hcen_lua_item){0};
   hcen_trace_run(walker->trace);
 }
 

@@ -8,7 +8,8 @@
 
 typedef struct hcen_lua_item {
   const void *object;
-  hcen_node node; /* Zero without a trace, and for the roots themselves. */
+  const void *holder; /* That it was first reached from, or NULL. */
+  hcen_node node;     /* Zero without a trace, and for the roots themselves. */
 } hcen_lua_item;
 
 /* An entry of a weak table: `object` is held only while `condition` is. */
@@ -36,6 +37,7 @@ typedef struct hcen_lua_walker {
   hcen_lua_frame running; /* With its true position. */
   hcen_lua_list room;     /* Where this lies. */
   hcen_lua_list level, next;
+  hcen_lua_item visited; /* Zeroed between visits. */
   hcen_lua_list weak_entries;
   hcen_lua_list waste;
   hcen_lua_list frames;
@@ -71,15 +73,17 @@ static inline bool hcen_lua_claim(hcen_lua_walker *walker, hcen_node from,
 }
 
 /* Queues an object for the next level, if it is new. Nearly every function
- * refers to the globals, which makes none of them a holder worth naming. */
+ * refers to the globals, which makes none of them a holder worth naming; nor
+ * is an object that points back at its own holder. */
 static inline void hcen_lua_reach(hcen_lua_walker *walker, hcen_node from,
                                   uint64_t link, const void *object) {
   hcen_node node;
   if (!object || object == walker->globals || object == walker->main ||
+      object == walker->visited.holder ||
       !hcen_lua_claim(walker, from, link, object, &node))
     return;
   hcen_lua_item *item = hcen_lua_append(walker, &walker->next, sizeof *item);
-  if (item) *item = (hcen_lua_item){object, node};
+  if (item) *item = (hcen_lua_item){object, walker->visited.object, node};
 }
 
 static inline void hcen_lua_follow(hcen_lua_walker *walker,
