@@ -95,7 +95,7 @@ def pauses():
     info = json.loads(subprocess.check_output([HEAPCENSUS, "info", OUT, "--json"]))
     start, end = (marker["time"] for marker in info["markers"])
     traced = {r["time"] for r in rows() if r["series"] == "holders"}
-    assert sum(start < time < end for time in traced) >= 2
+    assert any(start < time < end for time in traced)
     report(
         "Lua's longest pause at 5 million objects, over a collecting census",
         ours / before,

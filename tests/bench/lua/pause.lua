@@ -9,7 +9,7 @@ local clock = require("clock")
 assert(heapcensus.start(options))
 local heap = require("heap")(objects // OBJECTS_FOR_SESSION)
 collectgarbage("incremental")
-collectgarbage()
+heapcensus.census()
 heapcensus.marker("playing")
 
 local longest, before = 0, clock()
