@@ -22,7 +22,7 @@ class Shared : public testing::TestWithParam<Order> {
     return table;
   }
 
-  Object *First(size_t count, const Object *table) {
+  Object *First(int count, const Object *table) {
     return heap_.Add({table->edges.begin(), table->edges.begin() + count});
   }
 
@@ -152,7 +152,7 @@ TEST_P(Shared, AgreesWithRemovingEachRootFromAModel) {
     auto frames = heap_.Record(roots);
     for (size_t i = 0; i < roots.size(); i++) {
       std::vector<Edge> others = roots;
-      others.erase(others.begin() + i);
+      others.erase(others.begin() + static_cast<ptrdiff_t>(i));
       Figures figures = FiguresOf(roots[i].name[0], frames);
       EXPECT_EQ(figures.retained, BytesReached({roots[i]}));
       EXPECT_EQ(figures.alone, BytesReached(roots) - BytesReached(others));

@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import time
 from collections import Counter
 
 import pytest
@@ -395,3 +396,26 @@ def test_running_out_of_memory_finishes_the_profile(tmp_path):
     assert heapcensus_json("info", tmp_path / "run.census", "--strict")["finished"]
     peak = max(row["live_bytes"] for row in rows(tmp_path / "run.census", "gc"))
     assert peak > 8 << 20
+
+
+def test_a_signal_takes_a_census_while_the_program_waits_for_input(tmp_path):
+    source = """(define kept (make-bytevector 800))
+    (newline) (flush-output-port) (write (read))"""
+    (tmp_path / "main.scm").write_text(source)
+    profile = tmp_path / "run.census"
+    with subprocess.Popen(
+        [SCHEME, "main.scm"],
+        cwd=tmp_path,
+        env={"HEAPCENSUS": "out=run.census,periodic=off,signal=USR1"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as process:
+        process.stdout.readline()
+        deadline = time.monotonic() + 60
+        for wanted in (1, 2):  # The first may come before the wait does.
+            process.send_signal(signal.SIGUSR1)
+            while len(frames(profile, "holders")) < wanted:
+                assert time.monotonic() < deadline
+        assert process.communicate(b"answer")[0] == b"answer"
+    held = [row for row in frames(profile, "holders")[1] if row["stack"] == ["kept"]]
+    assert [row["bytes"] for row in held] == [808]

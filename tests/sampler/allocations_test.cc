@@ -115,7 +115,9 @@ TEST_F(Stacks, TheHostsOwnDomainDescribesAddressesButNotLabelsOrCuts) {
 TEST_F(Stacks, AMonthOfSamplesMakesFewFramesAndLosesNone) {
   hcen_sampler *sampler = Open();
   uint64_t samples = 0;
-  for (; run_.now < 30 * 86400e9; run_.now += run_.now < 100e9 ? 1e7 : 60e9) {
+  constexpr uint64_t kSecond = 1000000000;
+  for (; run_.now < kSecond * 86400 * 30;
+       run_.now += run_.now < 100 * kSecond ? kSecond / 100 : 60 * kSecond) {
     Add(sampler, {1});
     samples++;
   }

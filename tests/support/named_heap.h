@@ -87,7 +87,8 @@ class NamedHeap {
 
   Object *Add(std::vector<Edge> edges = {}, uint64_t bytes = 16,
               std::string type = "o") {
-    return &objects.emplace_back(Object{std::move(edges), bytes, type});
+    return &objects.emplace_back(
+        Object{std::move(edges), bytes, std::move(type)});
   }
 
   // An object that holds `end` through these edges, one after another.

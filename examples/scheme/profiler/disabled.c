@@ -6,6 +6,8 @@ void profiler_start(const char *script) { (void)script; }
 void profiler_stop(void) {}
 void profiler_abandon(void) {}
 void profiler_at_safe_point(void) {}
+void profiler_begin_wait(void) {}
+void profiler_end_wait(void) {}
 void profiler_after_collection(void) {}
 void profiler_take_census(void) {}
 void profiler_marker(const char *text) { (void)text; }

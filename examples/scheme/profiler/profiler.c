@@ -1,6 +1,8 @@
 /* Tells a monitor how to count the heap, and calls it at safe points. */
 #include "examples/scheme/profiler/profiler.h"
 
+#include <pthread.h>
+
 #include "examples/scheme/profiler/parts.h"
 #include "examples/scheme/runtime/heap.h"
 #include "examples/scheme/runtime/safe_point.h"
@@ -8,6 +10,9 @@
 enum { DEFAULT_SAMPLE_NS = 1000 * 1000 };
 
 hcen_monitor *monitor;
+
+/* The interpreter holds it, except while it waits. */
+static pthread_mutex_t heap_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool is_packed;    /* The blocks hold live objects and nothing else. */
 static bool is_abandoned; /* They may hold an object that is half made. */
@@ -43,7 +48,12 @@ static void measure(void *context, hcen_heap_sizes *sizes) {
 static void request(void *context, hcen_need need) {
   (void)context;
   (void)need;
-  request_safe_point();
+  if (pthread_mutex_trylock(&heap_lock) == 0) {
+    hcen_monitor_poll(monitor);
+    pthread_mutex_unlock(&heap_lock);
+  } else {
+    request_safe_point();
+  }
 }
 
 void profiler_start(const char *script) {
@@ -64,6 +74,7 @@ void profiler_start(const char *script) {
                     .domain = &domain,
                     .sampler = &stacks_config,
                     .options = &options};
+  pthread_mutex_lock(&heap_lock);
   monitor = hcen_monitor_open(&host, NULL);
   stacks_start();
 }
@@ -97,6 +108,14 @@ void profiler_at_safe_point(void) {
   }
   hcen_monitor_poll(monitor);
   stacks_drop_request();
+}
+
+void profiler_begin_wait(void) {
+  if (monitor) pthread_mutex_unlock(&heap_lock);
+}
+
+void profiler_end_wait(void) {
+  if (monitor) pthread_mutex_lock(&heap_lock);
 }
 
 void profiler_after_collection(void) {

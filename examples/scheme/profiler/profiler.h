@@ -19,6 +19,11 @@ void profiler_abandon(void);
 /* Takes a sample if the timer has asked for one, and does what else is due. */
 void profiler_at_safe_point(void);
 
+/* Go around a wait for input. A census moves nothing, so another thread may
+ * take one in between. */
+void profiler_begin_wait(void);
+void profiler_end_wait(void);
+
 /* Takes a census if one is due. */
 void profiler_after_collection(void);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "examples/scheme/profiler/profiler.h"
 #include "examples/scheme/runtime/errors.h"
 #include "examples/scheme/runtime/heap.h"
 
@@ -69,13 +70,24 @@ void port_close(port_state *port) {
   }
 }
 
+/* Input tends to come in whole lines, so only a line's first byte is waited
+ * for.
+ */
+static int fetch_byte(const port_state *port) {
+  bool may_wait = port->column == 1 && port->text.count == 0;
+  if (may_wait) profiler_begin_wait();
+  int byte = getc(port->file);
+  if (may_wait) profiler_end_wait();
+  return byte;
+}
+
 /* Tries to have `count` unread bytes in the port's text. */
 static bool read_ahead(port_state *port, size_t count) {
   if (port->file && port->position == port->text.count) {
     port->position = port->text.count = 0;
   }
   while (port->text.count - port->position < count) {
-    int byte = port->file ? getc(port->file) : EOF;
+    int byte = port->file ? fetch_byte(port) : EOF;
     if (byte == EOF) return false;
     text_add(&port->text, &(char){(char)byte}, 1);
   }
