@@ -61,6 +61,19 @@ bool hcen_ghc_scan_next(hcen_ghc_scan *scan, hcen_ghc_batch *batch) {
   return batch->count > 0;
 }
 
+void hcen_ghc_each_free_megablock_run(void (*take)(hcen_block, void *),
+                                      void *context) {
+  void *state;
+  for (char *first = getFirstMBlock(&state); first;) {
+    const bdescr *group = FIRST_BDESCR(first);
+    char *end = first + megablocks_spanned(group) * MBLOCK_SIZE;
+    if (!is_in_use(group) && group->blocks >= BLOCKS_PER_MBLOCK) {
+      take((hcen_block){first, end}, context);
+    }
+    first = getNextMBlock(&state, end - MBLOCK_SIZE);
+  }
+}
+
 size_t hcen_ghc_count_free_blocks(const void *megablock) {
   size_t count = 0;
   const bdescr *last = LAST_BDESCR(megablock);

@@ -31,6 +31,10 @@ void hcen_ghc_scan_end(hcen_ghc_scan *scan);
  * none is left. */
 bool hcen_ghc_scan_next(hcen_ghc_scan *scan, hcen_ghc_batch *batch);
 
+/* Gives `take` each group of megablocks that is free as a whole. */
+void hcen_ghc_each_free_megablock_run(void (*take)(hcen_block, void *),
+                                      void *context);
+
 /* How many blocks of a megablock are free. It must have descriptors. */
 size_t hcen_ghc_count_free_blocks(const void *megablock);
 
