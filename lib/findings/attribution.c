@@ -62,7 +62,8 @@ static double share_in_time(const attribution *work,
   double share = 1;
   for (const hcen_branch *at = holder; at; at = hcen_next_under(at, holder)) {
     const hcen_branch *band = at->bucket ? hcen_tree_find_like(heap, at) : NULL;
-    double gain = band ? hcen_lead_gain(work->bands, traced, at->track) : 0;
+    if (!band) continue;
+double gain = hcen_lead_gain(work->bands, traced, at->track);
     if (gain <= 0 || gain < LEAST_HOLDERS_SHARE * whole) continue;
     share = fmin(
         share,

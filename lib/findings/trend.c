@@ -253,7 +253,7 @@ static bool is_slower(hcen_line a, double share, hcen_line b) {
 /* The size of a rise that has been found: from where it starts, with only the
  * steps that are a large part of the whole left out. */
 static hcen_shape measure(const trial *test, hcen_shape shape) {
-  hcen_history kept;
+  hcen_history kept = {0};
   strip(test, hcen_history_range(&test->floor) / 4, &kept);
   double start = kept.samples[0].bytes;
   double resting =
