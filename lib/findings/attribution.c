@@ -63,7 +63,7 @@ static double share_in_time(const attribution *work,
   for (const hcen_branch *at = holder; at; at = hcen_next_under(at, holder)) {
     const hcen_branch *band = at->bucket ? hcen_tree_find_like(heap, at) : NULL;
     if (!band) continue;
-double gain = hcen_lead_gain(work->bands, traced, at->track);
+    double gain = hcen_lead_gain(work->bands, traced, at->track);
     if (gain <= 0 || gain < LEAST_HOLDERS_SHARE * whole) continue;
     share = fmin(
         share,
@@ -85,6 +85,23 @@ static void measure_gains(attribution *work, double least_share) {
                        : 1;
     work->gains[track] = share >= least_share ? share * gain : 0;
     work->all += work->gains[track];
+  }
+}
+
+/* Many censuses leave no doubt about a holder that few traces saw grow. */
+static void confirm_suspect(const attribution *work, hcen_leads *leads) {
+  const hcen_tree *holders = &work->evidence->holders;
+  for (size_t track = 0;
+       track < holders->tracked_count && !work->bands->shape.doubt; track++) {
+    const hcen_branch *strand = holders->tracked[track];
+    if (!strand->is_taken || work->gains[track] <= work->all / 2) continue;
+    for (size_t i = 0; i < leads->count; i++) {
+      hcen_shape *shape = &leads->all[i]->shape;
+      if (shape->doubt == HCEN_DOUBT_FEW &&
+          hcen_is_under(strand, leads->all[i]->holder)) {
+        shape->doubt = HCEN_DOUBT_NONE;
+      }
+    }
   }
 }
 
@@ -150,6 +167,7 @@ bool hcen_attribute(const hcen_evidence *evidence, hcen_leads *leads) {
   measure_gains(&work, 0.5);
   if (work.traces < 2 && work.all < work.bands->shape.rise_bytes / 4)
     measure_gains(&work, 0);
+  confirm_suspect(&work, leads);
   bool is_news = keep_unexplained(&work) >= LEAST_UNEXPLAINED_SHARE * work.all;
   bool done = !is_news || share_out(&work, leads);
   if (!is_news || leads->count > place + 1) hcen_leads_remove(leads, place);

@@ -16,17 +16,17 @@ static const double IDLE_SHARE = 0.02;
 /* Of the run. Growth that ends sooner than the second is a warm-up. */
 static const double SHORTEST_REST = 0.1;
 static const double SHORTEST_LOAD = 0.3;
+/* Of its gain, what a leak that slows its program has in the last third. */
+static const double LEAST_LATE_SHARE = 0.1;
 /* A container may keep this share of what has left it. */
 static const double SPARE_ROOM = 0.25;
 
-static double find_rest(const hcen_evidence *evidence) {
-  hcen_history allocated;
-  hcen_track_history(&evidence->allocated, 0, &allocated);
-  hcen_sample start = allocated.samples[0];
-  hcen_sample end = hcen_history_last(&allocated);
-  double latest = hcen_history_seconds(&allocated, 1 - SHORTEST_REST);
-  for (size_t i = 1; i < allocated.count; i++) {
-    hcen_sample at = allocated.samples[i];
+static double find_rest(const hcen_history *allocated) {
+  hcen_sample start = allocated->samples[0];
+  hcen_sample end = hcen_history_last(allocated);
+  double latest = hcen_history_seconds(allocated, 1 - SHORTEST_REST);
+  for (size_t i = 1; i < allocated->count; i++) {
+    hcen_sample at = allocated->samples[i];
     if (at.seconds > latest) break;
     double rate = (at.bytes - start.bytes) / (at.seconds - start.seconds);
     if (end.bytes - at.bytes < IDLE_SHARE * rate * (end.seconds - at.seconds)) {
@@ -56,7 +56,8 @@ void hcen_judge_init(hcen_judge *judge, const hcen_evidence *evidence) {
     sizes[i] = judge->heap.samples[i].bytes;
   }
   judge->heap_bytes = hcen_quantile(sizes, judge->heap.count, 0.5);
-  judge->rest_seconds = find_rest(evidence);
+  hcen_track_history(&evidence->allocated, 0, &judge->allocated);
+  judge->rest_seconds = find_rest(&judge->allocated);
   hcen_shape whole = hcen_shape_of(&judge->heap, 1);
   bool is_clear = hcen_shape_leaks(whole.kind) && !whole.doubt;
   judge->exit_seconds = is_clear ? whole.to_seconds : INFINITY;
@@ -101,6 +102,42 @@ static hcen_shape judge_by_rest(const hcen_judge *judge,
   return shape;
 }
 
+/* A program slows down as its heap grows or its machine gets busy, and its leak
+ * with it. So a rise that fades is judged again, against what was allocated. */
+static hcen_shape judge_by_work(const hcen_judge *judge,
+                                const hcen_history *history,
+                                hcen_shape by_time) {
+  size_t count = hcen_count_before_exit(history);
+  hcen_history by_work = {0};
+  for (size_t i = 0; i < count; i++) {
+    hcen_sample at = history->samples[i];
+    hcen_history_append(
+        &by_work,
+        (hcen_sample){hcen_history_value(&judge->allocated, at.seconds),
+                      at.bytes});
+  }
+  hcen_shape shape = hcen_shape_of(&by_work, judge->rivals);
+  /* A second chance is only for what is large and hardly ever falls. */
+  if (shape.kind != HCEN_SHAPE_GROWING || shape.doubt ||
+      shape.rise_bytes < judge->heap_bytes / 4 ||
+      hcen_history_deepest_fall(history, 0, count) > shape.rise_bytes / 20) {
+    return by_time;
+  }
+  double from =
+      history->samples[hcen_history_find(&by_work, shape.from_seconds)].seconds;
+  hcen_sample to = history->samples[count - 1];
+  double late = to.bytes - hcen_history_value(
+                               history, to.seconds - (to.seconds - from) / 3);
+  if (to.seconds <= from || late < LEAST_LATE_SHARE * shape.rise_bytes)
+    return by_time;
+  /* A cache that allocates only as it fills would look the same. */
+  if (shape.bytes_per_second > 0.5) shape.doubt = HCEN_DOUBT_SLOWING;
+  shape.from_seconds = from;
+  shape.to_seconds = to.seconds;
+  shape.bytes_per_second = shape.rise_bytes / (to.seconds - from);
+  return shape;
+}
+
 /* A fall at the end is the program's exit only if the heap does not go on
  * rising. */
 static bool was_freed_early(const hcen_judge *judge,
@@ -129,7 +166,11 @@ hcen_shape hcen_judge_history(const hcen_judge *judge,
   bool rests =
       judge->rest_seconds < hcen_history_last(history).seconds &&
       judge->rest_seconds >= hcen_history_seconds(history, SHORTEST_LOAD);
-  return rests ? judge_by_rest(judge, history, shape) : shape;
+  if (rests) return judge_by_rest(judge, history, shape);
+  bool fades = shape.kind == HCEN_SHAPE_WARM_UP ||
+               shape.kind == HCEN_SHAPE_STEP ||
+               shape.kind == HCEN_SHAPE_LATE_RISE;
+  return fades ? judge_by_work(judge, history, shape) : shape;
 }
 
 bool hcen_is_leak(const hcen_judge *judge, const hcen_shape *shape) {

@@ -5,9 +5,10 @@
 #include "lib/findings/evidence.h"
 
 typedef struct hcen_judge {
-  hcen_history heap; /* The whole of it. */
-  double heap_bytes; /* Its median. */
-  size_t rivals;     /* How many noisy histories could matter. */
+  hcen_history heap;      /* The whole of it. */
+  hcen_history allocated; /* Since the start; zero if that is not known. */
+  double heap_bytes;      /* Its median. */
+  size_t rivals;          /* How many noisy histories could matter. */
   /* When a spell without load begins that lasts to the end; or INFINITY. */
   double rest_seconds;
   /* When a heap that grew all along begins to be taken apart; or INFINITY. */

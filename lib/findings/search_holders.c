@@ -4,7 +4,7 @@
 
 static const double LEAST_NEW_OBJECTS = 16;
 /* A holder with this share of some bands is those bands, seen less often. */
-static const double WHOLE_BAND_SHARE = 0.75;
+static const double WHOLE_BAND_SHARE = 0.6;
 
 static bool objects_multiply(const hcen_search *search,
                              const hcen_branch *holder) {
@@ -46,7 +46,7 @@ static void take_out_explained(const hcen_tree *tree, const hcen_branch *holder,
 static bool censuses_disagree(const hcen_search *search,
                               const hcen_lead *lead) {
   const hcen_tree *heap = &search->evidence->heap;
-  if (heap->outline->frames < 2 * lead->tree->outline->frames) return false;
+  if (2 * heap->outline->frames < 3 * lead->tree->outline->frames) return false;
   hcen_history bands;
   hcen_track_history(&heap->bytes, HCEN_NO_TRACK, &bands);
   for (size_t track = 1; track < heap->tracked_count; track++) {
@@ -56,15 +56,13 @@ static bool censuses_disagree(const hcen_search *search,
       break;
     }
   }
-  double end = lead->shape.to_seconds;
-  double middle = (lead->shape.from_seconds + end) / 2;
-  hcen_history owned;
-  hcen_track_history(&lead->tree->bytes, lead->holder->track, &owned);
-  size_t first = hcen_history_find(&bands, middle);
-  size_t last = hcen_history_find(&bands, end);
-  return first < last &&
-         hcen_history_least(&bands, first, last) <
-             (1 - WHOLE_BAND_SHARE) * hcen_history_value(&owned, middle);
+  hcen_shape_kind kind = hcen_judge_history(&search->judge, &bands).kind;
+  double fall =
+      hcen_history_deepest_fall(&bands, 0, hcen_count_before_exit(&bands));
+  return (kind == HCEN_SHAPE_SAWTOOTH || kind == HCEN_SHAPE_WANDERING) &&
+         fall >= lead->shape.rise_bytes / 2 &&
+         lead->shape.rise_bytes >=
+             WHOLE_BAND_SHARE * hcen_history_range(&bands);
 }
 
 static bool add_lead(hcen_search *search, hcen_branch *holder,

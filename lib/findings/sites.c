@@ -235,7 +235,8 @@ static void choose_blamed(choices *chosen) {
 
 static void choose_holders(choices *chosen) {
   const hcen_study *study = chosen->study;
-  for (const hcen_branch *at = study->lead->holder; at->depth > 0; at = at->key.parent) {
+  for (const hcen_branch *at = study->lead->holder; at->depth > 0;
+       at = at->key.parent) {
     choose(chosen, HCEN_SITE_HOLDS, at->declared);
   }
   hcen_stack chain = {0};

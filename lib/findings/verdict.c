@@ -282,7 +282,9 @@ bool hcen_give_verdict(hcen_inquiry *inquiry) {
       !findings->frames) {
     hcen_track_history(&evidence->parts, HCEN_RESIDENT_TRACK, &whole);
   }
-  findings->heap_shape = hcen_shape_of(&whole, 1);
+  hcen_judge alone = inquiry->search.judge;
+  alone.rivals = 1;
+  findings->heap_shape = hcen_judge_history(&alone, &whole);
   findings->verdict = findings->suspect_count     ? HCEN_VERDICT_LEAK
                       : findings->heap_shape.kind ? HCEN_VERDICT_NO_LEAK
                                                   : HCEN_VERDICT_TOO_FEW_FRAMES;

@@ -1,5 +1,7 @@
 """`heapcensus leaks`, on GHC's own profiles and on censuses with planted growth."""
 
+import math
+
 import pytest
 from harness import data, heapcensus, heapcensus_json, rows
 from leak_profiles import (
@@ -342,3 +344,18 @@ def test_with_no_heap_profile_the_live_bytes_are_judged(tmp_path, growth, verdic
     found = heapcensus_json("leaks", census.save(tmp_path / "gc.census"))
     assert (found["verdict"], found["frames"]) == (verdict, 20)
     assert verdict == "no-leak" or "what grows" in found["advice"]
+
+
+@pytest.mark.parametrize("program_slows", [True, False])
+def test_a_rise_that_fades_leaks_if_the_work_fades_with_it(tmp_path, program_slows):
+    def fading(second):
+        return int(40 * (1 - math.exp(-second / 20)) * MEGABYTE)
+
+    census = Census()
+    census.series("gc", ["", "allocated_bytes", "bytes", CUMULATIVE])
+    for second in SECONDS:
+        work = fading(second) if program_slows else second * MEGABYTE
+        census.frame("gc", second, (10 * work,))
+    profile = record(census, tmp_path, (census.identity("Row"), None, fading))
+    found = heapcensus_json("leaks", profile)
+    assert (found["verdict"] == "leak", found["certain"]) == (program_slows,) * 2

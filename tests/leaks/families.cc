@@ -43,7 +43,7 @@ Curve Drift(Dice &dice, double deviation, double memory) {
 // Counts the events so far, of `count` that fall unevenly through the run.
 Curve Events(Dice &dice, int count, double takes = 1e-9) {
   std::vector<double> times;
-times.reserve(count);
+  times.reserve(count);
   for (int i = 0; i < count; i++) {
     times.push_back((i + dice.Between(.15, .85)) / count);
   }
