@@ -3,12 +3,12 @@
 import functools
 import random
 import tempfile
-from dataclasses import HEAPCENSUS, dataclass
+from dataclasses import dataclass
 
 import ghc_generator
 from comparison import MIB, Commands, Trial
 from ghc_harness import BUILDS, PROGRAMS, build, ghc_environment, run_beside_ghc
-from harness import data
+from harness import HEAPCENSUS, data
 
 MARKS = ["ghc"]
 
