@@ -195,7 +195,7 @@ export class BreakdownPart {
     const { stretches } = this.view.figures;
     const [{ start, time }, { end }] = [stretches[0], stretches[stretches.length - 1]];
     if (this.tree.isLevel) {
-      return `at the peak${this.window.span ? " of the window" : ""}, ${formatSeconds(time)}`;
+      return `at its peak${this.window.span ? " in the window" : ""}, ${formatSeconds(time)}`;
     }
     if (!this.window.span) return "over the whole run";
     return `in the frames from ${formatSeconds(start)} to ${formatSeconds(end)}`;
