@@ -26,7 +26,7 @@ void begin_resident_watch(resident_watch *watch, const run_names *names,
                           const char *program);
 
 /* A look_fn, for a resident_watch. */
-uint64_t look_at_resident_size(void *watch, pid_t program);
+uint64_t look_at_resident_size(void *context, pid_t program);
 
 /* If `is_wanted`, its file becomes the run's profile; otherwise it is removed.
  * Prints why it failed, and returns the exit status. */

@@ -21,10 +21,11 @@ static int judge_file(const char *path, const hcen_profile_options *options,
                       judged_profile *judged) {
   hcen_error error;
   *judged = (judged_profile){hcen_profile_open(path, options, &error), NULL};
-  return judged->profile && hcen_find(judged->profile, NULL, &judged->findings,
-                                      &error) == HCEN_OK
-             ? STATUS_DONE
-             : fail_with(&error);
+  if (judged->profile)
+    hcen_find(judged->profile, NULL, &judged->findings, &error);
+  if (judged->findings) return STATUS_DONE;
+  fail_with(&error);
+  return STATUS_ERROR;
 }
 
 static void release(judged_profile *judged) {
