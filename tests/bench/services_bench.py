@@ -39,6 +39,7 @@ def executable(truth):
 
 def build(truth):
     program = executable(truth)
+    program.parent.mkdir(exist_ok=True)
     program.unlink(missing_ok=True)
     places = ["-outputdir", program.parent, "-o", program]
     line = [*GHC, HEAPCENSUS, "ghc", "-v0", "-O", *truth.flags, *places, truth.main]
