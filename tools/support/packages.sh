@@ -17,7 +17,7 @@
   # clang-tidy reads the benchmarks too, and so the headers of their peer.
   lint_packages=(clang-format clang-tidy libabsl-dev shellcheck hlint lua-check mypy flake8 black)
   fuzz_packages=(clang libclang-rt-14-dev)
-  bench_packages=(libabsl-dev python3 time "${runtime_packages[@]}" "${browser_packages[@]}")
+  bench_packages=(libabsl-dev python3 time valgrind "${runtime_packages[@]}" "${browser_packages[@]}")
 }
 
 # Installs those of the named packages that are missing. Where it cannot, it

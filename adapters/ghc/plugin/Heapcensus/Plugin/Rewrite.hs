@@ -5,7 +5,7 @@ module Heapcensus.Plugin.Rewrite (rewriteModule) where
 import Control.Applicative ((<|>))
 import Control.Monad (join, zipWithM, zipWithM_)
 import Data.List (dropWhileEnd)
-import Data.Maybe (listToMaybe)
+import Data.Maybe (isJust, listToMaybe)
 import GHC.Core.Opt.OccurAnal (occurAnalyseExpr)
 import Heapcensus.Plugin.Calls
 import Heapcensus.Plugin.Compat
@@ -109,6 +109,9 @@ rewriteCall context function arguments = case function of
         noteLoopUpdates called var
         applied <- mkApps function <$> mapM (rewrite (inside context)) types
         mkApps <$> probeCall called var applied <*> zipWithM rewrite contexts values
+  -- A note of the source may stand between a function and its types.
+  Tick tick inner
+    | isJust (spanOfTick tick) && not (null types) -> rewrite context (mkApps (Tick tick (mkApps inner types)) values)
   _ ->
     mkApps
       <$> rewrite context {pending = filter isValArg arguments ++ pending context} function
