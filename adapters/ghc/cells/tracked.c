@@ -88,7 +88,7 @@ WRAPPED(void, gcStableNameTable, void) {
 /* The compacting collector then moves closures once more. */
 WRAPPED(void, threadStableNameTable, void (*take)(void *, StgClosure **),
         void *context) {
-  for (size_t i = 0; oldest_gen->compact && i < HCEN_GHC_LIST_COUNT; i++) {
+  for (size_t i = 0; i < HCEN_GHC_LIST_COUNT; i++) {
     const hcen_ghc_tracked *list = &hcen_ghc_lists[i];
     for (size_t at = 0; at < list->count; at++) {
       StgClosure **closure = (StgClosure **)&list->entries[at].closure;
