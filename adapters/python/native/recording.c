@@ -55,7 +55,7 @@ static void measure(void *context, hcen_heap_sizes *sizes) {
 
 static void prepare_samples(void) {
   if (!state.samples_allocations) return;
-  tend_hooks();
+  hcen_monitor_charge(state.monitor, tend_hooks());
   look_for_numpy(&state.taken);
   settle_arrays();
 }

@@ -10,6 +10,9 @@ enum {
   SHORTEST_GAP_NS = 20000
 };
 
+/* What the budget is charged, as a clock would cost more than a hook does. */
+enum { HOOKS_NS_PER_BLOCK = 6, NS_PER_SAMPLE = 400 };
+
 /* It follows nothing, and spares each free a test for NULL. */
 static hcen_survivors no_survivors;
 
@@ -19,7 +22,7 @@ static struct {
   PyMemAllocatorEx objects, memory; /* Those that were there. */
   samples *taken;                   /* NULL unless recording. */
   hcen_recorder *recorder;
-  uint64_t period, last_sample_ns;
+  uint64_t period, last_sample_ns, spent_ns;
   int pauses;
   bool are_installed;
 } hooks = {.survivors = &no_survivors};
@@ -61,7 +64,8 @@ static __attribute__((noinline)) void *sample(const stack *where, void *block,
                                               size_t bytes) {
   hcen_allocation made = {hcen_countdown_restart(&hooks.countdown), bytes,
                           block};
-  if (!block || !is_sampling()) return block;
+  if (!block || !bytes || !is_sampling()) return block;
+  hooks.spent_ns += NS_PER_SAMPLE + made.weight / bytes * HOOKS_NS_PER_BLOCK;
   int saved_errno = errno;
   pause_sampling();
   if (!where) read_stack(hooks.taken, &hooks.taken->now);
@@ -211,10 +215,12 @@ static void ensure_installed(void) {
   install();
 }
 
-void tend_hooks(void) {
-  if (!hooks.taken) return;
+uint64_t tend_hooks(void) {
   ensure_installed();
   if (!hooks.taken->sampler) adapt_period();
+  uint64_t spent_ns = hooks.spent_ns;
+  hooks.spent_ns = 0;
+  return spent_ns;
 }
 
 void start_hooks(samples *taken) {

@@ -16,8 +16,9 @@ void resume_sampling(void);
  * must not use that. */
 void without_hooks(void (*work)(void *context), void *context);
 
-/* Call it now and then, while not paused. */
-void tend_hooks(void);
+/* Call it now and then while they run. Returns an estimate of the CPU time that
+ * they have taken since. */
+uint64_t tend_hooks(void);
 
 /* For memory that comes from elsewhere. Only the main interpreter's is sampled.
  */
