@@ -57,8 +57,8 @@ CHAINS = {
     18: ["f", "<solid>.faces"],
     19: ["g"],
     20: ["h"],
-    21: ["main thread", "config in serve"],
-    22: ["main thread", "pending in serve"],
+    21: ["main thread", "config"],
+    22: ["main thread", "pending"],
 }
 
 

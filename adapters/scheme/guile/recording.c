@@ -32,6 +32,12 @@ hcen_monitor *hcen_guile_use_monitor(void) {
   return hcen_guile.monitor;
 }
 
+uint64_t hcen_guile_thrift(void) {
+  enum { AMPLE_BUDGET_PPM = 100000 };
+  uint64_t budget = hcen_monitor_options(hcen_guile.monitor)->budget_ppm;
+  return budget ? (AMPLE_BUDGET_PPM + budget - 1) / budget : 1;
+}
+
 bool hcen_guile_hides_data(void) {
   return hcen_guile.monitor && !hcen_monitor_options(hcen_guile.monitor)->data;
 }

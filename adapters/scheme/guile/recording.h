@@ -38,6 +38,10 @@ void hcen_guile_unlock(void);
 /* The monitor, for a call that gives a child of fork its own profile. */
 hcen_monitor *hcen_guile_use_monitor(void);
 
+/* How many times more rarely than usual to sample what was not asked for, so
+ * that a small budget holds. */
+uint64_t hcen_guile_thrift(void);
+
 /* Whether names and text that may be the users' data must be left out. */
 bool hcen_guile_hides_data(void);
 

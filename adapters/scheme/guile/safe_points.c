@@ -31,12 +31,26 @@ static void end_safe_point(safe_point point, bool has_worked) {
   errno = point.error_number;
 }
 
+/* Timing a sample would cost as much as taking it, so the budget is charged a
+ * fixed price: for one by time, mostly the waking of the timer's thread. What
+ * the user asked for by name does not crowd the censuses out. */
+static void charge_samples(hcen_guile_thread *thread) {
+  enum { TIME_SAMPLE_NS = 15000, ALLOCATION_SAMPLE_NS = 3000 };
+  const hcen_options *options = hcen_monitor_options(hcen_guile.monitor);
+  if (!options->sample_ns && !thread->innermost_call && thread->wants_sample)
+    hcen_monitor_charge(hcen_guile.monitor, TIME_SAMPLE_NS);
+  if (!options->allocations)
+    hcen_monitor_charge(hcen_guile.monitor,
+                        thread->allocations.queued * ALLOCATION_SAMPLE_NS);
+}
+
 /* Returns whether the monitor may count: not while the compiler is at work, or
  * may be about to be. */
 static bool take_samples(hcen_guile_thread *thread) {
   if (!thread) return false;
   bool is_compiling = hcen_guile.is_on && hcen_guile_is_compiling(thread);
   hcen_guile_use_monitor();
+  charge_samples(thread);
   hcen_guile_sample_if_asked(thread, is_compiling);
   hcen_guile_record_allocations(thread, is_compiling);
   return !is_compiling && !hcen_guile.awaits_script;

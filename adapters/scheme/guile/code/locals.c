@@ -267,8 +267,8 @@ hcen_guile_position hcen_guile_closure_variable(uintptr_t code, uint32_t word) {
                : (hcen_guile_position){0};
 }
 
-hcen_guile_position hcen_guile_frame_variable(uintptr_t address,
-                                              uint32_t slot) {
+hcen_guile_position hcen_guile_frame_variable(uintptr_t address, uint32_t slot,
+                                              bool *is_captured) {
   hcen_guile_image *image = hcen_guile_image_at(address);
   if (!image) return (hcen_guile_position){0};
   const uint32_t *code = (const uint32_t *)address;
@@ -277,6 +277,7 @@ hcen_guile_position hcen_guile_frame_variable(uintptr_t address,
   if (!held.number || (held.number == 1 && owner.has_closure))
     return (hcen_guile_position){0};
   uint32_t word = closure_word_of(&owner, &held);
+  *is_captured = word != 0;
   return word ? hcen_guile_closure_variable(
                     hcen_guile_function_at(image, address).start, word)
               : own_variable(&owner, &held, code);

@@ -11,8 +11,10 @@
 
 /* The `form` of each result is the name where it is bound, or zero. */
 
-/* For a slot of the frame that waits at `address`. */
-hcen_guile_position hcen_guile_frame_variable(uintptr_t address, uint32_t slot);
+/* For a slot of the frame that waits at `address`. It may be a copy of one of
+ * the closure's variables. */
+hcen_guile_position hcen_guile_frame_variable(uintptr_t address, uint32_t slot,
+                                              bool *is_captured);
 
 /* For a word of a closure whose code is at `code`. */
 hcen_guile_position hcen_guile_closure_variable(uintptr_t code, uint32_t word);

@@ -78,15 +78,22 @@ static void visit_block(tracer *walk, const void *start, size_t slice) {
                       (const void *)words.start[i]);
 }
 
-/* A closure's own variables name what it holds, wherever it is. */
+/* A record's fields name what it holds, whichever variable has it at the
+ * moment; and a closure's variables do better than no name. */
+static uint64_t edge_to_local(uint64_t link, bool is_named, const void *value) {
+  hcen_guile_block block = hcen_guile_block_at(value);
+  hcen_guile_object object = hcen_guile_identify(&block);
+  bool has_fields =
+      object.type && object.type->field_count && object.type->fields[0];
+  return has_fields || (object.code && !is_named) ? 0 : link;
+}
+
 static uint64_t edge_of_slot(const hcen_guile_call *call, size_t slot,
                              const void *value) {
   if (!call->is_users) return 0;
   hcen_guile_local local =
       hcen_guile_frame_local(call->outermost.address, slot);
-  if (local.binding) return local.link;
-  hcen_guile_block block = hcen_guile_block_at(value);
-  return hcen_guile_identify(&block).code ? 0 : local.link;
+  return edge_to_local(local.link, local.binding, value);
 }
 
 static void follow_slots(const tracer *walk, const hcen_guile_call *call,
@@ -129,7 +136,8 @@ static void visit(void *context, hcen_trace *trace, const void *object,
   } else if (root->rank == HCEN_THREADS) {
     visit_stack(walk, root->object);
   } else {
-    follow(walk, root->edge, (scm_t_bits)root->object);
+    follow(walk, edge_to_local(root->edge, true, root->object),
+           (scm_t_bits)root->object);
   }
 }
 

@@ -59,12 +59,15 @@ static uint64_t local_link(const char *name, const hcen_guile_file *file,
       file);
 }
 
-/* Such as "table in memoize". */
-static uint64_t bound_variable_link(hcen_guile_position binding) {
+/* Such as "table in memoize". A frame's own variable goes by its name alone,
+ * which mostly stays the same as tail calls pass its value on. */
+static uint64_t bound_variable_link(hcen_guile_position binding,
+                                    bool is_captured) {
   char variable[HCEN_GUILE_TEXT], outer[HCEN_GUILE_TEXT] = "";
   char name[sizeof variable + sizeof outer + sizeof " in "];
   hcen_form_copy(binding.forms, binding.form, false, variable, sizeof variable);
-  hcen_form definition = hcen_enclosing_definition(binding.forms, binding.form);
+  hcen_form definition =
+      is_captured ? hcen_enclosing_definition(binding.forms, binding.form) : 0;
   if (definition)
     hcen_form_copy(binding.forms, definition, false, outer, sizeof outer);
   (void)snprintf(name, sizeof name, "%s%s%s", variable,
@@ -94,7 +97,7 @@ uint64_t hcen_guile_closure_link(uintptr_t code, size_t word) {
     hcen_guile_position binding = {0};
     if (hcen_guile_is_users_code(code))
       binding = hcen_guile_closure_variable(code, (uint32_t)word);
-    link = binding.form ? bound_variable_link(binding) : NO_LINK;
+    link = binding.form ? bound_variable_link(binding, true) : NO_LINK;
     hcen_word_set(&local_links, local_key(code, word), link);
   }
   return link == NO_LINK ? 0 : link;
@@ -106,10 +109,11 @@ hcen_guile_local hcen_guile_frame_local(uintptr_t address, size_t slot) {
                             (hcen_form)hcen_word_get(&local_bindings, key)};
   if (local.link == NO_LINK) return (hcen_guile_local){0};
   if (local.link) return local;
+  bool is_captured = false;
   hcen_guile_position binding =
-      hcen_guile_frame_variable(address, (uint32_t)slot);
+      hcen_guile_frame_variable(address, (uint32_t)slot, &is_captured);
   local.binding = binding.form;
-  local.link = binding.form ? bound_variable_link(binding)
+  local.link = binding.form ? bound_variable_link(binding, is_captured)
                             : unnamed_variable_link(address);
   if (hcen_word_set(&local_bindings, key, local.binding))
     hcen_word_set(&local_links, key, local.link);

@@ -196,8 +196,11 @@ void hcen_guile_watch_allocations(hcen_guile_thread *thread) {
   hcen_guile_allocations *own = &thread->allocations;
   if (!hcen_guile.is_on) return;
   own->random = ++seed + (unsigned)hcen_now(hcen_guile.recorder);
-  hcen_countdown_start(&own->countdown, HCEN_DEFAULT_ALLOCATION_PERIOD,
-                       own->random);
+  bool is_asked = hcen_monitor_options(hcen_guile.monitor)->allocations;
+  hcen_countdown_start(
+      &own->countdown,
+      HCEN_DEFAULT_ALLOCATION_PERIOD * (is_asked ? 1 : hcen_guile_thrift()),
+      own->random);
   if (stack_capacity)
     own->addresses = hcen_guile_resize(
         NULL, STACKS_IN_A_QUEUE * stack_capacity * sizeof *own->addresses);

@@ -207,12 +207,13 @@ void hcen_guile_sample_whole_run(hcen_guile_thread *thread) {
   if (!hcen_guile.is_on || thread->is_timed) return;
   thread->is_timed = true;
   const hcen_options *options = hcen_monitor_options(hcen_guile.monitor);
-  hcen_span_config config = {.size = sizeof config,
-                             .interval_ns = options->sample_ns
-                                                ? options->sample_ns
-                                                : DEFAULT_INTERVAL_NS,
-                             .wall_clock = options->wall_clock,
-                             .no_histogram = true};
+  hcen_span_config config = {
+      .size = sizeof config,
+      .interval_ns = options->sample_ns
+                         ? options->sample_ns
+                         : DEFAULT_INTERVAL_NS * hcen_guile_thrift(),
+      .wall_clock = options->wall_clock,
+      .no_histogram = true};
   /* The parent's span ends last, since a sampler with none would write. */
   hcen_span *before_fork = thread->whole_run;
   thread->whole_run = begin_span(thread, &config, NULL);
