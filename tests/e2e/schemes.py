@@ -91,6 +91,17 @@ def run_guile(script, profile, *arguments, options="", env=None, **keywords):
     return heapcensus(*line, env=environment, **keywords)
 
 
+def record_guile(script, profile, options="", env=None):
+    """The same within the default budget, which is quicker for a busy program."""
+    environment = {
+        **guile_environment(),
+        "GUILE_LOAD_PATH": GUILE_MODULES / "preload",
+        "HEAPCENSUS": f"out={profile},{options}",
+        **(env or {}),
+    }
+    return run("guile", script, env=environment)
+
+
 def assert_no_secret(profile):
     """Looks in the file, the report and each export for the planted word."""
     page = profile.with_suffix(".html")

@@ -12,6 +12,7 @@ from schemes import (
     GUILE_MODULES,
     assert_no_secret,
     guile_environment,
+    record_guile,
     recorded_stacks,
     run_guile,
     samples_under,
@@ -39,7 +40,7 @@ def allocated_by(profile, key):
 
 
 def test_worker_threads_are_sampled(tmp_path):
-    run_guile(data("cases/threads.scm"), tmp_path / "run.census")
+    record_guile(data("cases/threads.scm"), tmp_path / "run.census")
     counts = recorded_stacks(tmp_path / "run.census")
     heavy, light = samples_under("heavy", counts), samples_under("light", counts)
     assert heavy / (heavy + light) == pytest.approx(0.9, abs=0.07)
@@ -47,7 +48,7 @@ def test_worker_threads_are_sampled(tmp_path):
 
 def test_the_line_that_allocates_is_named_and_not_the_one_that_takes_time(tmp_path):
     profile = tmp_path / "run.census"
-    run_guile(data("cases/churn.scm"), profile, options="allocations=on")
+    record_guile(data("cases/churn.scm"), profile, "allocations=on")
     by_line = allocated_by(profile, lambda row: row.get("line"))
     # 200,000 vectors of 201 words, which the collector rounds up.
     assert 200000 * 201 * 8 <= by_line[3] <= 200000 * 2048 * 1.01
@@ -72,7 +73,7 @@ SPLIT = """(use-modules (ice-9 threads))
 
 
 def test_a_split_within_one_loop_comes_back_from_threads_and_deep_stacks(record):
-    profile, output = record(SPLIT, options="allocations=on")
+    profile, output = record(SPLIT, options="allocations=on,periodic=off")
     by_line = allocated_by(
         profile, lambda row: 7 if row["name"] == "make-string" else row.get("line")
     )

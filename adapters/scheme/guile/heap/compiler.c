@@ -138,7 +138,7 @@ static bool find_parts(compiler_search *search) {
     const hcen_guile_module *module = &modules->items[i];
     if (!may_be_compilers(module)) continue;
     set_part(search, module, true);
-    is_loaded |= strstr(module->file->path, "/base/compile.scm") != NULL;
+    is_loaded |= strstr(module->file->path, "/language/tree-il.scm") != NULL;
   }
   for (size_t i = 0; is_loaded && i < modules->count; i++)
     if (!may_be_compilers(&modules->items[i]))
