@@ -320,8 +320,7 @@ static void set_blocks_apart(hcen_trace *trace) {
     set_regions_apart(trace, nonmoving_compact_objects);
     set_regions_apart(trace, nonmoving_marked_compact_objects);
   }
-  const bdescr *newest =
-      hcen_ghc_own_registers()->rCurrentAlloc;
+  const bdescr *newest = hcen_ghc_own_registers()->rCurrentAlloc;
   if (newest) hcen_trace_set_apart(trace, newest->start, newest->free);
 }
 
@@ -356,6 +355,7 @@ static hcen_trace *begin_trace(hcen_ghc_walk *walk, const hcen_frames *frames,
       .memory_limit =
           allowance > LEAST_TRACE_BYTES ? allowance : LEAST_TRACE_BYTES,
       .heap = walk->uncollected && frames->holders ? frames->heap : NULL,
+      .heap_identity = hcen_ghc_whole_identity,
       .shared = true,
       .shapes = &shapes,
   };

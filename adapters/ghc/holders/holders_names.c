@@ -1,4 +1,6 @@
 /* Which identities make up a chain, and the names of those with no table. */
+#include <string.h>
+
 #include "adapters/ghc/holders/holders.h"
 #include "adapters/ghc/holders/holders_walk.h"
 
@@ -42,6 +44,16 @@ hcen_ghc_site *hcen_ghc_known_fields(hcen_ghc_walk *walk,
     walk->tables[slot].fields = hcen_ghc_fields_of(table);
   }
   return walk->tables[slot].fields;
+}
+
+uint64_t hcen_ghc_whole_identity(void *context, uint64_t identity) {
+  (void)context;
+  if (is_label(identity) || identity >= HCEN_NO_NAME) return identity;
+  const char *kind =
+      hcen_ghc_closure_type_name(hcen_ghc_info_table(identity)->type);
+  bool is_frame =
+      kind && (strncmp(kind, "RET_", 4) == 0 || strstr(kind, "_FRAME"));
+  return is_frame ? (uintptr_t)&stg_STACK_info : identity;
 }
 
 /* A record's fields speak for it, and a library's nodes say nothing, whichever

@@ -73,6 +73,9 @@ typedef struct hcen_ghc_walk {
 
 uint64_t hcen_ghc_label_identity(hcen_ghc_label label);
 
+/* The identity in the series "heap", where a stack's frames are the stack. */
+uint64_t hcen_ghc_whole_identity(void *context, uint64_t identity);
+
 /* Whether an identity belongs in a chain: the user's own code or data. */
 bool hcen_ghc_is_holder(void *context, uint64_t identity);
 

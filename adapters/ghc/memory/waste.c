@@ -1,12 +1,9 @@
 #include "adapters/ghc/memory/waste.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "adapters/ghc/census/blocks.h"
-#include "adapters/ghc/provenance/ipe.h"
-#include "heapcensus/ghc_names.h"
+#include "adapters/ghc/provenance/places.h"
 
 enum {
   SMALLEST_BUFFER = 512,
@@ -234,17 +231,18 @@ static uint64_t intern(hcen_recorder *recorder, cause why, uintptr_t site) {
                     .name = CAUSES[why],
                     .kind = "waste",
                     .label = CAUSES[why]};
-  char file[PATH_MAX];
   hcen_ghc_ipe entry;
-  hcen_ghc_span span;
-  if (site && hcen_ghc_find_ipe(site, &entry) == HCEN_FOUND) {
-    snprintf(file, sizeof file, "%s%s%s", entry.file, *entry.file ? ":" : "",
-             entry.span);
-    if (hcen_ghc_parse_span(file, &span)) {
-      file[span.file_length] = '\0';
-      name.module = entry.module;
-      name.file = file;
-      name.line = span.line;
+  hcen_ghc_place place;
+  const char *more[] = {"directory", NULL, "source_hash", NULL, NULL};
+  if (site && hcen_ghc_find_ipe(site, &entry) == HCEN_FOUND &&
+      hcen_ghc_find_place(&entry, &place) && place.is_users) {
+    name.module = entry.module;
+    name.file = place.file;
+    name.line = place.span.line;
+    if (place.module) {
+      more[1] = place.module->directory;
+      more[3] = place.module->source_hash;
+      name.more = more;
     }
   }
   return hcen_intern(recorder, &name);

@@ -1,12 +1,11 @@
 #include "adapters/ghc/sampling/code_names.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "adapters/ghc/provenance/describe.h"
-#include "adapters/ghc/provenance/ipe.h"
+#include "adapters/ghc/provenance/places.h"
 #include "adapters/ghc/sampling/stack.h"
 #include "heapcensus/ghc_names.h"
 
@@ -24,7 +23,7 @@ static const char *const PLACE_NAMES[HCEN_GHC_PLACE_LIMIT] = {
 /* The sampler copies these, and asks for one address at a time. */
 static struct {
   char name[HCEN_GHC_NAME_SIZE + 32];
-  char file[PATH_MAX];
+  hcen_ghc_place place;
   hcen_ghc_symbol symbol;
 } text;
 
@@ -43,31 +42,41 @@ static bool is_return_point(uint64_t code) {
   return type == RET_SMALL || type == RET_BIG;
 }
 
-static bool set_span(const hcen_ghc_ipe *entry, hcen_call_site *out) {
-  hcen_ghc_span span;
-  snprintf(text.file, sizeof text.file, "%s%s%s", entry->file,
-           *entry->file ? ":" : "", entry->span);
-  if (!hcen_ghc_parse_span(text.file, &span)) return false;
-  text.file[span.file_length] = '\0';
-  out->file = text.file;
-  out->line = span.line;
-  return true;
+/* Many return addresses have no span, or that of a library's inlined code. They
+ * lie in their function after its entry and its earlier return addresses, so
+ * the nearest of those in the user's source stands in. */
+static uint64_t best_stand_in(uint64_t code) {
+  uint64_t with_span = 0, at = code;
+  hcen_ghc_ipe entry;
+  for (; code - at < FARTHEST_BYTES; at -= STEP) {
+    if (hcen_ghc_find_ipe(at, &entry) != HCEN_FOUND) continue;
+    if (hcen_ghc_find_place(&entry, &text.place)) {
+      if (text.place.is_users) return at;
+      if (!with_span) with_span = at;
+    }
+    if (!is_return_point(at)) return with_span ? with_span : at;
+  }
+  return code;
 }
 
-/* Many return addresses have no span. They lie in the code of their function,
- * after its entry and its earlier return addresses, which stand in. */
+static const char *origin_of(const char *module) {
+  bool is_users = hcen_ghc_has_modules() ? hcen_ghc_has_module(module)
+                                         : !starts_with(module, "GHC.");
+  return is_users ? "user" : "library";
+}
+
 static void name_by_map(uint64_t code, hcen_call_site *out) {
-  hcen_ghc_ipe entry = {0}, earlier;
-  for (uint64_t at = code; code - at < FARTHEST_BYTES; at -= STEP) {
-    if (hcen_ghc_find_ipe(at, &earlier) != HCEN_FOUND) continue;
-    entry = earlier;
-    if (set_span(&entry, out) || !is_return_point(at)) break;
-  }
+  hcen_ghc_ipe entry;
+  if (hcen_ghc_find_ipe(best_stand_in(code), &entry) != HCEN_FOUND) return;
   hcen_ghc_table_name(entry.table, entry.module, entry.label, text.name,
                       sizeof text.name);
   out->name = text.name;
   out->module = entry.module;
-  out->origin = starts_with(entry.module, "GHC.") ? "library" : "user";
+  out->origin = origin_of(entry.module);
+  if (!hcen_ghc_find_place(&entry, &text.place)) return;
+  out->file = text.place.file;
+  out->line = text.place.span.line;
+  if (text.place.module) out->source_hash = text.place.module->source_hash;
 }
 
 static void name_by_symbol(const char *symbol, hcen_call_site *out) {
@@ -80,14 +89,20 @@ static void name_by_symbol(const char *symbol, hcen_call_site *out) {
     return;
   }
   const hcen_ghc_symbol *parts = &text.symbol;
-  const char *label = parts->label;
-  while (starts_with(label, "$w")) label += 2; /* The function's worker. */
-  hcen_ghc_table_name("_info", parts->module, label, text.name,
+  hcen_ghc_table_name("", parts->module, parts->label, text.name,
                       sizeof text.name);
   out->name = text.name;
   out->module = parts->module;
-  bool is_main = !*parts->unit || strcmp(parts->unit, "main") == 0;
-  out->origin = is_main ? "user" : "library";
+  bool is_users = !*parts->unit || strcmp(parts->unit, "main") == 0 ||
+                  hcen_ghc_has_module(parts->module);
+  out->origin = is_users ? "user" : "library";
+  /* With no map, the plugin still knows where a top-level name is defined. */
+  const hcen_ghc_site *site =
+      hcen_ghc_definition_of(parts->module, parts->label);
+  if (!site || !site->line) return;
+  out->file = site->module->file;
+  out->line = site->line;
+  out->source_hash = site->module->source_hash;
 }
 
 /* Code that is not exported has no symbol. Between two symbols of one module,
@@ -106,6 +121,8 @@ static void name_by_neighbours(const char *before, uint64_t address,
   }
   if (out->module && strcmp(out->module, module) == 0) {
     snprintf(text.name, sizeof text.name, "%s.[local]", module);
+    *out = (hcen_call_site){
+        .name = text.name, .module = out->module, .origin = out->origin};
   } else {
     *out = (hcen_call_site){0};
   }
