@@ -81,9 +81,9 @@ static void visit_capabilities(void) {
 static bool may_stop_all_threads(void) {
   uint64_t now = getMonotonicNSec();
   if (now < triggers.resting_until && !triggers.signalled) return false;
-  if (enabled_capabilities == 1) return true;
   if (now < triggers.busy_until) return false;
   if (!hcen_ghc_is_wrapped()) {
+    if (enabled_capabilities == 1) return true;
     if (triggers.signalled) visit_capabilities();
     return triggers.signalled;
   }

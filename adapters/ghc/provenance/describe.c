@@ -9,6 +9,7 @@
 #include "adapters/ghc/holders/holders.h"
 #include "adapters/ghc/provenance/elf_symbols.h"
 #include "adapters/ghc/provenance/places.h"
+#include "adapters/ghc/sampling/code_names.h"
 
 static hcen_symbols *program_symbols;
 static bool tried_program_symbols;
@@ -131,6 +132,23 @@ static void describe_by_symbol(uint64_t identity, const char *kind,
   locate_definition(&symbol, out);
 }
 
+/* A return address that is not in the map lies in the code of its function. */
+static bool describe_by_function(uint64_t identity, hcen_provenance *out) {
+  unsigned type = hcen_ghc_info_table(identity)->type;
+  if (type != RET_SMALL && type != RET_BIG) return false;
+  hcen_call_site site = {0};
+  hcen_ghc_name_code(NULL, identity, &site);
+  if (!site.module) return false;
+  hcen_provenance_set(out, "name", site.name);
+  hcen_provenance_set(out, "module", site.module);
+  hcen_provenance_set(out, "origin", site.origin);
+  if (!site.file) return true;
+  hcen_provenance_set(out, "file", site.file);
+  hcen_provenance_set_number(out, "line", site.line);
+  hcen_provenance_set(out, "source_hash", site.source_hash);
+  return true;
+}
+
 static void describe_by_constructor(const char *name, hcen_provenance *out) {
   hcen_ghc_constructor parts;
   if (!hcen_ghc_parse_constructor(name, &parts)) return;
@@ -163,7 +181,7 @@ static hcen_lookup describe_table(uint64_t identity, hcen_provenance *out) {
     describe_by_map(&entry, out);
   } else if (constructor) {
     describe_by_constructor(constructor, out);
-  } else {
+  } else if (!describe_by_function(identity, out)) {
     describe_by_symbol(identity, kind, out);
   }
   hcen_provenance_set(out, "name", constructor);
