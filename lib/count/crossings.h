@@ -16,7 +16,8 @@ typedef struct hcen_crossing {
 
 typedef struct hcen_crossing_share {
   uint32_t count;
-  uint32_t halvings; /* Each crossing that is kept stands for 2 to this. */
+  uint32_t halvings;     /* Each crossing that is kept stands for 2 to this. */
+  uint32_t last_joining; /* For sharing.c. */
 } hcen_crossing_share;
 
 typedef struct hcen_crossings {

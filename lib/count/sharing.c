@@ -83,30 +83,50 @@ static uint64_t find_standing(const hcen_sharing *sharing, uint64_t company,
   return standing;
 }
 
-static hcen_company add_holder(hcen_sharing *sharing, hcen_company company,
-                               hcen_chain holder, hcen_chain owner,
-                               bool is_farthest) {
-  uint64_t chains = (uint64_t)hcen_chain_number(holder) << 32 | owner;
-  uint64_t *entry = hcen_map_intern(&sharing->companies,
-                                    (uint64_t[]){company, chains, is_farthest});
+/* An object that its further holders are joining. */
+typedef struct joining {
+  hcen_chain owner;
+  hcen_company inherited, company;
+} joining;
+
+/* The holders of one object differ, unless only in their gaps. So a search for
+ * one can mostly pass over those that have just joined. */
+static hcen_company start_of_search(hcen_sharing *sharing,
+                                    const joining *object, hcen_chain holder) {
+  hcen_crossing_share *share =
+      &sharing->crossings.shares[hcen_chain_number(holder)];
+  bool is_repeat = share->last_joining == sharing->joinings;
+  share->last_joining = sharing->joinings;
+  return is_repeat ? object->company : object->inherited;
+}
+
+static void add_holder(hcen_sharing *sharing, joining *object,
+                       hcen_chain holder, bool is_farthest) {
+  hcen_company searched = start_of_search(sharing, object, holder);
+  uint64_t chains = (uint64_t)hcen_chain_number(holder) << 32 | object->owner;
+  uint64_t *entry = hcen_map_intern(
+      &sharing->companies, (uint64_t[]){object->company, chains, is_farthest});
   if (!entry) {
     sharing->crossings.lost = true;
-    return company;
+    return;
   }
   if (entry[HCEN_COMPANY_STANDING] == STANDING_UNKNOWN) {
-    entry[HCEN_COMPANY_STANDING] = find_standing(sharing, company, chains);
+    entry[HCEN_COMPANY_STANDING] = find_standing(sharing, searched, chains);
   }
   hcen_chains_use(sharing->chains, holder);
   entry[HCEN_COMPANY_REFERENCES]++;
-  return entry[HCEN_COMPANY_STANDING] == STANDING_SAME
-             ? company
-             : (hcen_company)hcen_map_number(&sharing->companies, entry) + 1;
+  if (entry[HCEN_COMPANY_STANDING] != STANDING_SAME) {
+    object->company =
+        (hcen_company)hcen_map_number(&sharing->companies, entry) + 1;
+  }
 }
 
 hcen_company hcen_sharing_join(hcen_sharing *sharing, hcen_company company,
                                const void *object, hcen_chain owner) {
   const hcen_chains *chains = sharing->chains;
   owner = hcen_chain_number(owner);
+  joining joined = {owner, company, company};
+  sharing->joinings++;
   /* The farthest holder so far waits, so that it can be added as that. */
   hcen_chain farthest = 0, farthest_meeting = 0;
   for (uint32_t item = hcen_address_index_first(&sharing->index, object); item;
@@ -127,10 +147,10 @@ hcen_company hcen_sharing_join(hcen_sharing *sharing, hcen_company company,
       farthest_meeting = meeting;
       holder = nearer;
     }
-    if (holder) company = add_holder(sharing, company, holder, owner, false);
+    if (holder) add_holder(sharing, &joined, holder, false);
   }
-  return farthest ? add_holder(sharing, company, farthest, owner, true)
-                  : company;
+  if (farthest) add_holder(sharing, &joined, farthest, true);
+  return joined.company;
 }
 
 static void add_company_row(hcen_sharing *sharing, const uint64_t *company) {

@@ -39,7 +39,8 @@ typedef struct hcen_sharing {
   /* By hash, a bit that is set if an object may be in the index. */
   uint64_t *filter;
   unsigned filter_shift;
-  size_t unjoined; /* Crossings whose objects have yet to be shown. */
+  size_t unjoined;   /* Crossings whose objects have yet to be shown. */
+  uint32_t joinings; /* How many objects have been looked up. */
   hcen_map companies;
   hcen_map rows;
 } hcen_sharing;

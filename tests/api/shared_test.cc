@@ -68,6 +68,15 @@ TEST_P(Shared, AnIndexOfAListsCellsCountsEachOnce) {
             (Rows{{"index [*] | list", {501 * 16, 501, 500, 501 * 16}}}));
 }
 
+TEST_P(Shared, AFoldedHolderCountsWhatAllItsCellsPointToOnce) {
+  Object *config = heap_.Add({}, 100), *list = heap_.Add();
+  for (int i = 0; i < 5; i++) list = heap_.Add({{"", config}, {"next", list}});
+  Frame shared = heap_.Record(
+      {{"config", config}, {"app", heap_.Way({"next"}, list)}})["shared"];
+  ASSERT_EQ(shared.rows.size(), 1U);
+  EXPECT_EQ(shared.rows.begin()->second[kBytes], 100U);
+}
+
 TEST_P(Shared, EndsWithItsCensusAtItsTimeOrNotAtAll) {
   Object *object = heap_.Add();
   hcen_cancel(heap_.Trace({{"a", object}, {"b", object}}));
