@@ -18,11 +18,11 @@
 extern "C" {
 #endif
 
-enum { HCEN_SURVIVOR_FILTER_BITS = 16 };
+enum { HCEN_SURVIVOR_LINE_BITS = 10 };
 
 /* Only hcen_survivors_open makes one. The filter is here to be inlined. */
 typedef struct hcen_survivors {
-  uint8_t filter[1 << HCEN_SURVIVOR_FILTER_BITS];
+  uint64_t bits[8 << HCEN_SURVIVOR_LINE_BITS];
 } hcen_survivors;
 
 /* NULL on failure. Close it before the recorder. */
@@ -45,15 +45,27 @@ HCEN_API void hcen_survivors_add(hcen_survivors *survivors, uint64_t site,
 HCEN_API void hcen_survivors_move(hcen_survivors *survivors, const void *from,
                                   const void *to);
 
+/* The number of an object's bit. A page of memory has one cache line of them,
+ * so that freeing its neighbours costs no further miss. */
 static inline size_t hcen_survivor_slot(const void *object) {
-  return (size_t)((uintptr_t)object * UINT64_C(0x9e3779b97f4a7c15) >>
-                  (64 - HCEN_SURVIVOR_FILTER_BITS));
+  uint64_t address = (uintptr_t)object;
+  uint64_t line = (address >> 12) * UINT64_C(0x9e3779b97f4a7c15) >>
+                  (64 - HCEN_SURVIVOR_LINE_BITS);
+  return (size_t)(line << 9 | (address >> 3 & 511));
+}
+
+/* False for nearly all objects that are not followed, and for none that is.
+ * `survivors` must not be NULL. */
+static inline bool hcen_survivors_may_follow(const hcen_survivors *survivors,
+                                             const void *object) {
+  size_t slot = hcen_survivor_slot(object);
+  return survivors->bits[slot / 64] >> slot % 64 & 1;
 }
 
 /* For each free: one load and one branch. `survivors` must not be NULL. */
 static inline void hcen_survivors_freed(hcen_survivors *survivors,
                                         const void *object) {
-  if (survivors->filter[hcen_survivor_slot(object)]) {
+  if (hcen_survivors_may_follow(survivors, object)) {
     hcen_survivors_move(survivors, object, NULL);
   }
 }

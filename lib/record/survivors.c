@@ -10,8 +10,8 @@
 enum {
   /* A line with a tenth of the heap is then measured to within about 7%. */
   MOST_SURVIVORS = 4096,
-  SURVIVOR_LISTS = 2 * MOST_SURVIVORS,
-  FILTER_SLOTS_PER_LIST = (1 << HCEN_SURVIVOR_FILTER_BITS) / SURVIVOR_LISTS
+  SURVIVOR_LIST_BITS = 13,
+  SURVIVOR_LISTS = 1 << SURVIVOR_LIST_BITS
 };
 
 typedef struct survivor {
@@ -22,7 +22,7 @@ typedef struct survivor {
 } survivor;
 
 typedef struct survivor_table {
-  hcen_survivors public; /* A slot is set if a survivor hashes to it. */
+  hcen_survivors public; /* A bit is set if a survivor hashes to it. */
   hcen_recorder *recorder;
   /* Lighter samples are gathered until they weigh this much. */
   uint64_t least_weight;
@@ -54,8 +54,18 @@ void hcen_survivors_close(hcen_survivors *survivors) {
   hcen_release(&table->recorder->config.allocator, table, sizeof *table);
 }
 
+static void set_filter_bit(survivor_table *table, const void *object,
+                           bool is_set) {
+  size_t slot = hcen_survivor_slot(object);
+  uint64_t *word = &table->public.bits[slot / 64], bit = UINT64_C(1)
+                                                         << slot % 64;
+  *word = is_set ? *word | bit : *word & ~bit;
+}
+
+/* All that share a bit are in one list. */
 static uint16_t *list_of(survivor_table *table, const void *object) {
-  return &table->lists[hcen_survivor_slot(object) / FILTER_SLOTS_PER_LIST];
+  return &table->lists[hcen_survivor_slot(object) * HCEN_GOLDEN_MULTIPLIER >>
+                       (64 - SURVIVOR_LIST_BITS)];
 }
 
 /* What points to the object's number, or to zero. */
@@ -73,7 +83,7 @@ static void insert_survivor(survivor_table *table, survivor added) {
   added.next = *link ? table->all[*link].next : 0;
   if (!*link) *link = ++table->count;
   table->all[*link] = added;
-  table->public.filter[hcen_survivor_slot(added.object)] = 1;
+  set_filter_bit(table, added.object, true);
 }
 
 static void remove_survivor(survivor_table *table, uint16_t *link) {
@@ -90,7 +100,7 @@ static void remove_survivor(survivor_table *table, uint16_t *link) {
   while (other && hcen_survivor_slot(table->all[other].object) != slot) {
     other = table->all[other].next;
   }
-  table->public.filter[slot] = other != 0;
+  set_filter_bit(table, object, other != 0);
 }
 
 /* Empties the table and returns how many it had, which stay in `all` to be
@@ -100,7 +110,7 @@ static uint16_t unlist_survivors(survivor_table *table) {
   for (uint16_t number = 1; number <= count; number++) {
     const void *object = table->all[number].object;
     *list_of(table, object) = 0;
-    table->public.filter[hcen_survivor_slot(object)] = 0;
+    set_filter_bit(table, object, false);
   }
   table->count = 0;
   return count;

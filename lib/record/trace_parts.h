@@ -114,7 +114,7 @@ static HCEN_ALWAYS_INLINE hcen_tally *hcen_trace_tally(hcen_trace *trace,
 static HCEN_ALWAYS_INLINE bool hcen_trace_may_follow(const hcen_trace *trace,
                                                      const void *block) {
   const hcen_survivors *survivors = trace->config.survivors;
-  return survivors && survivors->filter[hcen_survivor_slot(block)];
+  return survivors && hcen_survivors_may_follow(survivors, block);
 }
 
 /* ---- trace_depth.c ---- */

@@ -82,9 +82,7 @@ TEST_P(Following, AgreesWithAMapThroughFreesMovesAndSweeps) {
   for (auto &[object, site] : model)
     hcen_survivors_freed(survivors_, locate(nullptr, object));
   EXPECT_TRUE(BytesBySite().empty());
-  EXPECT_EQ(std::count(std::begin(survivors_->filter),
-                       std::end(survivors_->filter), 1),
-            0);
+  for (uint64_t word : survivors_->bits) ASSERT_EQ(word, 0U);
 }
 
 TEST_P(Following, PastItsRoomFewerStandForMoreAndEarlyOnesAreNotFavoured) {
@@ -95,6 +93,32 @@ TEST_P(Following, PastItsRoomFewerStandForMoreAndEarlyOnesAreNotFavoured) {
   EXPECT_EQ(bytes["huge"], 50000000U);
   EXPECT_NEAR(bytes["early"], 60e6, 6e6);
   EXPECT_NEAR(bytes["late"], 140e6, 14e6);
+}
+
+TEST(SurvivorFilter, PassesAllThatAreFollowedAndFewOthers) {
+  Recording run;
+  hcen_survivors *survivors = hcen_survivors_open(run.recorder);
+  auto object = [](uintptr_t number) {
+    return reinterpret_cast<const void *>(0x10000000 + 48 * number);
+  };
+  constexpr uintptr_t kObjects = 1000000, kEvery = 251;
+  for (uintptr_t number = 0; number < kObjects; number += kEvery) {
+    hcen_allocation sample{4096, 48, object(number)};
+    hcen_survivors_add(survivors, 1, &sample);
+  }
+  for (uintptr_t number = 0; number < kObjects; number += 2 * kEvery)
+    hcen_survivors_freed(survivors, object(number));
+  size_t false_hits = 0;
+  for (uintptr_t number = 0; number < kObjects; number++) {
+    bool passes = hcen_survivors_may_follow(survivors, object(number));
+    if (number % (2 * kEvery) == kEvery) {
+      ASSERT_TRUE(passes) << number;
+    } else {
+      false_hits += passes;
+    }
+  }
+  EXPECT_LT(false_hits, kObjects / 100);
+  hcen_survivors_close(survivors);
 }
 
 }  // namespace

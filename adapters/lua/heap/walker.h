@@ -105,7 +105,7 @@ static inline void hcen_lua_count(hcen_lua_walker *walker, hcen_node node,
 static inline void hcen_lua_own(hcen_lua_walker *walker, hcen_node node,
                                 const void *block) {
   if (walker->trace &&
-      walker->config.survivors->filter[hcen_survivor_slot(block)])
+      hcen_survivors_may_follow(walker->config.survivors, block))
     hcen_trace_block(walker->trace, node, block);
 }
 

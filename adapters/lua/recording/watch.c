@@ -66,7 +66,7 @@ static hcen_lua_making making_of(size_t tag, size_t bytes) {
 /* A block that grows counts as one that dies and one that is made. */
 static void forget(hcen_lua_recording *recording, const void *block,
                    const void *successor) {
-  if (recording->survivors->filter[hcen_survivor_slot(block)])
+  if (hcen_survivors_may_follow(recording->survivors, block))
     hcen_survivors_move(recording->survivors, block, successor);
   if (hcen_lua_may_know(&recording->births, block))
     hcen_lua_note_death(&recording->births, block);
@@ -132,7 +132,7 @@ static bool is_notable(const hcen_lua_recording *recording, size_t tag,
 static bool may_be_remembered(const hcen_lua_recording *recording,
                               const void *block, size_t bytes) {
   return bytes >= LARGE_BYTES || may_be_thread(bytes) ||
-         recording->survivors->filter[hcen_survivor_slot(block)] ||
+         hcen_survivors_may_follow(recording->survivors, block) ||
          hcen_lua_may_know(&recording->births, block);
 }
 

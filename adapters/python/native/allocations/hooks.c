@@ -92,7 +92,7 @@ static __attribute__((noinline)) void forget(const void *block) {
 }
 
 static inline bool may_be_followed(const void *block) {
-  return hooks.survivors->filter[hcen_survivor_slot(block)];
+  return hcen_survivors_may_follow(hooks.survivors, block);
 }
 
 void count_release(const void *block) {
