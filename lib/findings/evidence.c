@@ -162,7 +162,9 @@ hcen_status hcen_gather_evidence(hcen_evidence *evidence, hcen_profile *profile,
   hcen_resident_finish(&evidence->resident, profile);
   if (!lay_out(evidence)) return hcen_fail_memory(error);
   evidence->live_bytes = 0;
-  return hcen_profile_read(profile, track_event, evidence, error);
+  status = hcen_profile_read(profile, track_event, evidence, error);
+  hcen_tree_leave_out_loans(&evidence->holders);
+  return status;
 }
 
 void hcen_evidence_free(hcen_evidence *evidence) {

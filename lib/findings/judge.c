@@ -138,8 +138,8 @@ static hcen_shape judge_by_work(const hcen_judge *judge,
   return shape;
 }
 
-/* A fall at the end is the program's exit only if the heap does not go on
- * rising. */
+/* A fall in a long last gap is the program's exit only if the heap does not go
+ * on rising. */
 static bool was_freed_early(const hcen_judge *judge,
                             const hcen_history *history,
                             const hcen_shape *shape) {
@@ -147,8 +147,9 @@ static bool was_freed_early(const hcen_judge *judge,
   double fall = hcen_history_value(history, shape->to_seconds) - end.bytes;
   double heaps_fall = hcen_history_value(&judge->heap, shape->to_seconds) -
                       hcen_history_last(&judge->heap).bytes;
-  return shape->kind == HCEN_SHAPE_GROWING && fall > shape->rise_bytes / 2 &&
-         heaps_fall < -fall / 4;
+  return shape->kind == HCEN_SHAPE_GROWING &&
+         shape->to_seconds < hcen_history_seconds(history, 0.75) &&
+         fall > shape->rise_bytes / 2 && heaps_fall < -fall / 4;
 }
 
 hcen_shape hcen_judge_history(const hcen_judge *judge,

@@ -44,7 +44,8 @@ bool hcen_lead_add_strand(hcen_lead *lead, hcen_branch *strand) {
 bool hcen_lead_add_all(hcen_lead *lead) {
   for (hcen_branch *at = hcen_next_under(lead->holder, lead->holder); at;
        at = hcen_next_under(at, lead->holder)) {
-    if (at->bucket && !at->is_taken && !hcen_lead_add_strand(lead, at)) {
+    bool is_free = !at->is_taken || lead->measure != HCEN_BY_GAIN;
+    if (at->bucket && is_free && !hcen_lead_add_strand(lead, at)) {
       return false;
     }
   }
@@ -72,7 +73,9 @@ double hcen_lead_gain(const hcen_lead *lead, const hcen_tracks *tracks,
   if (track >= tracks->count) return 0;
   hcen_history history;
   hcen_track_history(tracks, track, &history);
-  if (!lead->is_peak) {
+  if (lead->measure == HCEN_BY_SIZE)
+    return hcen_history_value(&history, lead->shape.to_seconds);
+  if (lead->measure == HCEN_BY_GAIN) {
     return hcen_history_gain(&history, lead->shape.from_seconds,
                              lead->shape.to_seconds);
   }

@@ -5,6 +5,12 @@
 
 #include "lib/findings/judge.h"
 
+typedef enum hcen_lead_measure {
+  HCEN_BY_GAIN, /* Over the times of its shape. */
+  HCEN_BY_FALL, /* From the peak to `shape.to_seconds`. */
+  HCEN_BY_SIZE  /* At `shape.to_seconds`. */
+} hcen_lead_measure;
+
 typedef struct hcen_lead {
   const hcen_tree *tree;
   const hcen_branch *holder; /* The top of the tree if none is known. */
@@ -12,9 +18,7 @@ typedef struct hcen_lead {
   size_t strand_count, strand_capacity;
   hcen_history history;
   hcen_shape shape;
-  /* Sizes are those at the peak less those at `shape.to_seconds`, in place of
-   * what is gained over the shape's times. */
-  bool is_peak;
+  hcen_lead_measure measure;
   /* Its growth is a share of that of some bands, as traces were too few. */
   bool is_shared_out;
   const char *native_part; /* If not NULL, what leaks is outside the heap. */
@@ -35,14 +39,14 @@ void hcen_leads_free(hcen_leads *leads);
 
 bool hcen_lead_add_strand(hcen_lead *lead, hcen_branch *strand);
 
-/* Adds all under its holder that no suspect has taken. */
+/* Adds all under its holder; if it is about growth, all that no suspect has. */
 bool hcen_lead_add_all(hcen_lead *lead);
 
 /* Adds a part that leaks to the lead's history and shape. */
 void hcen_lead_add_growth(hcen_lead *lead, const hcen_history *history,
                           hcen_shape shape, double share);
 
-/* How much of a track belongs to the lead's growth, or to its peak. */
+/* How much of a track belongs to the lead, by its measure. */
 double hcen_lead_gain(const hcen_lead *lead, const hcen_tracks *tracks,
                       size_t track);
 

@@ -91,7 +91,7 @@ bool hcen_find_peak(hcen_inquiry *inquiry) {
       (double)evidence->holders.outline->peak >= end.bytes + excess / 4;
   const hcen_tree *tree = is_traced ? &evidence->holders : &evidence->heap;
   hcen_lead lead = {
-      .tree = tree, .is_peak = true, .shape.to_seconds = end.seconds};
+      .tree = tree, .measure = HCEN_BY_FALL, .shape.to_seconds = end.seconds};
   lead.holder = main_holder(&lead, tree->top);
   hcen_finding *finding =
       hcen_add_finding(inquiry->findings, HCEN_FINDING_PEAK, peak, seconds);

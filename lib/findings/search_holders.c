@@ -156,10 +156,25 @@ static bool search_below(hcen_search *search, const hcen_branch *holder,
   return true;
 }
 
+/* Growth that is neither a suspect's nor that of tables rules out certainty. */
+static bool doubt_the_rest(hcen_search *search) {
+  hcen_tree *tree = &search->evidence->holders;
+  hcen_history rest;
+  hcen_track_history(&tree->bytes, 0, &rest);
+  take_out_explained(tree, tree->top, &rest);
+  hcen_shape shape = hcen_judge_history(&search->judge, &rest);
+  if (search->leaks.count || search->doubts.count ||
+      !hcen_is_leak(&search->judge, &shape))
+    return true;
+  shape.kind = HCEN_SHAPE_UNKNOWN;
+  shape.doubt = HCEN_DOUBT_SCATTERED;
+  return add_lead(search, tree->top, &rest, shape);
+}
+
 bool hcen_search_holders(hcen_search *search) {
   hcen_tree *tree = &search->evidence->holders;
   if (hcen_tree_samples(tree) < HCEN_SHAPE_MIN_SAMPLES) return true;
   hcen_judge_branches(&search->judge, tree);
   return search_below(search, tree->top, true) &&
-         search_below(search, tree->top, false);
+         search_below(search, tree->top, false) && doubt_the_rest(search);
 }

@@ -198,6 +198,9 @@ hcen_shape hcen_shape_of(const hcen_history *history, size_t rivals) {
   if (shape.kind && rising < HCEN_SHAPE_MIN_SAMPLES - 1)
     shape.doubt = HCEN_DOUBT_FEW;
   if (shape.kind && slow_exit) shape.doubt = HCEN_DOUBT_FREED;
+  if (hcen_history_last(&judged).seconds <
+      hcen_history_seconds(history, 1 - 2 * EXIT_SHARE))
+    shape.kind = HCEN_SHAPE_UNKNOWN;
   if (!shape.kind) shape.kind = healthy_kind(slow_exit ? history : &judged);
   return shape;
 }

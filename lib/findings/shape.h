@@ -31,8 +31,9 @@ typedef enum hcen_doubt {
   HCEN_DOUBT_RECENT,  /* It began to rise only lately. */
   HCEN_DOUBT_FREED,   /* It took a while to be freed at the end. */
   HCEN_DOUBT_RESTED, /* It outlasted a spell without load, after little load. */
-  HCEN_DOUBT_DRAINING, /* It still fell when a spell without load ended. */
-  HCEN_DOUBT_TRADED    /* The heap as a whole did not grow with it. */
+  HCEN_DOUBT_DRAINING,  /* It still fell when a spell without load ended. */
+  HCEN_DOUBT_SCATTERED, /* The whole grows, and no part does. */
+  HCEN_DOUBT_TRADED     /* The heap as a whole did not grow with it. */
 } hcen_doubt;
 
 typedef struct hcen_shape {

@@ -206,8 +206,10 @@ void hcen_append_subject_name(hcen_buffer *out, const hcen_study *study) {
     bool is_frame = meaning_of(study, root)->role == HCEN_AS_FRAME;
     const hcen_identity *outer = is_frame ? outer_object(study) : NULL;
     if (!root) return;
+    const char *what =
+        meaning_of(study, root)->role == HCEN_AS_THREAD ? "the thread " : "";
     hcen_buffer_printf(out, " held by %s%s",
-                       is_frame && !outer ? "a stack frame of " : "",
+                       is_frame && !outer ? "a stack frame of " : what,
                        meaning_of(study, outer ? outer : root)->name);
   }
 }

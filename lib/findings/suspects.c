@@ -67,7 +67,7 @@ static bool measure_sharing(hcen_suspect *suspect, const hcen_study *study) {
         hcen_is_alias(shared, row))
       continue;
     double bytes = last_value(lead, &shared->rows.values, i);
-    if (bytes >= all / 100 &&
+    if (bytes > all / 20 &&
         !add_other_holder(suspect, study, borrows ? row->owner : row->holder,
                           bytes)) {
       return false;
@@ -120,9 +120,10 @@ static void append_threads(hcen_buffer *out, const hcen_study *study) {
   hcen_buffer_printf(out, ": there are %s",
                      hcen_format_count(hcen_whole_bytes(all)).text);
   if (state) {
-    hcen_buffer_printf(out, ", and %s are %s",
-                       hcen_format_count(hcen_whole_bytes(most)).text,
-                       hcen_identity_name(state));
+    hcen_buffer_printf(
+        out, ", and %s are %s",
+        most == all ? "all" : hcen_format_count(hcen_whole_bytes(most)).text,
+        hcen_identity_name(state));
     const char *cell = hcen_identity_field(state, "label");
     if (cell) hcen_buffer_printf(out, " (`%s`)", cell);
     if (hcen_is_located(state)) hcen_buffer_append_text(out, " at ");

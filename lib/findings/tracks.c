@@ -72,6 +72,7 @@ void hcen_track_history(const hcen_tracks *tracks, size_t track,
                         hcen_history *history) {
   history->count = 0;
   for (size_t i = 0; i < tracks->columns->count; i++) {
+    if (tracks->is_left_out[i]) continue;
     double bytes = track < tracks->count ? cells_of(tracks, i)[track] : 0;
     hcen_history_append(
         history,

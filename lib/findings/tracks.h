@@ -26,6 +26,7 @@ typedef struct hcen_tracks {
   double *frame; /* For the caller to add to: one value for each track. */
   double *cells;
   bool is_filled[HCEN_HISTORY_CAPACITY];
+  bool is_left_out[HCEN_HISTORY_CAPACITY]; /* Of every history. */
 } hcen_tracks;
 
 /* False without memory. Zeroed tracks may be freed too. */

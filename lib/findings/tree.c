@@ -1,5 +1,6 @@
 #include "lib/findings/tree.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +10,8 @@ enum {
   MOST_TRACKS = 4096,
   LEAST_TRACKED_BYTES = 1024,
   LONGEST_CHAIN = 64,
+  LEAST_LOAN = 16 << 10,
+  LONGEST_LOAN = 3, /* Bytes, and traces. */
   /* A longer path may end in "..." only because of its length. */
   LONGEST_UNCUT_PATH = 8
 };
@@ -217,6 +220,42 @@ void hcen_tree_add_frame(hcen_tree *tree, const hcen_frame *frame) {
   }
   hcen_tracks_store(&tree->bytes, frame->time_ns);
   hcen_tracks_store(&tree->objects, frame->time_ns);
+}
+
+static bool is_a_stack(const hcen_tree *tree, const hcen_branch *root) {
+  return !root->bucket &&
+         (!root->path ||
+          hcen_role_of(tree->meanings, root->path->identity) == HCEN_AS_THREAD);
+}
+
+/* How far a sample lies below the highest on each side of it. */
+static double depth_of_dip(const hcen_history *history, size_t at,
+                           double sign) {
+  double sides[2] = {-INFINITY, at + 1 < history->count ? -INFINITY : INFINITY};
+  for (size_t i = at > LONGEST_LOAN ? at - LONGEST_LOAN : 0;
+       i <= at + LONGEST_LOAN && i < history->count; i++) {
+    if (i != at)
+      sides[i > at] = fmax(sides[i > at], sign * history->samples[i].bytes);
+  }
+  return fmin(sides[0], sides[1]) - sign * history->samples[at].bytes;
+}
+
+void hcen_tree_leave_out_loans(hcen_tree *tree) {
+  hcen_history on_stacks, elsewhere;
+  hcen_track_history(&tree->bytes, HCEN_NO_TRACK, &on_stacks);
+  for (const hcen_branch *at = tree->top->child; at; at = at->sibling) {
+    if (is_a_stack(tree, at))
+      hcen_track_add_to(&tree->bytes, at->track, 1, &on_stacks);
+  }
+  hcen_track_history(&tree->bytes, 0, &elsewhere);
+  hcen_history_add(&elsewhere, &on_stacks, -1);
+  for (size_t i = 1; i < elsewhere.count; i++) {
+    double lent = depth_of_dip(&elsewhere, i, 1);
+    double borrowed = depth_of_dip(&on_stacks, i, -1);
+    tree->bytes.is_left_out[i] = tree->objects.is_left_out[i] =
+        lent > LEAST_LOAN && borrowed > lent / 2 &&
+        elsewhere.count > 2 * LONGEST_LOAN;
+  }
 }
 
 void hcen_tree_free(hcen_tree *tree) {

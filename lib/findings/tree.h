@@ -75,6 +75,11 @@ hcen_branch *hcen_tree_holder(hcen_tree *tree, const hcen_path_node *path,
 bool hcen_tree_prepare(hcen_tree *tree);
 
 void hcen_tree_add_frame(hcen_tree *tree, const hcen_frame *frame);
+/* After the last frame. While a thread works on a structure, as when it updates
+ * a cell, a trace may find it on that thread's stack alone. Such traces are
+ * left out, as they say nothing of its holder. */
+void hcen_tree_leave_out_loans(hcen_tree *tree);
+
 void hcen_tree_free(hcen_tree *tree);
 
 /* A strand at the top that is like one of another tree, or NULL. */

@@ -38,6 +38,8 @@ static const char *what_would_tell(hcen_doubt doubt) {
       [HCEN_DOUBT_DRAINING] =
           "was still shrinking when the spell without load ended. A longer "
           "spell would tell.",
+      [HCEN_DOUBT_SCATTERED] =
+          "grows, though under no one holder. A longer run would tell.",
       [HCEN_DOUBT_TRADED] =
           "grows while something else shrinks, and may only take its place. A "
           "run that outlasts the shrinking would tell."};
@@ -97,6 +99,20 @@ static bool has_long_gap(const hcen_judge *judge) {
   return false;
 }
 
+/* Whether the run went on after its last census, and the resident size there
+ * does not bear the verdict out. */
+static bool ends_uncounted(const hcen_inquiry *inquiry) {
+  const hcen_judge *judge = &inquiry->search.judge;
+  hcen_history resident;
+  hcen_track_history(&inquiry->evidence.parts, HCEN_RESIDENT_TRACK, &resident);
+  hcen_sample end = hcen_history_last(&resident);
+  double counted = hcen_history_last(&judge->heap).seconds;
+  bool rose = end.bytes > 1.1 * hcen_history_value(&resident, counted);
+  return counted < judge->rest_seconds &&
+         end.seconds - counted > hcen_history_span(&judge->heap) / 4 &&
+         rose != (inquiry->findings->suspect_count > 0);
+}
+
 static bool is_imported(const hcen_evidence *evidence) {
   return strcmp(hcen_profile_format(evidence->profile), "census") != 0;
 }
@@ -115,6 +131,11 @@ static void say_doubts(hcen_buffer *out, const hcen_inquiry *inquiry) {
     say(out,
         "This verdict is unsure: over half of the run has no frame. Count "
         "more often, as with HEAPCENSUS=interval=50ms.");
+  }
+  if (findings->frames >= HCEN_SHAPE_MIN_SAMPLES && ends_uncounted(inquiry)) {
+    say(out,
+        "Not sure: the heap was not counted in the last fifth of the run. "
+        "Count more often, as with HEAPCENSUS=interval=50ms.");
   }
   if (findings->suspect_count) {
     for (size_t i = 0; i < findings->suspect_count; i++) {

@@ -76,7 +76,7 @@ static char *summarise(const hcen_inquiry *inquiry, const pile *waste,
   }
   hcen_buffer_printf(&text, " (%s)",
                      hcen_identity_name(waste->largest->bucket->identity));
-  if (waste->largest->holder->depth > 0) {
+  if (waste->largest->holder->is_named) {
     hcen_buffer_printf(&text, ", and the main holder is `%s`", subject->name);
   }
   hcen_append_blame(&text, subject);
@@ -92,8 +92,8 @@ static bool describe_waste(hcen_inquiry *inquiry, const pile *waste,
       inquiry->findings, HCEN_FINDING_WASTE, waste->bytes, seconds);
   hcen_subject *subject = &finding->subject;
   hcen_lead lead = {.tree = &inquiry->evidence.holders,
-                    .is_peak = true,
-                    .shape.to_seconds = INFINITY};
+                    .measure = HCEN_BY_SIZE,
+                    .shape.to_seconds = seconds};
   lead.holder = hcen_outermost_holder(&lead, waste->largest->holder);
   bool is_held = lead.holder->depth > 0;
   hcen_study study = {0};

@@ -224,7 +224,7 @@ def test_threads_that_pile_up_have_their_name_state_and_start(tmp_path):
     frame = census.identity("deliver", role="frame", file="Env.hs", line=12)
     [suspect] = suspects(record(census, tmp_path, (frame, [thread], growing(1))))
     assert suspect["name"] == "delivery threads"
-    assert "4,000 are blocked on an MVar (`box`)" in suspect["summary"]
+    assert "4,000, and all are blocked on an MVar (`box`)" in suspect["summary"]
     assert sites(suspect)[0] == ("starts", 8)
 
 
@@ -265,3 +265,32 @@ def test_a_table_from_the_start_up_is_innocent_though_no_trace_follows_it(tmp_pa
 def test_a_stack_frame_is_not_called_the_holder_of_what_an_object_holds():
     [name] = names(ROOT / "tests/golden/v1/release-ghc.census")
     assert name == "Main.Session held by Main.Logins"
+
+
+@pytest.mark.parametrize("on_loan", [(7, 19, 20, 33), (9, 40)])
+def test_a_thread_that_works_on_a_cells_value_is_not_its_holder(tmp_path, on_loan):
+    census = Census()
+    node = census.identity("Bin")
+    cell, worker = link(census, "state", "cell", 30), link(census, "work", "thread", 1)
+    profile = record(
+        census,
+        tmp_path,
+        (node, [cell], lambda s: (s not in on_loan) * s * MEGABYTE),
+        (node, [worker], lambda s: (s in on_loan) * s * MEGABYTE),
+    )
+    [suspect] = suspects(profile)
+    assert (suspect["name"], suspect["shape"]) == ("state", "growing")
+    assert suspect["bytes_per_second"] == pytest.approx(MEGABYTE)
+
+
+def test_a_chain_that_is_being_evaluated_in_the_last_frame_is_still_a_leak(tmp_path):
+    census = Census()
+    thunk = census.identity("max", role="suspension")
+    frame = census.identity("update", role="frame")
+    profile = record(
+        census,
+        tmp_path,
+        (thunk, [link(census, "slowest", "cell", 8)], lambda s: s % 40 * MEGABYTE),
+        (frame, [link(census, "main", "thread", 1)], lambda s: s // 40 * 90 * MEGABYTE),
+    )
+    assert names(profile) == ["slowest"]

@@ -158,3 +158,21 @@ def test_a_container_that_was_emptied_is_waste_and_a_peak_but_no_leak(tmp_path):
     found = heapcensus_json("leaks", profile)
     assert found["verdict"] == "no-leak"
     assert [finding["kind"] for finding in found["findings"]] == ["peak", "waste"]
+
+
+def test_a_run_that_goes_on_long_after_its_last_census_is_not_sure(tmp_path):
+    census = process(live=level(40))
+    holding = census.identity("Row"), None, growing(1)
+    found = heapcensus_json(
+        "leaks", record(census, tmp_path, holding, seconds=range(20))
+    )
+    assert not found["certain"] and "not counted" in found["advice"]
+
+
+def test_what_is_freed_somewhere_in_a_long_last_gap_is_probably_a_peak(tmp_path):
+    profile = bands_alone(
+        tmp_path, lambda s: s % 40 * MEGABYTE, seconds=[*range(1, 23), 40]
+    )
+    found = heapcensus_json("leaks", profile)
+    assert (found["verdict"], found["certain"]) == ("no-leak", False)
+    assert [finding["kind"] for finding in found["findings"]] == ["peak"]

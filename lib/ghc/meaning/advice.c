@@ -52,7 +52,8 @@ const char *hcen_ghc_advice_on_lines(const char *runtime, const char *format) {
   }
   if (fnmatch("GHC?9.0.*", runtime, 0) == 0 ||
       fnmatch("GHC?8.*", runtime, 0) == 0) {
-    return "This GHC records no source lines: use 9.2 or later.";
+    return "This GHC records no source lines for heap objects: use 9.2 or "
+           "later.";
   }
   return strcmp(format, "eventlog") == 0
              ? "Source lines come with +RTS -hi -l, in a build that has "
