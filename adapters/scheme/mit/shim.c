@@ -97,6 +97,8 @@ static const hcen_sampler_config sampling = {.size = sizeof sampling,
 static void open_monitor(const char *runtime, const char *script) {
   hcen_options options = {.size = sizeof options};
   if (!hcen_options_from_env(&options, NULL, 0)) return;
+  /* `heapcensus run` asks every runtime for them. */
+  if (options.run[0]) options.holders = 0;
   options.sample_ns =
       options.sample_ns ? ((options.sample_ns - 1) / NS_PER_MS + 1) * NS_PER_MS
                         : (uint64_t)DEFAULT_INTERVAL_MS * NS_PER_MS;
