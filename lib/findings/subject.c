@@ -87,6 +87,26 @@ static void scale_to_rise(hcen_study *study) {
   }
 }
 
+/* If nearly all of the growth is waste, the line that wastes is to blame. */
+static const hcen_identity *find_waster(const hcen_study *study) {
+  const hcen_lead *lead = study->lead;
+  const hcen_attachment *waste = &study->evidence->waste;
+  for (size_t i = 0; i < waste->count && !lead->native_part; i++) {
+    if (hcen_is_under(waste->rows[i].holder, lead->holder) &&
+        hcen_lead_gain(lead, &waste->values, i) >
+            (1 - NOTABLE_SHARE) * lead->shape.rise_bytes) {
+      return waste->rows[i].bucket->identity;
+    }
+  }
+  return NULL;
+}
+
+/* A sentence has no room for the folders of an absolute path. */
+static void append_line(hcen_buffer *out, const char *file, uint64_t line) {
+  hcen_buffer_printf(out, "%s:%" PRIu64,
+                     file[0] == '/' ? strrchr(file, '/') + 1 : file, line);
+}
+
 bool hcen_study_lead(hcen_study *study, const hcen_evidence *evidence,
                      const hcen_lead *lead) {
   hcen_gainer *gainers = calloc(lead->strand_count + 1, sizeof *gainers);
@@ -108,6 +128,7 @@ bool hcen_study_lead(hcen_study *study, const hcen_evidence *evidence,
                                        : lead->holder->path;
   }
   study->pattern = find_pattern(study);
+  if (lead->measure == HCEN_BY_GAIN) study->culprit = find_waster(study);
   return true;
 }
 
@@ -249,7 +270,8 @@ static bool describe_cell(hcen_subject *subject, const hcen_study *study) {
   const char *type = hcen_identity_field(link, "type");
   hcen_buffer aside = {0};
   hcen_buffer_printf(&aside, "the %s made at ", type ? type : "cell");
-  hcen_append_location(&aside, link);
+  append_line(&aside, hcen_identity_field(link, "file"),
+              hcen_identity_line(link));
   return (subject->aside = hcen_take_text(&aside)) != NULL;
 }
 
@@ -280,8 +302,9 @@ void hcen_append_blame(hcen_buffer *out, const hcen_subject *subject) {
       [HCEN_SITE_RECURSES] = "recurses"};
   const hcen_site *site = hcen_guilty_site(subject);
   if (!site) return;
-  hcen_buffer_printf(out, "; %s:%" PRIu64 " %s", site->file, site->line,
-                     deeds[site->role]);
+  hcen_buffer_append_text(out, "; ");
+  append_line(out, site->file, site->line);
+  hcen_buffer_printf(out, " %s", deeds[site->role]);
 }
 
 void hcen_subject_free(hcen_subject *subject) {

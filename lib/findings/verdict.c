@@ -257,8 +257,10 @@ static void append_headline(hcen_buffer *out, const hcen_findings *findings) {
   hcen_buffer_append_text(out, ".");
   size_t others = findings->suspect_count - 1;
   if (others)
-    hcen_buffer_printf(out, " There %s %zu more suspect%s.",
-                       others == 1 ? "is" : "are", others, hcen_plural(others));
+    hcen_buffer_printf(
+        out, " There %s %s%zu more suspect%s.", others == 1 ? "is" : "are",
+        findings->suspect_count == HCEN_MAX_SUSPECTS ? "at least " : "", others,
+        hcen_plural(others));
 }
 
 static void append_summary(hcen_buffer *out, const hcen_inquiry *inquiry) {

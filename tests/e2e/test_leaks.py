@@ -1,6 +1,7 @@
 """`heapcensus leaks`, on GHC's own profiles and on censuses with planted growth."""
 
 import math
+import random
 
 import pytest
 from harness import data, heapcensus, heapcensus_json, rows
@@ -359,3 +360,34 @@ def test_a_rise_that_fades_leaks_if_the_work_fades_with_it(tmp_path, program_slo
     profile = record(census, tmp_path, (census.identity("Row"), None, fading))
     found = heapcensus_json("leaks", profile)
     assert (found["verdict"] == "leak", found["certain"]) == (program_slows,) * 2
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_series_of_any_shape_get_an_answer(tmp_path, seed):
+    dice = random.Random(seed)
+    census = Census()
+    roles = "spine cell suspension frame thread root field variable key other".split()
+    kinds = [{"role": role} for role in roles] + [{"kind": "path"}, {"file": "a"}, {}]
+    links = [
+        census.identity(dice.choice(["...", "[*]", ".a", None]), line=1, **kind)
+        for kind in kinds
+    ]
+
+    def key(kind):
+        is_path = kind == "p"
+        return (
+            dice.choices(links, k=dice.randint(1, 5)) if is_path else dice.choice(links)
+        )
+
+    for series in "heap holders shared origins writes threads waste process gc".split():
+        keys = dice.choice(["", "i", "p", "ip", "ip", "pp", "ipi"])
+        values = ["bytes", *dice.sample(["objects", "references", "resident_bytes"], 2)]
+        census.series(series, [keys, *(w for v in values for w in (v, "bytes", 0))])
+        buckets = [[key(kind) for kind in keys] for _ in range(9 if keys else 1)]
+        for second in range(dice.choice([1, 2, 7, 20])):
+            sizes = [0, 1, second << 20, second << 20, second << 50]
+            rows = [(*b, *[sizes[n % 5]] * 3) for n, b in enumerate(buckets, seed)]
+            census.frame(series, second, *rows)
+    profile = census.save(tmp_path / "odd.census")
+    found = heapcensus_json("leaks", profile)
+    assert found["summary"].split(":")[0] in heapcensus("leaks", profile).stdout

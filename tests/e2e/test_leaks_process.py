@@ -88,13 +88,13 @@ def test_the_collectors_reserve_gets_advice_and_no_finding(tmp_path, runtime, wo
     assert word in found["advice"] and not found["findings"]
 
 
-def wasting(path, curve):
+def wasting(path, curve, heap=level(40)):
     census = process(live=level(40))
     what = census.identity("slices", label="slices", file="Handlers.hs", line=15)
     ids = variable(census, "recentIds")
     for second in filter(curve, SECONDS):
         census.frame("waste", second, (what, [ids], curve(second), 16_000))
-    return record(census, path, (census.identity("bytes"), [ids], level(40)))
+    return record(census, path, (census.identity("bytes"), [ids], heap))
 
 
 def test_waste_has_its_size_its_holder_its_line_and_a_remedy(tmp_path):
@@ -176,3 +176,8 @@ def test_what_is_freed_somewhere_in_a_long_last_gap_is_probably_a_peak(tmp_path)
     found = heapcensus_json("leaks", profile)
     assert (found["verdict"], found["certain"]) == ("no-leak", False)
     assert [finding["kind"] for finding in found["findings"]] == ["peak"]
+
+
+def test_a_leak_that_is_nearly_all_waste_blames_the_line_that_wastes(tmp_path):
+    found = heapcensus_json("leaks", wasting(tmp_path, growing(0.99), growing(1)))
+    assert found["suspects"][0]["sites"][0]["line"] == 15
