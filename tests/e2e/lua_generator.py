@@ -28,7 +28,8 @@ STEPS = [
     " for i = 1, n do t[i] = i end kept[k] = t mix(#t)",
     "local t = {} for i = 1, n do t[i] = i end for i = 2, n do t[i] = nil end"
     " for i = 1, 40 do t[i + 0.5] = {} end kept[k] = t mix(t[1])",
-    "local head for i = 1, n do head = {next = head, i} end kept[k] = head mix(head[1])",
+    "local head for i = 1, n do head = {next = head, i} end"
+    " kept[k] = head mix(head[1])",
     "local s = '' for i = 1, n % 300 do s = s .. i .. ',' end kept[k] = s mix(s)",
     "mix((('ab '):rep(n % 500):gsub('%a+', function(w) return ({w})[1] .. n end)))",
     "local t = {} for i = 1, n % 400 + 1 do t[i] = {key = i * 7919 % 1009} end"
@@ -58,8 +59,10 @@ STEPS = [
     " mix(kept[k](i)) end",
     "mix(load('return {' .. ('{x = 1},'):rep(n % 90) .. ' syntax error') == nil)",
     "local Class = {} Class.__index = function(_, key) return {key} end"
-    " Class.__concat = function(a) return {a} end Class.__call = function() return {} end"
-    " for i = 1, n do local o = setmetatable({}, Class) mix(o[i][1] + #(o .. i) + #o()) end",
+    " Class.__concat = function(a) return {a} end"
+    " Class.__call = function() return {} end"
+    " for i = 1, n do local o = setmetatable({}, Class)"
+    " mix(o[i][1] + #(o .. i) + #o()) end",
     "local t = {} for i = 1, n % 200 do t[i] = {} end mix(select('#', unpack(t)))",
     "mix(select(2, xpcall(function() local t = {n} return t.a.b end,"
     " function() return #debug.traceback() > 0 end)))",
@@ -67,7 +70,8 @@ STEPS = [
     "collectgarbage(({'step', 'collect', 'count'})[n % 3 + 1])",
     "if _VERSION == 'Lua 5.4' then"
     " collectgarbage(n % 2 == 0 and 'generational' or 'incremental') end",
-    "collectgarbage('stop') for i = 1, n do kept[k] = {i} end collectgarbage('restart')",
+    "collectgarbage('stop') for i = 1, n do kept[k] = {i} end"
+    " collectgarbage('restart')",
 ]
 
 WAYS = [

@@ -126,6 +126,7 @@ def test_a_split_of_allocation_and_its_total_come_back(lua):
         local function twenty() return 1 + deep(100) end
         local function ten() while true do make(10) coroutine.yield() end end
         local resume = coroutine.wrap(ten)
+        -- A trace would inline them.
         if jit then jit.off(seventy) jit.off(twenty) jit.off(ten) end
         local allocated = 0
         for _ = 1, 40 do

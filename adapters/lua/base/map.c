@@ -35,7 +35,7 @@ static record_header *header_of(const void *record) {
 }
 
 uint64_t hcen_lua_hash(const char *text, size_t length, uint64_t seed) {
-  return XXH64(text, length, seed);
+  return text ? XXH64(text, length, seed) : seed;
 }
 
 void *hcen_lua_find(const hcen_lua_map *map, uint64_t key) {

@@ -91,11 +91,12 @@ void hcen_lua_visit_thread(hcen_lua_walker *walker, const hcen_lua_item *item) {
   if (HCEN_LUA_LISTS_THREADS && !walker->config.frames && !walker->earlier)
     hcen_lua_add_thread(walker->config.threads, thread.block);
   hcen_lua_follow(walker, item, HCEN_LUA_TO_ENVIRONMENT, thread.globals);
+  if (!thread.stack) return; /* It is being made. */
   thread_visit visit = {walker, item->node, HCEN_LUA_LOCAL,
                         walker->names.links[HCEN_LUA_TO_TEMPORARY]};
   hcen_lua_frame frame;
-  for (bool has_frame = walker->trace && thread.stack &&
-                        hcen_lua_innermost_frame(item->object, &frame);
+  for (bool has_frame =
+           walker->trace && hcen_lua_innermost_frame(item->object, &frame);
        has_frame; has_frame = hcen_lua_outer_frame(&frame))
     reach_variables(&visit, truly(walker, &frame));
   reach_temporaries(&visit, &thread);

@@ -15,8 +15,8 @@ static size_t segments_in_arena;
 
 /* A new arena lies at the start of its only segment. */
 void hcen_lua_probe_arena(const hcen_lua_probe *probe) {
-  const char *arena = probe->allocator;
-  if (!HCEN_LUA_HAS_TRACES || !arena) return;
+  const char *arena = HCEN_LUA_HAS_TRACES ? probe->allocator : NULL;
+  if (!arena) return;
   for (size_t word = 1; word < ARENA_WORDS; word++) {
     uintptr_t start = (uintptr_t)hcen_lua_word_at(arena, word * sizeof arena);
     if ((uintptr_t)arena - start - 1 >= FARTHEST_ARENA_IN_SEGMENT) continue;

@@ -169,14 +169,20 @@ typedef struct lesson {
 
 static void learn_part(void *context, const void *object);
 
-static void learn_function(lesson *taken, const void *code) {
-  hcen_lua_each_part(code, learn_part, taken);
+/* Apart, to keep its array out of the recursion. */
+static __attribute__((noinline)) void learn_variables(const lesson *taken,
+                                                      const void *code) {
   hcen_lua_variable variables[HCEN_LUA_MOST_VARIABLES];
   size_t count = hcen_lua_list_variables(code, -1, variables);
   while (count) learn_name(taken->program, variables[--count].name);
   const char *name;
   for (unsigned i = 0; (name = hcen_lua_upvalue_name(code, i)); i++)
     learn_name(taken->program, name);
+}
+
+static void learn_function(lesson *taken, const void *code) {
+  learn_variables(taken, code);
+  hcen_lua_each_part(code, learn_part, taken);
 }
 
 static void learn_part(void *context, const void *object) {

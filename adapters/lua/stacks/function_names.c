@@ -78,14 +78,32 @@ static bool name_from_frame(const search *sought, const hcen_lua_frame *frame) {
   return false;
 }
 
+static bool name_from_upvalues(const search *sought,
+                               const hcen_lua_frame *frame) {
+  if (!frame->code || !frame->closure) return false;
+  unsigned count = hcen_lua_read_function(frame->closure).upvalue_count;
+  for (unsigned i = 0; i < count; i++) {
+    const void *cell, *held = hcen_lua_upvalue(frame->closure, i, &cell);
+    if (held && hcen_lua_kind_of(held) == HCEN_LUA_FUNCTION &&
+        is_wanted(sought, held, true) &&
+        offer(sought, NULL, hcen_lua_upvalue_name(frame->code, i)))
+      return true;
+  }
+  return false;
+}
+
 static bool name_from_variables(const search *sought,
                                 const hcen_lua_threads *threads) {
   bool found = false;
   hcen_lua_cursor cursor;
   bool has_frame = hcen_lua_first_frame(threads, &cursor);
   /* An outer variable is likelier to be the definition: the last wins. */
-  for (int i = 0; has_frame && i < MOST_FRAMES_SEARCHED; i++) {
-    found |= name_from_frame(sought, &cursor.frame);
+  for (size_t depth = 0; has_frame; depth++) {
+    const hcen_lua_frame *frame = &cursor.frame;
+    if (depth < MOST_FRAMES_SEARCHED ||
+        (frame->code && hcen_lua_read_code(frame->code).line == 0))
+      found |=
+          name_from_upvalues(sought, frame) || name_from_frame(sought, frame);
     has_frame = hcen_lua_next_frame(&cursor);
   }
   return found;
