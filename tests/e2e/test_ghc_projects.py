@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from ghc_checks import bands, exact_frames, hp_samples, info, total
@@ -12,28 +13,61 @@ from harness import HEAPCENSUS, PREFIX, ROOT, frames, need_program
 pytestmark = pytest.mark.ghc
 
 PACKAGE = PREFIX / "share/heapcensus/ghc"
+WORKSPACE = Path(__file__).parent / "programs/workspace"
 
 
 def files_under(folder):
     return sorted(folder.rglob("*"))
 
 
+def cabal_environment(folder):
+    """With no package server."""
+    need_program("cabal")
+    home = folder / "cabal"
+    home.mkdir()
+    (home / "config").touch()
+    return {"CABAL_DIR": home}
+
+
 @pytest.fixture
 def cabal(tmp_path):
-    """Runs cabal in a copy of the example project, with no package server."""
-    need_program("cabal")
+    """Runs cabal in a copy of the example project."""
     project = tmp_path / "project"
     shutil.copytree(ROOT / "examples/haskell/cabal-project", project)
     (project / "cabal.project").write_text(f"packages: . {PACKAGE}\n")
-    home = tmp_path / "cabal"
-    home.mkdir()
-    (home / "config").touch()
+    env = cabal_environment(tmp_path)
 
     def run_cabal(command, *arguments, **options):
         line = ["cabal", command, "--offline", *arguments]
-        return run_beside_ghc(*line, cwd=project, env={"CABAL_DIR": home}, **options)
+        return run_beside_ghc(*line, cwd=project, env=env, **options)
 
     return run_cabal
+
+
+def test_run_reports_on_each_test_of_an_unchanged_cabal_project(tmp_path):
+    project = shutil.copytree(WORKSPACE, tmp_path / "it's a project")
+    sources, installed = files_under(project), files_under(PACKAGE)
+    env = cabal_environment(tmp_path)
+    cabal = [HEAPCENSUS, "cabal"]
+    line = [HEAPCENSUS, "run", "--json", "-o", tmp_path / "run.census", "--", *cabal]
+    run_beside_ghc(*cabal, "build", "--offline", "all:tests", "--enable-tests", cwd=project, env=env)
+    testing = ["test", "--offline", "--enable-tests", "all"]
+    result = run_beside_ghc(*line, *testing, cwd=project / "shop", env=env)
+
+    jobs = {info(profile)["job"] for profile in tmp_path.glob("*.census")}
+    assert jobs == {"leaky", "tidy"}
+    suspect = json.loads(result.stdout)["suspects"][0]
+    assert "Store.orders" in suspect["name"]
+    blamed = next(site for site in suspect["sites"] if site["role"] != "holds")
+    assert (blamed["file"], blamed["line"]) == ("src/Store.hs", 13)
+    assert "IntMap.insert key [key]" in blamed["source"]
+    unchanged = [path for path in files_under(project) if "dist-newstyle" not in path.parts]
+    assert (unchanged, files_under(PACKAGE)) == (sources, installed)
+
+
+def test_cabal_command_refuses_what_would_put_the_adapter_in_the_store(tmp_path):
+    result = run_beside_ghc(HEAPCENSUS, "cabal", "install", cwd=tmp_path, status=2)
+    assert "build, run, test" in result.stderr
 
 
 def test_cabal_project_with_splices_records_and_loads_in_ghci(cabal, tmp_path):
@@ -153,3 +187,18 @@ def test_builds_a_dynamic_program_with_a_splice_and_a_c_main(tmp_path):
     assert result.stdout.startswith("42\n")
     exact_frames(tmp_path / "p")
     assert info(tmp_path / "p")["finished"]
+
+
+def test_shared_library_records_in_a_host_written_in_c(tmp_path):
+    for name in ["Exported.hs", "exported_host.c"]:
+        shutil.copy(PROGRAMS / name, tmp_path)
+    flags = ["-O", "-shared", "-dynamic", "-fPIC", "-flink-rts", "-o", "libanswer.so"]
+    run_beside_ghc(HEAPCENSUS, "ghc", *flags, "Exported.hs", cwd=tmp_path)
+    # The library brings the runtime, whose hs_exit the host also calls.
+    linking = ["-Wl,--copy-dt-needed-entries", "./libanswer.so", "-o", "host"]
+    run_beside_ghc("cc", "exported_host.c", *linking, cwd=tmp_path)
+    assert run_beside_ghc("./host", cwd=tmp_path).stdout == "4200\n"
+    env = {"HEAPCENSUS": "out=p,interval=1h"}
+    assert run_beside_ghc("./host", cwd=tmp_path, env=env).stdout == "4200\n"
+    name = "main:Exported.Exported"
+    assert max(total(f, "objects", name=name) for f in frames(tmp_path / "p")) == 4200

@@ -1,61 +1,102 @@
 """One optimised build and one run name the leak, or clear the program.
 
-HEAPCENSUS_TEST_REPEATS says how often each program is run; by default, once.
+tests/bench/services_bench.py scores the same programs, and more, over many runs.
 """
 
-import csv
 import json
-import os
-import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import ghc_truth
 import pytest
-from ghc_harness import build, has_info_table_map
-from harness import data
+from ghc_harness import build, ghc_version, has_info_table_map, run_beside_ghc
+from harness import data, heapcensus_json
 
-pytestmark = [
-    pytest.mark.ghc,
-    pytest.mark.parametrize(
-        "repeat", range(int(os.environ.get("HEAPCENSUS_TEST_REPEATS", "1")))
-    ),
-]
+pytestmark = pytest.mark.ghc
 
-FOLDER = Path(__file__).parent / "programs/verdicts"
-OWN_PROGRAMS = re.findall(r'\["(\w+)"\]', (FOLDER / "Main.hs").read_text())
-SHARED_PROGRAMS = "LazyAcc LazyMap Cache Slice Sawtooth StepUp Idle".split()
+PROGRAMS = ghc_truth.programs()
+CLASSICS = ghc_truth.marked("verdicts")
+STYLES = ghc_truth.marked("styles", "-threaded")
 
-THUNK_CHAINS = {"LazyAcc", "LazyMap", "Idle", "LazyCounter", "LazyWriter"}
+THUNK_CHAINS = {"LazyAcc", "LazyMap", "Idle", "LazyCounter", "LazyWriter", "LazyTotals"}
 
 
-def assert_verdict(result, name, guilty_lines):
-    findings = json.loads(result.stdout)
-    assert findings["verdict"] == ("leak" if guilty_lines else "no-leak"), findings
-    if not guilty_lines:
-        return
+def each(truths):
+    return pytest.mark.parametrize("truth", truths, ids=lambda truth: truth.name)
+
+
+def findings_of(truth, folder):
+    flags = [*truth.flags, "-outputdir=objects"] if truth.arguments else []
+    program = build(truth.main, *flags)
+    _, result = program.run_command(folder, *truth.arguments, flags=["--json"])
+    return json.loads(result.stdout)
+
+
+def run_together(truths, tmp_path_factory):
+    """These programs mostly sleep."""
+    folders = [tmp_path_factory.mktemp(truth.name) for truth in truths]
+    with ThreadPoolExecutor(4) as pool:
+        return dict(zip([t.name for t in truths], pool.map(findings_of, truths, folders)))
+
+
+@pytest.fixture(scope="module")
+def classics(tmp_path_factory):
+    return run_together(CLASSICS, tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def styles(tmp_path_factory):
+    return run_together(STYLES, tmp_path_factory)
+
+
+def first_suspect(truth, findings):
+    """None for a healthy program."""
+    assert ghc_truth.has_right_verdict(truth, findings), findings
+    if truth.verdict != "leak":
+        return None
     suspect = findings["suspects"][0]
-    assert suspect["thunk_chain"] == (name in THUNK_CHAINS), suspect
+    assert suspect["thunk_chain"] == (truth.name in THUNK_CHAINS), suspect
     assert suspect["holders"], suspect
-    if has_info_table_map():
-        sites = [s for s in suspect["sites"] if Path(s["file"]).stem == name]
-        assert guilty_lines & {site["line"] for site in sites}, suspect
+    return suspect
 
 
-@pytest.mark.parametrize("name", SHARED_PROGRAMS)
-def test_agrees_with_the_table_of_truth(tmp_path, name, repeat):
-    with open(data("programs/TRUTH.tsv")) as table:
-        truth = {row["program"]: row for row in csv.DictReader(table, delimiter="\t")}
-    lines = truth[name]["leak_line"], truth[name]["holder_line"]
-    program = build(data(f"programs/{name}.hs"))
+def assert_shows_a_marked_line(truth, findings):
+    suspect = first_suspect(truth, findings)
+    if suspect and has_info_table_map():
+        shown = {f"{Path(s['file']).name}:{s['line']}" for s in suspect["sites"]}
+        assert shown & (truth.leak_lines | truth.holder_lines), suspect
+
+
+@each(PROGRAMS)
+def test_agrees_with_the_table_of_truth(tmp_path, truth):
+    assert_shows_a_marked_line(truth, findings_of(truth, tmp_path))
+
+
+@each(CLASSICS)
+def test_agrees_with_the_marks_in_the_source(classics, truth):
+    assert_shows_a_marked_line(truth, classics[truth.name])
+
+
+@each(STYLES)
+def test_names_the_holder_and_blames_the_line_in_any_style(styles, truth):
+    if suspect := first_suspect(truth, styles[truth.name]):
+        assert ghc_truth.names_holder(truth, suspect), suspect
+        assert ghc_truth.blames_guilty_line(truth, suspect), suspect
+
+
+def test_names_threads_that_pile_up_by_their_label(tmp_path):
+    program = build(data("cases/Parked.hs"))
     _, result = program.run_command(tmp_path, flags=["--json"])
-    assert_verdict(result, name, {int(line) for line in lines if line != "-"})
+    suspect = json.loads(result.stdout)["suspects"][0]
+    assert "delivery" in suspect["name"]
+    assert "blocked on an MVar (`box`)" in suspect["summary"]
+    assert ghc_truth.first_line(suspect, holds=False) == "Parked.hs:8"
 
 
-@pytest.mark.parametrize("name", OWN_PROGRAMS)
-def test_agrees_with_the_marks_in_the_source(tmp_path, name, repeat):
-    source = (FOLDER / f"{name}.hs").read_text().splitlines()
-    marked = {
-        n for n, line in enumerate(source, 1) if re.search("-- (LEAK|HOLD)", line)
-    }
-    program = build(FOLDER / "Main.hs", f"-i{FOLDER}", "-outputdir=objects")
-    _, result = program.run_command(tmp_path, name, flags=["--json"])
-    assert_verdict(result, name, marked)
+def test_judges_an_eventlog_that_has_only_live_bytes(tmp_path):
+    flags = [] if ghc_version() >= (9, 4) else ["-eventlog"]
+    program = build(data("cases/Gauges.hs"), *flags, adapter=False)
+    run_beside_ghc(program.path, "+RTS", "-l", cwd=tmp_path)
+    findings = heapcensus_json("leaks", tmp_path / "Gauges.eventlog")
+    assert findings["verdict"] == "leak"
+    assert "heapcensus ghc" in json.dumps(findings["advice"])
