@@ -45,7 +45,9 @@ def judge(page, truth):
     services.build(truth)
     profile = services.FOLDER / f"{truth.name}-page.census"
     line = [HEAPCENSUS, "run", "--json", "-o", profile, services.executable(truth)]
-    findings = json.loads(subprocess.check_output([*line, *truth.arguments]))
+    findings = json.loads(
+        subprocess.check_output([*line, *truth.arguments], stderr=subprocess.DEVNULL)
+    )
     html = profile.with_suffix(".html")
     subprocess.run([HEAPCENSUS, "report", profile, "-o", html], check=True)
     page.open(html)

@@ -146,3 +146,17 @@ def test_a_run_s_processes_share_a_page_worst_first(open_report, tmp_path, named
     assert page.texts("#verdict .verdict") == ["Leak"]
     if named == 1:
         assert open_report(files[0], "--alone").texts("#processes") == []
+
+
+def test_a_long_path_gives_way_to_its_file_and_line(open_report, tmp_path):
+    census = Census()
+    file = "/home/ada/projects/shop/server/src/Handlers.hs"
+    order = census.identity("Order", file=file, line=11)
+    for time in range(1, 31):
+        census.frame("heap", time, (order, time * MIB, time))
+    page = open_report(census.save(tmp_path / "run.census"))
+    assert page.texts("#leaks .site b") == ["…/src/Handlers.hs:11"]
+    assert page.find("#leaks .site b").get_attribute("title") == f"{file}:11"
+    page.click("#leaks .name a")
+    assert names(page) == [f"Order ({file}:11)"]
+    assert page.texts("#leaks [open]")

@@ -2,7 +2,14 @@
 
 import { flip, isFlipped } from "./address.js";
 import { element, factList, heading, section, withCode } from "./dom.js";
-import { formatChange, formatCount, formatSeconds, formatTitle, formatValue } from "./format.js";
+import {
+  formatChange,
+  formatCount,
+  formatSeconds,
+  formatTitle,
+  formatValue,
+  shortenPaths,
+} from "./format.js";
 import { BAND_COLOURS } from "./layers.js";
 import { linkToRows, placeOf } from "./mentions.js";
 import { Table } from "./table.js";
@@ -43,7 +50,7 @@ function siteLine(site) {
   return element(
     "div",
     { class: "site" },
-    element("b", {}, placeOf(site)),
+    element("b", { title: placeOf(site) }, shortenPaths(placeOf(site))),
     element("span", { class: "muted" }, name, inferred && " (inferred)"),
     source && element("code", {}, source.trim()),
   );
@@ -132,7 +139,7 @@ function card(key, isFirst, title, body, draw = () => {}) {
   const summary = element("summary", {}, ...title);
   const node = element("details", { class: "card" }, summary, body);
   summary.addEventListener("click", (event) => {
-    if (event.target instanceof HTMLAnchorElement) return;
+    if (event.target instanceof Element && event.target.closest("a")) return;
     event.preventDefault();
     flip("open", key);
   });

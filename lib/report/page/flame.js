@@ -3,7 +3,7 @@
 
 import { choose, chosen } from "./address.js";
 import { button, element, fill, remark } from "./dom.js";
-import { formatShare, formatValue } from "./format.js";
+import { formatShare, formatValue, shortenPaths } from "./format.js";
 
 /**
  * @typedef {object} FlameView
@@ -96,7 +96,7 @@ export class Flame {
   addBox(node, depth, left, width) {
     const [site, value, { matches }] = [this.tree.siteOf(node), this.values[node], this.view];
     const description = this.describe(node);
-    const details = [site.place, this.amount(value)].filter(Boolean).join(" · ");
+    const details = [shortenPaths(site.place), this.amount(value)].filter(Boolean).join(" · ");
     const box = button(
       { tabindex: -1, title: description, class: site.role, "data-value": value, "data-key": node },
       () => this.zoom(node),

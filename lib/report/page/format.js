@@ -97,6 +97,17 @@ export function parseSeconds(text) {
   return match ? Number(match[1]) / perSecond[match[2] ?? "s"] : undefined;
 }
 
+/**
+ * Leaves each long source path in a text only its last folder and its file.
+ * @param {string} text such as "handle (/home/ada/shop/server/src/Handlers.hs:11)"
+ */
+export function shortenPaths(text) {
+  return text.replace(/[^\s(]{32,}:\d+/g, (place) => {
+    const parts = place.split("/");
+    return parts.length > 3 ? ["…", ...parts.slice(-2)].join("/") : place;
+  });
+}
+
 /** @param {string} name such as "allocated_bytes" */
 export function formatTitle(name) {
   return name.charAt(0).toUpperCase() + name.slice(1).replace(/[_-]/g, " ");

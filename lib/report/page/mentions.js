@@ -1,7 +1,8 @@
 // From the names in a finding to the rows that they stand for.
 
 import { link } from "./controls.js";
-import { matcher } from "./dom.js";
+import { element, matcher } from "./dom.js";
+import { shortenPaths } from "./format.js";
 
 /** @param {import("./data.js").SourceSite} site */
 export function placeOf({ file, line }) {
@@ -49,12 +50,13 @@ export function bucketsMentioned(run, series, query, rowsFound) {
  * @param {string} name
  */
 export function linkToRows(run, series, name) {
+  const label = element("span", { title: name }, shortenPaths(name));
   if (series === "heap" && run.heap) {
-    return link(() => ({ search: name, only: "", hide: "", at: "heap" }), name);
+    return link(() => ({ search: name, only: "", hide: "", at: "heap" }), label);
   }
-  if (!run.breakdowns.some((each) => each.series === series)) return name;
+  if (!run.breakdowns.some((each) => each.series === series)) return label;
   return link(
     () => ({ [`${series}.search`]: name, [`${series}.zoom`]: "", at: `series-${series}` }),
-    name,
+    label,
   );
 }

@@ -43,7 +43,7 @@ const WORDINGS = new Map(
       leaves: "the causes, under their holders",
       listsLeaves: true,
     },
-    threads: { title: "Threads", noun: "kinds of thread", about: "The threads that are alive" },
+    threads: { title: "Threads", noun: "kinds of thread", about: "How many threads are alive" },
     heap: {
       title: "Heap by stack",
       noun: "frames",

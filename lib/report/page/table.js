@@ -3,7 +3,7 @@
 
 import { changesOf, choose, chosen, follow } from "./address.js";
 import { button, element, fill } from "./dom.js";
-import { formatCount, formatExact } from "./format.js";
+import { formatCount, formatExact, shortenPaths } from "./format.js";
 
 /**
  * @template Row
@@ -142,18 +142,12 @@ export class Table {
       this.opened = isOpen ? null : { row, details: details() };
       this.draw();
     };
+    const beneath = facts.filter((fact) => fact && fact !== name).join(" · ");
     return button(
       { class: "band", "data-key": this.rows.indexOf(row), "aria-expanded": String(isOpen) },
       toggle,
       element("span", { class: "name", title: name }, name),
-      element(
-        "small",
-        {},
-        facts
-          .filter((fact) => fact && fact !== name)
-          .join(" · ")
-          .replaceAll("`", ""),
-      ),
+      element("small", {}, shortenPaths(beneath).replaceAll("`", "")),
     );
   }
 

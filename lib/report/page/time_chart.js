@@ -1,7 +1,7 @@
 // A chart of a few quantities over time, stacked or as lines.
 
 import { element } from "./dom.js";
-import { formatSeconds, formatValue } from "./format.js";
+import { formatSeconds, formatValue, shortenPaths } from "./format.js";
 import { Plot, nearest, swatch } from "./plot.js";
 import { rangeAround, selectWindow } from "./time_window.js";
 
@@ -16,7 +16,7 @@ import { rangeAround, selectWindow } from "./time_window.js";
 
 /** @param {Quantity} quantity */
 export function keyOf({ name, colour, dashes }) {
-  return element("span", {}, swatch(colour, dashes), name);
+  return element("span", { title: name }, swatch(colour, dashes), shortenPaths(name));
 }
 
 export class TimeChart {
