@@ -9,7 +9,12 @@
 #include "lib/report/history.h"
 #include "lib/report/labels.h"
 
-enum { MAX_COLUMNS = 256, MAX_CELLS = 1 << 18, MAX_LAYERS = 8 };
+enum {
+  MAX_COLUMNS = 256,
+  MAX_CELLS = 1 << 18,
+  MAX_LAYERS = 8,
+  THINNEST_LAYER_IN = 200
+};
 
 typedef struct holding {
   const hcen_suspect *suspect;
@@ -85,6 +90,8 @@ static hcen_status visit(void *context, const hcen_event *event,
  */
 static void write_layers(hcen_json *json, holding *held) {
   uint64_t *peaks = held->sums;
+  uint64_t whole =
+      hcen_timeline_statistics(held->timeline, HCEN_ALL_BANDS).peak;
   size_t left = 0;
   for (size_t i = 0; i < held->kind_count; i++) {
     peaks[i] = hcen_timeline_statistics(held->timeline, i).peak;
@@ -96,6 +103,7 @@ static void write_layers(hcen_json *json, holding *held) {
     for (size_t i = 1; i < held->kind_count; i++) {
       if (peaks[i] > peaks[largest]) largest = i;
     }
+    if (peaks[largest] < whole / THINNEST_LAYER_IN) break;
     peaks[largest] = 0;
     hcen_json_begin_object(json, NULL);
     hcen_write_label(json, "name", held->kinds.groups[largest]->label);
