@@ -1,7 +1,7 @@
 """One census of a GHC heap, beside GHC's own -hi census at the same collection.
 
 Wall time inside the pause; the median over 7 collections, or 15 for the session.
-Ours runs from hcen_begin to the end of hcen_end, finding the blocks included.
+Ours is the walk and hcen_end, finding the blocks included.
 GHC's writes its .hp sample; ours is written after the pause. The floor reads one
 word from each cache line of the same blocks, in address order.
 HEAPCENSUS_BENCH_GHC picks the version (default 9.10).
@@ -20,7 +20,12 @@ from measure import HEAPCENSUS, ROOT, report, scratch, with_ghc
 VERSION = os.environ.get("HEAPCENSUS_BENCH_GHC", "9.10")
 SOURCES = Path(__file__).parent / "census"
 FOLDER = scratch(f"census-{VERSION}")
-WRAPPED = ["scheduleFinalizers", "hcen_begin", "hcen_set_cost", "hcen_end"]
+WRAPPED = [
+    "scheduleFinalizers",
+    "hcen_monitor_settled",
+    "hcen_ghc_walk_heap",
+    "hcen_end",
+]
 Times = namedtuple("Times", "ghc ours floor closures bands")
 
 

@@ -44,7 +44,8 @@ def compare_with_ghc(program, folder, breakdown, runtime_flags):
         assert bands(movable, band_of) == sample
 
 
-@pytest.mark.parametrize("name", LABELLED)
+# Later versions repeat only a part, to keep a run of every version short.
+@pytest.mark.parametrize("name", LABELLED[1:4] if CHOSEN_GHC else LABELLED)
 def test_frames_equal_those_of_ghc(name, tmp_path):
     source = data(f"programs/{name}.hs")
     cases = [

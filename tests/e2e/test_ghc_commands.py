@@ -64,7 +64,8 @@ def test_ghc_rebuilds_what_plain_ghc_built(tmp_path):
 
     ghc("Service.hs", cwd=tmp_path)
     run_beside_ghc(*line, cwd=tmp_path)
-    assert any("line" in row for row in rows(tmp_path / "p")) == has_info_table_map()
+    assert any("line" in row for row in rows(tmp_path / "p"))
+    assert any("table" in row for row in rows(tmp_path / "p")) == has_info_table_map()
 
 
 @pytest.mark.ghc

@@ -37,12 +37,12 @@ def profile(request, tmp_path):
     return path
 
 
-def export(profile, form, folder):
+def export(profile, form, folder, *flags):
     path = folder / f"export.{form}"
     if isinstance(profile, bytes):
         (folder / "source").write_bytes(profile)
         profile = folder / "source"
-    heapcensus("export", profile, "--format", form, "-o", path)
+    heapcensus("export", profile, "--format", form, "-o", path, *flags)
     return path
 
 
@@ -83,7 +83,7 @@ def test_ghc_events_shows_the_same_sizes(profile, tmp_path):
 )
 def test_eventlog_comes_back_with_its_provenance_gauges_and_markers(name, tmp_path):
     source = data(f"ghc-profiles/{name}.eventlog")
-    copy = export(source, "eventlog", tmp_path)
+    copy = export(source, "eventlog", tmp_path, "--data")
     for series in ("heap", "gc"):
         assert read(copy).series(series) == read(source).series(series)
     before, after = (ask("info", path.read_bytes()) for path in (source, copy))

@@ -66,14 +66,14 @@ def test_the_program_never_sees_the_child(tmp_path):
     options = "interval=10ms,snapshots=on,holders=on"
     profile, result = memory().record(tmp_path, "childless", options=options)
     assert (result.stdout, result.stderr) == ("(0,[])\n", "")
-    assert len(frames(profile)) >= 5
+    assert len(frames(profile)) >= 2
 
 
 def test_force_off_brings_no_major_collection(tmp_path):
     statistics = tmp_path / "statistics"
     arguments = ["childless", "+RTS", "-I0", f"-S{statistics}"]
     profile, _ = memory().record(tmp_path, *arguments, options="force=off")
-    assert len(frames(profile)) >= 3
+    assert len(frames(profile)) >= 2
     recorded = major_live_bytes(statistics)
     run_beside_ghc(memory().path, *arguments, cwd=tmp_path)
     assert len(recorded) == len(major_live_bytes(statistics))

@@ -25,13 +25,18 @@ static const char *const CAUSES[CAUSE_LIMIT] = {
     [PINNED_BLOCKS] = "pinned-blocks",
     [MEGABLOCKS] = "megablocks"};
 
+/* Info pointers that may tell the line to blame, best first; or zeros. */
+typedef struct sites {
+  uintptr_t first, second;
+} sites;
+
 /* A buffer, a block's descriptor or a megablock, and what first kept it. */
 typedef struct stretch {
   uintptr_t key; /* Its address plus a cause; zero in a free slot. */
   uint64_t used_bytes;
   uint64_t blocks; /* Of a megablock: those with a live object that stays. */
   hcen_path chain;
-  uintptr_t site; /* The info pointer of a slice, or zero. */
+  sites made_at;
 } stretch;
 
 struct hcen_ghc_waste {
@@ -44,8 +49,9 @@ struct hcen_ghc_waste {
   uint64_t live_bytes;
   stretch *slots;
   size_t slot_count, count;
-  struct {
-    uintptr_t key; /* A site plus a cause. */
+  struct named_site {
+    cause why;
+    sites made_at;
     uint64_t identity;
   } names[NAMED_SITES];
 };
@@ -122,9 +128,9 @@ static bool use(hcen_ghc_waste *waste, hcen_trace *trace, stretch seen) {
 /* ---- Gathering ---- */
 
 static void use_blocks(hcen_ghc_waste *waste, hcen_trace *trace,
-                       const void *object, uint64_t bytes, uintptr_t site) {
+                       const void *object, uint64_t bytes, sites made_at) {
   const bdescr *group = Bdescr((StgPtr)object);
-  stretch seen = {.used_bytes = bytes, .site = site};
+  stretch seen = {.used_bytes = bytes, .made_at = made_at};
   if ((group->flags & BF_PINNED) && group->blocks == 1) {
     seen.key = (uintptr_t)group + PINNED_BLOCKS;
     seen.blocks = use(waste, trace, seen);
@@ -141,7 +147,7 @@ void hcen_ghc_weigh_unmoving(hcen_ghc_waste *waste, hcen_trace *trace,
                              const StgClosure *closure) {
   if (!waste) return;
   W_ words = heap_view_closureSize((StgClosure *)closure);
-  use_blocks(waste, trace, closure, words * sizeof(StgWord), 0);
+  use_blocks(waste, trace, closure, words * sizeof(StgWord), (sites){0});
 }
 
 /* In each of these the first pointer leads to the buffer, and the last word is
@@ -190,12 +196,13 @@ void hcen_ghc_weigh_slice(hcen_ghc_waste *waste, hcen_trace *trace,
       get_itbl(owner)->type == ARR_WORDS ? owner : first_field(waste, owner);
   if (!buffer || get_itbl(buffer)->type != ARR_WORDS) return;
   uintptr_t site = (uintptr_t)slice->header.info;
-  use_blocks(waste, trace, buffer, 0, site);
+  uintptr_t owners_site = (uintptr_t)owner->header.info;
+  use_blocks(waste, trace, buffer, 0, (sites){owners_site, site});
   uint64_t size = ((const StgArrBytes *)buffer)->bytes;
   if (size < SMALLEST_BUFFER) return;
   stretch seen = {.key = (uintptr_t)buffer + SLICES,
                   .used_bytes = bytes_in_slice(slice),
-                  .site = site};
+                  .made_at = {site, owners_site}};
   /* Whatever else came to the buffer first may need all of it. */
   if (use(waste, trace, seen) && hcen_trace_has_reached(trace, owner)) {
     seen.used_bytes = size;
@@ -226,7 +233,13 @@ static uint64_t wasted_bytes(const hcen_ghc_waste *waste, const stretch *slot) {
   return is_sparse ? free_blocks * BLOCK_SIZE : 0;
 }
 
-static uint64_t intern(hcen_recorder *recorder, cause why, uintptr_t site) {
+static bool find_users_place(uintptr_t site, hcen_ghc_ipe *entry,
+                             hcen_ghc_place *place) {
+  return site && hcen_ghc_find_ipe(site, entry) == HCEN_FOUND &&
+         hcen_ghc_find_place(entry, place) && place->is_users;
+}
+
+static uint64_t intern(hcen_recorder *recorder, cause why, sites made_at) {
   hcen_name name = {.size = sizeof name,
                     .name = CAUSES[why],
                     .kind = "waste",
@@ -234,8 +247,8 @@ static uint64_t intern(hcen_recorder *recorder, cause why, uintptr_t site) {
   hcen_ghc_ipe entry;
   hcen_ghc_place place;
   const char *more[] = {"directory", NULL, "source_hash", NULL, NULL};
-  if (site && hcen_ghc_find_ipe(site, &entry) == HCEN_FOUND &&
-      hcen_ghc_find_place(&entry, &place) && place.is_users) {
+  if (find_users_place(made_at.first, &entry, &place) ||
+      find_users_place(made_at.second, &entry, &place)) {
     name.module = entry.module;
     name.file = place.file;
     name.line = place.span.line;
@@ -249,14 +262,17 @@ static uint64_t intern(hcen_recorder *recorder, cause why, uintptr_t site) {
 }
 
 static uint64_t name_of(hcen_ghc_waste *waste, const stretch *slot) {
-  uintptr_t key = slot->site + cause_of(slot);
-  size_t at = key % NAMED_SITES;
-  if (waste->names[at].key != key) {
-    waste->names[at].key = key;
-    waste->names[at].identity =
-        intern(waste->recorder, cause_of(slot), slot->site);
+  sites made_at = slot->made_at;
+  struct named_site *known =
+      &waste->names[(made_at.first + made_at.second + cause_of(slot)) %
+                    NAMED_SITES];
+  if (known->why != cause_of(slot) || known->made_at.first != made_at.first ||
+      known->made_at.second != made_at.second) {
+    *known =
+        (struct named_site){cause_of(slot), made_at,
+                            intern(waste->recorder, cause_of(slot), made_at)};
   }
-  return waste->names[at].identity;
+  return known->identity;
 }
 
 /* Free blocks are no waste while the collector would keep as many anyway. */

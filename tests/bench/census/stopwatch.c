@@ -10,7 +10,7 @@
 
 enum { CACHE_LINE = 64, MOST_BLOCKS = 1 << 20 };
 
-static uint64_t ghc_began, ours_began, walk_ended;
+static uint64_t ghc_began, ghc_ended, ours_began, walk_ended;
 static hcen_census *heap_census;
 static volatile uintptr_t keep;
 
@@ -53,20 +53,21 @@ static uint64_t time_reading_each_line(void) {
 /* The collector's last step before GHC's census. */
 WRAPPED(void, scheduleFinalizers, void *capability, void *weak_pointers) {
   __real_scheduleFinalizers(capability, weak_pointers);
-  ours_began = 0;
   ghc_began = now();
 }
 
 /* The adapter's first step after it. */
-WRAPPED(hcen_census *, hcen_begin, hcen_series *series) {
-  if (ours_began) return __real_hcen_begin(series);
-  ours_began = now();
-  return heap_census = __real_hcen_begin(series);
+WRAPPED(void, hcen_monitor_settled, void *monitor) {
+  ghc_ended = now();
+  __real_hcen_monitor_settled(monitor);
 }
 
-WRAPPED(void, hcen_set_cost, hcen_census *census, uint64_t cost_ns) {
-  if (census == heap_census) walk_ended = now();
-  __real_hcen_set_cost(census, cost_ns);
+WRAPPED(void, hcen_ghc_walk_heap, hcen_census *census, const void *options,
+        bool settled) {
+  heap_census = census;
+  ours_began = now();
+  __real_hcen_ghc_walk_heap(census, options, settled);
+  walk_ended = now();
 }
 
 WRAPPED(hcen_status, hcen_end, hcen_census *census) {
@@ -75,7 +76,7 @@ WRAPPED(hcen_status, hcen_end, hcen_census *census) {
   uint64_t ending_began = now();
   hcen_status status = __real_hcen_end(census);
   uint64_t ours = walk_ended - ours_began + now() - ending_began;
-  printf("%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", ours_began - ghc_began, ours,
+  printf("%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", ghc_ended - ghc_began, ours,
          time_reading_each_line());
   return status;
 }

@@ -138,7 +138,7 @@ childless :: IO ()
 childless = do
   signals <- newIORef (0 :: Int)
   _ <- installHandler sigCHLD (Catch (modifyIORef' signals (+ 1))) Nothing
-  answers <- replicateM 50 (idle 1 >> tryIOError (getAnyProcessStatus False False))
+  answers <- replicateM 100 (idle 1 >> tryIOError (getAnyProcessStatus False False))
   readIORef signals >>= \count -> print (count, [status | Right status <- answers])
 
 -- | Keeps its argument and a variable as keys, as values and in a label.
