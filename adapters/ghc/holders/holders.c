@@ -391,6 +391,7 @@ void hcen_ghc_trace_holders(const hcen_frames *frames,
                         .statics = empty,
                         .live_pinned_blocks = empty,
                         .counted_wholes = empty};
+  uint64_t start_ns = hcen_now(walk.recorder);
   walk.trace = begin_trace(&walk, frames, request->live_bytes);
   if (!walk.trace) return;
   set_blocks_apart(walk.trace);
@@ -408,6 +409,9 @@ void hcen_ghc_trace_holders(const hcen_frames *frames,
   }
   hcen_trace_end(walk.trace);
   hcen_ghc_drop_index();
+  if (!request->uncollected) {
+    hcen_set_cost(frames->holders, hcen_now(walk.recorder) - start_ns);
+  }
   if (!empty_set(&walk.live_pinned_blocks) || !is_complete) {
     hcen_set_flags(traced_census(frames), HCEN_FRAME_INCOMPLETE);
   }
