@@ -250,4 +250,6 @@ void hcen_depth_run(hcen_trace *trace) {
     }
   }
   walk->company = 0;
+  /* Batches end at the window's end, and must in the same places next pass. */
+  walk->entered = walk->left = 0;
 }

@@ -21,7 +21,8 @@ enum {
 typedef struct shape_plan {
   uint64_t header;
   uint64_t objects; /* Not yet added to the tally. */
-  hcen_chain chain; /* Never zero. */
+  /* Its chain, which is never zero; or zero, if the plan needs care. */
+  hcen_chain quick_chain;
   uint16_t bytes;
   uint8_t pointer_count; /* Or FOR_VISIT. */
   uint8_t idle_edges;    /* A bit for each that has yet to lead anywhere. */
@@ -37,9 +38,15 @@ typedef struct batch_words {
   hcen_company companies[MOST_BATCH_WORDS];
 } batch_words;
 
+/* What a plan seldom needs. */
+typedef struct plan_rest {
+  hcen_chain chain;
+  uint32_t tally;
+} plan_rest;
+
 typedef struct hcen_shape_cache {
   shape_plan plans[1 << PLAN_BITS];
-  uint32_t tallies[1 << PLAN_BITS];
+  plan_rest rests[1 << PLAN_BITS];
   uintptr_t outsiders[1 << RECENT_OUTSIDER_BITS]; /* The host knows these. */
 } hcen_shape_cache;
 
@@ -85,14 +92,14 @@ void hcen_trace_set_apart(hcen_trace *trace, const void *start,
 
 /* ---- Plans ---- */
 
-static uint32_t *tally_number(const hcen_trace *trace, const shape_plan *plan) {
+static plan_rest *rest_of(const hcen_trace *trace, const shape_plan *plan) {
   hcen_shape_cache *cache = trace->shapes.cache;
-  return &cache->tallies[plan - cache->plans];
+  return &cache->rests[plan - cache->plans];
 }
 
 static hcen_tally *tally_of_plan(const hcen_trace *trace,
                                  const shape_plan *plan) {
-  return (hcen_tally *)trace->tallies.entries + *tally_number(trace, plan);
+  return (hcen_tally *)trace->tallies.entries + rest_of(trace, plan)->tally;
 }
 
 static void settle_plan(hcen_trace *trace, shape_plan *plan) {
@@ -125,16 +132,17 @@ static bool ask_shape(hcen_trace *trace, const void *object,
          shape->bytes <= UINT16_MAX;
 }
 
-static HCEN_NOINLINE void make_plan(hcen_trace *trace, shape_plan *plan,
-                                    const void *object, hcen_chain chain) {
+static void make_plan(hcen_trace *trace, shape_plan *plan, const void *object,
+                      hcen_chain chain) {
   settle_plan(trace, plan);
-  *plan = (shape_plan){
-      .header = word_of(object, 0), .chain = chain, .pointer_count = FOR_VISIT};
+  *plan =
+      (shape_plan){.header = word_of(object, 0), .pointer_count = FOR_VISIT};
+  rest_of(trace, plan)->chain = chain;
   hcen_shape shape;
   if (!ask_shape(trace, object, &shape)) return;
   const hcen_tally *tally = hcen_trace_tally(trace, chain, shape.identity);
   if (tally == &trace->spill) return;
-  *tally_number(trace, plan) =
+  rest_of(trace, plan)->tally =
       (uint32_t)(tally - (hcen_tally *)trace->tallies.entries);
   plan->bytes = (uint16_t)shape.bytes;
   plan->pointer_count = (uint8_t)shape.pointer_count;
@@ -154,8 +162,8 @@ static HCEN_ALWAYS_INLINE bool is_in_heap(const hcen_shape_reader *reader,
 }
 
 /* An edge joins a chain only once it leads to an object, as in `visit`. */
-static HCEN_NOINLINE void wake_edges(hcen_trace *trace, shape_plan *plan,
-                                     const void *object) {
+static void wake_edges(hcen_trace *trace, shape_plan *plan,
+                       const void *object) {
   for (size_t i = 0; plan->idle_edges >> i; i++) {
     if (!(plan->idle_edges >> i & 1) ||
         !is_in_heap(&trace->shapes, word_of(object, plan->places[i]))) {
@@ -170,40 +178,43 @@ static HCEN_NOINLINE void wake_edges(hcen_trace *trace, shape_plan *plan,
   }
 }
 
-/* NULL if the object is for `visit`. */
-static HCEN_ALWAYS_INLINE shape_plan *find_plan(hcen_trace *trace,
-                                                const hcen_trace_task *task) {
-  uint64_t header = word_of(task->object, 0);
+/* Makes `plan` the task's. False if its object is for `visit`. */
+static HCEN_NOINLINE bool ready_plan(hcen_trace *trace, shape_plan *plan,
+                                     const hcen_trace_task *task) {
   hcen_chain chain = (hcen_chain)task->state;
-  shape_plan *plan =
-      &trace->shapes.cache->plans[(header + chain) * HCEN_GOLDEN_MULTIPLIER >>
-                                  (64 - PLAN_BITS)];
-  if (HCEN_UNLIKELY(plan->header != header || plan->chain != chain)) {
-    if (chain & HCEN_TASK_APART) return NULL;
+  if (chain & HCEN_TASK_APART) return false;
+  if (plan->header != word_of(task->object, 0) ||
+      rest_of(trace, plan)->chain != chain) {
     make_plan(trace, plan, task->object, chain);
   }
-  if (HCEN_UNLIKELY(plan->pointer_count == FOR_VISIT ||
-                    hcen_trace_may_follow(trace, task->object))) {
-    return NULL;
+  if (plan->pointer_count == FOR_VISIT ||
+      hcen_trace_may_follow(trace, task->object)) {
+    return false;
   }
-  if (HCEN_UNLIKELY(plan->idle_edges)) wake_edges(trace, plan, task->object);
-  return plan;
+  wake_edges(trace, plan, task->object);
+  if (!plan->idle_edges) plan->quick_chain = chain;
+  return true;
 }
 
 /* ---- The loops ---- */
 
+/* Each is a constant, so that a loop does only what its trace needs. */
+typedef struct reading {
+  bool is_second_pass;
+  bool is_fussy; /* There may be immediates, or survivors. */
+} reading;
+
 static HCEN_ALWAYS_INLINE void copy_words(batch_words *batch, size_t at,
                                           const shape_plan *plan, size_t first,
-                                          const hcen_trace_task *task,
-                                          bool is_second_pass) {
-  const void *object = task->object;
-  hcen_company company = (hcen_company)(task->state >> 32);
+                                          hcen_trace_task task, reading how) {
   memcpy(&batch->chains[at + first], &plan->chains[first],
          WORDS_AT_ONCE * sizeof(hcen_chain));
 #pragma GCC unroll 4
   for (size_t i = first; i < first + WORDS_AT_ONCE; i++) {
-    batch->words[at + i] = word_of(object, plan->places[i]);
-    if (is_second_pass) batch->companies[at + i] = company;
+    batch->words[at + i] = word_of(task.object, plan->places[i]);
+    if (how.is_second_pass) {
+      batch->companies[at + i] = (hcen_company)(task.state >> 32);
+    }
   }
 }
 
@@ -211,29 +222,40 @@ static HCEN_ALWAYS_INLINE void copy_words(batch_words *batch, size_t at,
 static HCEN_ALWAYS_INLINE size_t count_objects(hcen_trace *trace,
                                                batch_words *batch,
                                                hcen_trace_task **unread,
-                                               bool is_second_pass) {
+                                               reading how) {
   hcen_depth_walk *walk = &trace->depth;
-  size_t left = walk->left, waiting = walk->entered - left, count = 0;
-  walk->left += waiting < HCEN_TRACE_BATCH ? waiting : HCEN_TRACE_BATCH;
-  for (; left != walk->left; left++) {
-    hcen_trace_task *task = &walk->window[left % HCEN_TRACE_WINDOW];
-    if (is_second_pass && !hcen_depth_enter(trace, task)) continue;
-    shape_plan *plan = find_plan(trace, task);
-    if (HCEN_UNLIKELY(!plan)) {
+  shape_plan *plans = trace->shapes.cache->plans;
+  size_t first = walk->left % HCEN_TRACE_WINDOW, count = 0;
+  size_t objects = walk->entered - walk->left;
+  if (objects > HCEN_TRACE_BATCH) objects = HCEN_TRACE_BATCH;
+  if (objects > HCEN_TRACE_WINDOW - first) objects = HCEN_TRACE_WINDOW - first;
+  walk->left += objects;
+  hcen_trace_task *task = &walk->window[first];
+  for (const hcen_trace_task *end = task + objects; task < end; task++) {
+    if (how.is_second_pass && !hcen_depth_enter(trace, task)) continue;
+    uint64_t header = word_of(task->object, 0);
+    hcen_chain chain = (hcen_chain)task->state;
+    shape_plan *plan =
+        &plans[(header + chain) * HCEN_GOLDEN_MULTIPLIER >> (64 - PLAN_BITS)];
+    if (HCEN_UNLIKELY(
+            plan->header != header || plan->quick_chain != chain ||
+            (how.is_fussy && hcen_trace_may_follow(trace, task->object))) &&
+        !ready_plan(trace, plan, task)) {
       *(*unread)++ = *task;
       continue;
     }
-    if (!is_second_pass) {
+    size_t pointers = plan->pointer_count;
+    copy_words(batch, count, plan, 0, *task, how);
+    if (HCEN_UNLIKELY(pointers > WORDS_AT_ONCE)) {
+      copy_words(batch, count, plan, WORDS_AT_ONCE, *task, how);
+    }
+    count += pointers;
+    if (!how.is_second_pass) {
       plan->objects++;
     } else if (task->state >> 32) {
       hcen_sharing_count(&trace->sharing, (hcen_company)(task->state >> 32),
                          plan->bytes, 1);
     }
-    copy_words(batch, count, plan, 0, task, is_second_pass);
-    if (plan->pointer_count > WORDS_AT_ONCE) {
-      copy_words(batch, count, plan, WORDS_AT_ONCE, task, is_second_pass);
-    }
-    count += plan->pointer_count;
   }
   return count;
 }
@@ -255,85 +277,67 @@ static HCEN_ALWAYS_INLINE void tell_of_outsiders(hcen_trace *trace,
   }
 }
 
-/* Makes a task of each word that points into the heap, and returns their end.
- */
-static HCEN_ALWAYS_INLINE hcen_trace_task *sort_words(hcen_trace *trace,
-                                                      batch_words *batch,
-                                                      size_t count,
-                                                      hcen_trace_task *tasks,
-                                                      bool is_second_pass) {
-  const hcen_shape_reader reader = trace->shapes;
-  size_t outsiders = 0;
+/* Keeps the words that point into the heap, untagged, and returns how many. */
+static HCEN_ALWAYS_INLINE size_t sort_words(hcen_trace *trace,
+                                            batch_words *batch, size_t count,
+                                            reading how) {
+  hcen_shape_reader reader = trace->shapes;
+  if (!how.is_fussy) reader.host.immediate_mask = 0;
+  uintptr_t outsiders[MOST_BATCH_WORDS];
+  size_t kept = 0;
   for (size_t i = 0; i < count; i++) {
     uintptr_t word = batch->words[i];
-    uint64_t company = is_second_pass ? batch->companies[i] : 0;
-    size_t is_inside = is_in_heap(&reader, word);
-    tasks->object = (const void *)(word & ~reader.host.tag_mask);
-    tasks->state = company << 32 | batch->chains[i];
-    tasks += is_inside;
-    batch->words[outsiders] = word;
-    outsiders += 1 - is_inside;
+    outsiders[i - kept] = word;
+    batch->words[kept] = word & ~reader.host.tag_mask;
+    batch->chains[kept] = batch->chains[i];
+    if (how.is_second_pass) batch->companies[kept] = batch->companies[i];
+    kept += is_in_heap(&reader, word);
   }
-  if (reader.host.outside) tell_of_outsiders(trace, batch->words, outsiders);
-  return tasks;
+  if (reader.host.outside) tell_of_outsiders(trace, outsiders, count - kept);
+  return kept;
 }
 
-/* The candidates lie on top of the stack. Only those that are new stay. */
 static HCEN_ALWAYS_INLINE void claim_objects(hcen_trace *trace,
-                                             const hcen_trace_task *end,
-                                             bool notes_crossings) {
+                                             const batch_words *batch,
+                                             size_t count, reading how) {
   hcen_depth_walk *walk = &trace->depth;
-  hcen_trace_task seen[MOST_BATCH_WORDS], *next_seen = seen;
+  uint8_t seen[MOST_BATCH_WORDS];
+  size_t seen_count = 0;
   hcen_trace_task *top = walk->tasks + walk->task_count;
-  const hcen_trace_task *candidates = top;
-  size_t count = (size_t)(end - top);
-  uint64_t *words[MOST_BATCH_WORDS], bits[MOST_BATCH_WORDS];
   for (size_t i = 0; i < count; i++) {
-    uint64_t *word = NULL;
-    hcen_marks_quick_word(&trace->marks, candidates[i].object, &word, &bits[i]);
-    HCEN_PREFETCH(word);
-    words[i] = word;
-  }
-  for (size_t i = 0; i < count; i++) {
-    const void *object = candidates[i].object;
-    uint64_t state = candidates[i].state, *word = words[i], bit = bits[i];
-    if (HCEN_UNLIKELY(!word)) {
+    const void *object = (const void *)batch->words[i];
+    uint64_t company = how.is_second_pass ? batch->companies[i] : 0;
+    uint64_t state = company << 32 | batch->chains[i], *word = NULL, bit = 0;
+    if (!hcen_marks_quick_word(&trace->marks, object, &word, &bit)) {
       walk->task_count = (size_t)(top - walk->tasks);
       hcen_depth_reach(trace, state, object);
       top = walk->tasks + walk->task_count;
       continue;
     }
-    size_t is_new = !(*word & bit);
-    *word |= bit;
+    uint64_t marks = *word;
+    size_t was_seen = (marks & bit) != 0;
+    *word = marks | bit;
     top->object = object;
     top->state = state;
-    top += is_new;
-    if (notes_crossings) {
-      next_seen->object = object;
-      next_seen->state = state;
-      next_seen += 1 - is_new;
-    }
+    top += 1 - was_seen;
+    if (!how.is_second_pass) seen[seen_count] = (uint8_t)i;
+    seen_count += was_seen;
   }
   walk->task_count = (size_t)(top - walk->tasks);
-  for (const hcen_trace_task *again = seen; again < next_seen; again++) {
-    hcen_depth_reach_again(trace, (hcen_chain)again->state, again->object);
+  if (how.is_second_pass || !trace->notes_crossings) return;
+  for (size_t i = 0; i < seen_count; i++) {
+    hcen_depth_reach_again(trace, batch->chains[seen[i]],
+                           (const void *)batch->words[seen[i]]);
   }
 }
 
 static HCEN_ALWAYS_INLINE size_t read_batch(hcen_trace *trace,
                                             hcen_trace_task *unread,
-                                            bool is_second_pass) {
-  hcen_depth_walk *walk = &trace->depth;
+                                            reading how) {
   batch_words batch;
   hcen_trace_task *unread_end = unread;
-  size_t count = count_objects(trace, &batch, &unread_end, is_second_pass);
-  const hcen_trace_task *end = sort_words(
-      trace, &batch, count, walk->tasks + walk->task_count, is_second_pass);
-  if (trace->notes_crossings && !is_second_pass) {
-    claim_objects(trace, end, true);
-  } else {
-    claim_objects(trace, end, false);
-  }
+  size_t count = count_objects(trace, &batch, &unread_end, how);
+  claim_objects(trace, &batch, sort_words(trace, &batch, count, how), how);
   return (size_t)(unread_end - unread);
 }
 
@@ -345,6 +349,8 @@ size_t hcen_shapes_read(hcen_trace *trace, hcen_trace_task *unread) {
     *unread = walk->window[walk->left++ % HCEN_TRACE_WINDOW];
     return trace->is_plain || hcen_depth_enter(trace, unread);
   }
-  return trace->is_plain ? read_batch(trace, unread, false)
-                         : read_batch(trace, unread, true);
+  if (!trace->is_plain) return read_batch(trace, unread, (reading){true, true});
+  return trace->shapes.host.immediate_mask || trace->config.survivors
+             ? read_batch(trace, unread, (reading){false, true})
+             : read_batch(trace, unread, (reading){false, false});
 }
