@@ -65,13 +65,6 @@ void hcen_ghc_check_census(uint64_t live_bytes) {
   census.unchecked = NULL;
 }
 
-static void trace(const hcen_frames *frames,
-                  const hcen_ghc_trace_request *request) {
-  uint64_t start = hcen_now(census.recorder);
-  hcen_ghc_trace_holders(frames, request);
-  hcen_set_cost(frames->holders, hcen_now(census.recorder) - start);
-}
-
 /* A census of thunks gives no total to match, and only a bound on the size. */
 static void trace_collected(const hcen_frames *frames) {
   bool is_whole = !census.walk.thunks_only;
@@ -79,7 +72,7 @@ static void trace_collected(const hcen_frames *frames) {
       .resurrected = census.resurrected,
       .live_bytes =
           is_whole ? hcen_total(frames->heap) : hcen_ghc_least_live_bytes()};
-  trace(frames, &request);
+  hcen_ghc_trace_holders(frames, &request);
   hcen_set_live_bytes(frames->holders, is_whole ? request.live_bytes
                                                 : hcen_total(frames->holders));
 }
@@ -103,7 +96,7 @@ bool hcen_ghc_count_frames(void *context, const hcen_frames *frames) {
   if (frames->in_snapshot) {
     hcen_ghc_trace_request request = {.live_bytes = census.live_bytes,
                                       .uncollected = true};
-    trace(frames, &request);
+    hcen_ghc_trace_holders(frames, &request);
     return true;
   }
   if (census.state == HCEN_GHC_HEAP_CLOSED) return false;

@@ -57,7 +57,7 @@ __attribute__((no_sanitize_address)) static span search_segment(span segment,
   size_t least = text.length < SHORTEST_PREFIX ? text.length : SHORTEST_PREFIX;
   const char *end = segment.start + segment.length;
   span best = {0};
-  for (const char *at = segment.start + 1; at < end; at++) {
+  for (const char *at = segment.start; at < end; at++) {
     if (*at != *text.start) continue;
     size_t same = 1;
     while (same < text.length && at + same < end &&
@@ -65,7 +65,7 @@ __attribute__((no_sanitize_address)) static span search_segment(span segment,
       same++;
     }
     if (same >= least && at + same < end && !at[same] &&
-        (same == text.length || !at[-1])) {
+        (same == text.length || at == segment.start || !at[-1])) {
       best = longer(best, (span){at, same});
     }
   }
