@@ -32,8 +32,9 @@ static bool inquire(hcen_inquiry *inquiry) {
   findings->resident = inquiry->evidence.resident;
   search->evidence = &inquiry->evidence;
   hcen_judge_init(&search->judge, search->evidence);
-  if (!hcen_search_holders(search) || !hcen_search_bands(search) ||
-      !hcen_search_native(search) || !hcen_list_suspects(inquiry) ||
+  if (!hcen_search_holders(search) || !hcen_search_bands(search)) return false;
+  hcen_doubt_trades(search);
+  if (!hcen_search_native(search) || !hcen_list_suspects(inquiry) ||
       !hcen_list_growers(inquiry) || !hcen_find_peak(inquiry) ||
       !hcen_find_waste(inquiry)) {
     return false;

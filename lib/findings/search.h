@@ -14,6 +14,7 @@ typedef struct hcen_search {
 /* The steps, in order. Each returns false without memory. */
 bool hcen_search_holders(hcen_search *search);
 bool hcen_search_bands(hcen_search *search);
+void hcen_doubt_trades(hcen_search *search);
 bool hcen_search_native(hcen_search *search);
 
 /* Whether a strand leaks, and does not only gain what others beside it lose, as

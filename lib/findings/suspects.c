@@ -262,19 +262,6 @@ static int worst_first(const void *left, const void *right) {
   return a->holder->key.link < b->holder->key.link ? -1 : 1;
 }
 
-/* One structure may be turned into another, or a later phase may take the room
- * that an earlier one freed. */
-static void doubt_if_heap_stays(const hcen_judge *judge, hcen_lead *lead) {
-  hcen_shape *shape = &lead->shape;
-  double gain =
-      hcen_history_gain(&judge->heap, shape->from_seconds, shape->to_seconds);
-  bool is_large = shape->rise_bytes > hcen_history_range(&judge->heap) / 4;
-  if (!lead->native_part && !shape->doubt && is_large &&
-      gain < shape->rise_bytes / 8) {
-    shape->doubt = HCEN_DOUBT_TRADED;
-  }
-}
-
 /* A container that was filled and emptied has only kept its room. */
 static bool is_only_waste(const hcen_evidence *evidence,
                           const hcen_lead *lead) {
@@ -299,7 +286,6 @@ static bool consider_all(hcen_inquiry *inquiry, hcen_leads *leads) {
   qsort((void *)leads->all, leads->count, sizeof(void *), worst_first);
   for (size_t i = 0; i < leads->count; i++) {
     hcen_lead *lead = leads->all[i];
-    doubt_if_heap_stays(judge, lead);
     if (!consider(inquiry, lead)) return false;
   }
   return true;

@@ -391,3 +391,19 @@ def test_series_of_any_shape_get_an_answer(tmp_path, seed):
     profile = census.save(tmp_path / "odd.census")
     found = heapcensus_json("leaks", profile)
     assert found["summary"].split(":")[0] in heapcensus("leaks", profile).stdout
+
+
+@pytest.mark.parametrize(
+    "earlier, later",
+    [
+        (lambda s: (41 - s) * MEGABYTE, growing(1)),
+        (lambda s: (s < 24) * s * MEGABYTE, lambda s: max(s - 23, 0) * 2 * MEGABYTE),
+    ],
+    ids=["conversion", "phases"],
+)
+def test_what_takes_the_place_of_something_is_probably_no_leak(
+    tmp_path, earlier, later
+):
+    found = heapcensus_json("leaks", bands_alone(tmp_path, earlier, later))
+    assert (found["verdict"], found["certain"]) == ("no-leak", False)
+    assert "`b1`" in found["advice"]

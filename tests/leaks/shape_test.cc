@@ -175,12 +175,12 @@ TEST(Shape, APeakOfJitterNearTheEndIsNotGrowth) {
             HCEN_SHAPE_WARM_UP);
 }
 
-TEST(Shape, RateLeavesOutWarmUpJumpsAndWindDown) {
+TEST(Shape, RateLeavesOutWarmUpWaitingJumpsAndWindDown) {
   const double rate = kMegabyte / kSeconds;
   for (const Curve &curve :
        {Curve(CURVE(t)), Curve(CURVE(std::min(t * 900, 50.0) + t)),
         Curve(CURVE(t + (t > .55 ? 30 : 0))), Curve(CURVE(t < .95 ? t : 0)),
-        Curve(CURVE(t + Tooth(t, 6.5)))}) {
+        Curve(CURVE(std::max(t - .6, 0.0))), Curve(CURVE(t + Tooth(t, 6.5)))}) {
     EXPECT_NEAR(ShapeOf(curve, 250, 1).bytes_per_second, rate, rate / 20);
   }
 }
