@@ -7,7 +7,7 @@
 #include "lib/monitor/resident.h"
 
 enum {
-  /* A fault also evicts what the caches and the TLB held. */
+  /* A fault that copies its page also evicts what the caches held. */
   COST_PER_TIMED_COST = 2,
   FAULTS_WORTH_A_LOOK = 64
 };
@@ -33,10 +33,10 @@ hcen_faults hcen_faults_begin(volatile char *probe) {
   return (hcen_faults){.protected_pages = resident,
                        .faults_seen = faults_so_far(),
                        .resident_pages = resident,
-                       .cost_of_one_ns = COST_PER_TIMED_COST * cost / pages};
+                       .cost_of_one_ns = cost / pages};
 }
 
-uint64_t hcen_faults_take_cost(hcen_faults *faults) {
+uint64_t hcen_faults_take_cost(hcen_faults *faults, bool clone_lives) {
   if (!faults->protected_pages) return 0;
   uint64_t count = faults_so_far() - faults->faults_seen;
   if (count < FAULTS_WORTH_A_LOOK) return 0;
@@ -49,5 +49,6 @@ uint64_t hcen_faults_take_cost(hcen_faults *faults) {
   count = count > growth ? count - growth : 0;
   if (count > faults->protected_pages) count = faults->protected_pages;
   faults->protected_pages -= count;
-  return count * faults->cost_of_one_ns;
+  return count * faults->cost_of_one_ns *
+         (clone_lives ? COST_PER_TIMED_COST : 1);
 }

@@ -3,6 +3,8 @@
 #ifndef HCEN_MONITOR_FAULTS_H
 #define HCEN_MONITOR_FAULTS_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { HCEN_PROBE_BYTES = 64 << 10 };
@@ -18,6 +20,6 @@ typedef struct hcen_faults {
 hcen_faults hcen_faults_begin(volatile char *probe);
 
 /* The CPU time of such faults since the last call. */
-uint64_t hcen_faults_take_cost(hcen_faults *faults);
+uint64_t hcen_faults_take_cost(hcen_faults *faults, bool clone_lives);
 
 #endif

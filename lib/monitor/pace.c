@@ -46,6 +46,7 @@ hcen_pace hcen_pace_start(const hcen_options *options) {
   return (hcen_pace){
       .rate = is_default ? DEFAULT_RATE : (double)options->budget_ppm / 1e6,
       .is_default = is_default,
+      .is_under_run = is_under_run,
       .least_load = is_default     ? DEFAULT_LEAST_LOAD
                     : is_under_run ? LEAST_LOAD_UNDER_RUN
                                    : 0,

@@ -35,6 +35,7 @@ typedef struct hcen_times {
 typedef struct hcen_pace {
   double rate; /* Of the program's own CPU time; zero for no budget. */
   bool is_default;
+  bool is_under_run; /* The budget is that of `heapcensus run`. */
   /* A waiting program counts as this busy. Zero if the user gave the budget. */
   double least_load;
   bool traces;

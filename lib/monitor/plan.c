@@ -8,9 +8,11 @@
 /* A heap that passes its peak by a fifth, and this much, has grown. */
 enum { LEAST_GROWTH = 1 << 20 };
 
-/* A clone costs this pause at some hundreds of megabytes, and more CPU than a
- * census in place. */
-static const double LONGEST_PAUSE_IN_PLACE = 25e6;
+/* A snapshot takes more CPU than a census in place, and so gives fewer frames,
+ * which matter more than pauses to the user of `heapcensus run`. */
+static double longest_pause_in_place(const hcen_monitor *monitor) {
+  return monitor->pace.is_under_run ? 250e6 : 25e6;
+}
 
 static uint64_t grown_from(uint64_t bytes) {
   return bytes + bytes / 5 + LEAST_GROWTH;
@@ -77,7 +79,7 @@ hcen_plan hcen_plan_for(const hcen_monitor *monitor, hcen_cause cause,
        monitor->options.snapshots == HCEN_SNAPSHOTS_ON ||
        (minds_pause &&
         expected_cost(monitor, plan.way, plan.traces, plan.used_bytes) >
-            LONGEST_PAUSE_IN_PLACE))) {
+            longest_pause_in_place(monitor)))) {
     plan.way = HCEN_IN_SNAPSHOT;
   }
   return plan;

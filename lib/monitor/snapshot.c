@@ -125,7 +125,8 @@ bool hcen_snapshot_start(hcen_monitor *monitor, const hcen_plan *plan,
 
 void hcen_snapshot_pay_for_faults(hcen_monitor *monitor) {
   hcen_snapshot *snapshot = &monitor->snapshot;
-  uint64_t cost = hcen_faults_take_cost(&snapshot->faults);
+  uint64_t cost =
+      hcen_faults_take_cost(&snapshot->faults, snapshot->clone.process != 0);
   snapshot->faults_cpu_ns += cost;
   monitor->our_cpu_ns += cost;
   hcen_plan_pay(monitor, &(hcen_plan){.cause = snapshot->plan.cause}, cost);

@@ -167,6 +167,17 @@ TEST_F(Snapshot, IsChosenOnceThePauseWouldBeLong) {
   }
 }
 
+TEST_F(Snapshot, IsChosenLaterUnderRun) {
+  run_.Open("budget=100%,run=1");
+  run_.live = 100 * kMegabyte;
+  run_.Work(kSecond);
+  EXPECT_EQ(run_.collections, 1);
+  run_.live = 400 * kMegabyte;
+  run_.Work(kSecond);
+  EXPECT_EQ(run_.collections, 1);
+  EXPECT_EQ(TotalsOf(run_.Finish(), "heap").size(), 3U);
+}
+
 TEST_F(Snapshot, GivesWayToACollectionThatHappensAnyway) {
   run_.host.traits |= HCEN_NEEDS_COLLECTION | HCEN_COLLECTS_ON_REQUEST;
   run_.host.collect = nullptr;
@@ -339,10 +350,10 @@ TEST(Faults, AreCountedOnOldPagesButNotOnNewOnes) {
   EXPECT_GT(faults.cost_of_one_ns, 0U);
   faults.cost_of_one_ns = 1;
   memset(memory + kBytes, 2, kBytes);
-  EXPECT_LT(hcen_faults_take_cost(&faults), pages / 4);
+  EXPECT_LT(hcen_faults_take_cost(&faults, false), pages / 4);
   memset(memory, 2, kBytes);
-  EXPECT_NEAR(hcen_faults_take_cost(&faults), pages, pages / 4);
-  EXPECT_EQ(hcen_faults_take_cost(&faults), 0U);
+  EXPECT_NEAR(hcen_faults_take_cost(&faults, false), pages, pages / 4);
+  EXPECT_EQ(hcen_faults_take_cost(&faults, false), 0U);
   munmap(memory, 2 * kBytes);
 }
 
