@@ -56,9 +56,29 @@ static void step_aside(void) {
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + CLONE_NICENESS);
 }
 
+static pid_t clones_host;
+
+static void end_if_orphaned(int number) {
+  if (getppid() != clones_host) end_clone(number);
+}
+
+/* The kernel also sends this signal when only the thread that cloned has ended,
+ * so it cannot be SIGKILL. */
+static bool die_with_host(pid_t host) {
+  clones_host = host;
+  struct sigaction action = {.sa_handler = end_if_orphaned,
+                             .sa_flags = SA_RESTART};
+  sigset_t unblocked;
+  sigemptyset(&unblocked);
+  sigaddset(&unblocked, SIGHUP);
+  return sigaction(SIGHUP, &action, NULL) == 0 &&
+         pthread_sigmask(SIG_UNBLOCK, &unblocked, NULL) == 0 &&
+         prctl(PR_SET_PDEATHSIG, SIGHUP) == 0 && getppid() == host;
+}
+
 static bool leave_host(pid_t host) {
   if (syscall(CLOSE_RANGE_CALL, 0U, ~0U, CLOSE_RANGE_UNSHARING) != 0 ||
-      prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != host) {
+      !die_with_host(host)) {
     return false;
   }
   end_quietly_on_faults();

@@ -9,7 +9,8 @@ static const double TRACE_SHARE = 0.25; /* Out of that. */
 static const double PEAK_SHARE = 0.2;
 static const double FIGURES_SHARE = 0.06;
 
-/* Of wall time, "process" gets this much, or a hundredth of a large budget. */
+/* Of the program's time, "process" gets this much, or a hundredth of a large
+ * budget. */
 static const double FIGURES_RATE = 0.001;
 
 /* The allowance for short runs: enough for the first census, and with no budget
@@ -62,6 +63,12 @@ hcen_pace hcen_pace_start(const hcen_options *options) {
 void hcen_pace_learn(hcen_pace *pace, hcen_work work, uint64_t cost,
                      uint64_t heap_bytes) {
   pace->last[work] = (hcen_timing){true, (double)cost, (double)heap_bytes};
+}
+
+void hcen_pace_learn_load(hcen_pace *pace, uint64_t wall, uint64_t cpu) {
+  static const double KEPT = 0.9;
+  pace->timed_wall = pace->timed_wall * KEPT + (double)wall;
+  pace->timed_cpu = pace->timed_cpu * KEPT + (double)cpu;
 }
 
 static double scaled_cost(const hcen_timing *last, double bytes) {
@@ -135,8 +142,17 @@ void hcen_pace_earn(hcen_pace *pace, hcen_times now, uint64_t heap_bytes) {
   double ours = advance(&pace->earned.our_cpu, now.our_cpu);
   double early = lesser(wall, left_of_short_run);
 
-  double income = greater(cpu, (wall - ours) * pace->least_load) * pace->rate;
-  double for_figures = wall * greater(FIGURES_RATE, pace->rate / 100);
+  /* Time spent in the queue for a core is not waiting, and must earn nothing.
+   */
+  double stretch = greater(1, pace->timed_wall / (pace->timed_cpu + 1));
+  pace->waited =
+      greater(-SHORT_RUN, pace->waited + wall - (cpu + ours) * stretch);
+  double waited = greater(0, pace->waited);
+  pace->waited -= waited;
+  double busy = greater(cpu, (cpu + waited) * pace->least_load);
+  double income = busy * pace->rate;
+  double for_figures = greater(busy, wall * DEFAULT_LEAST_LOAD) *
+                       greater(FIGURES_RATE, pace->rate / 100);
   if (pace->rate > 0) for_figures = lesser(for_figures, income * FIGURES_SHARE);
   deposit(pace, HCEN_FOR_FIGURES, for_figures, MOST_FIGURES_CREDIT);
   share_out(pace, income,

@@ -42,11 +42,17 @@ typedef struct hcen_pace {
   double credit[HCEN_ACCOUNTS];
   hcen_times earned; /* Up to which credit has been given. */
   hcen_timing last[HCEN_WORKS];
+  /* Of our recent work. Their ratio tells a busy machine from a waiting
+   * program. */
+  double timed_wall, timed_cpu;
+  double waited; /* Below zero while the program is ahead of that ratio. */
 } hcen_pace;
 
 hcen_pace hcen_pace_start(const hcen_options *options);
 
 void hcen_pace_earn(hcen_pace *pace, hcen_times now, uint64_t heap_bytes);
+
+void hcen_pace_learn_load(hcen_pace *pace, uint64_t wall, uint64_t cpu);
 
 void hcen_pace_learn(hcen_pace *pace, hcen_work work, uint64_t cost,
                      uint64_t heap_bytes);

@@ -18,6 +18,10 @@ static uint64_t grown_from(uint64_t bytes) {
   return bytes + bytes / 5 + LEAST_GROWTH;
 }
 
+static bool is_new_peak(const hcen_monitor *monitor, uint64_t bytes) {
+  return bytes > monitor->most_counted_bytes + monitor->most_counted_bytes / 16;
+}
+
 /* By default it lengthens, so that a second and a week both give a useful
  * number of frames. */
 static uint64_t census_interval(const hcen_monitor *monitor, uint64_t now) {
@@ -143,6 +147,29 @@ static bool plan_for_growth(hcen_monitor *monitor, bool collected,
              expected_cost(monitor, plan->way, plan->traces, plan->used_bytes);
 }
 
+/* A heap that has stopped growing may be garbage by now, and only a census
+ * tells a peak from a leak. So until the run is twice as old, a few more are
+ * paid for as the peak was, or under `run` taken on credit. */
+static bool is_soon_after_peak(const hcen_monitor *monitor, uint64_t now) {
+  return hcen_age(monitor, now) < 2 * hcen_age(monitor, monitor->peak_ns);
+}
+
+static bool plan_after_peak(const hcen_monitor *monitor, uint64_t now,
+                            hcen_plan *plan) {
+  if (!is_soon_after_peak(monitor, now) ||
+      is_new_peak(monitor, plan->used_bytes) ||
+      now - monitor->last_census_ns < hcen_age(monitor, now) / 6) {
+    return false;
+  }
+  plan->traces = false;
+  if (hcen_pace_credit(&monitor->pace, HCEN_FOR_PEAKS) <
+      cost_without_trace(monitor, plan)) {
+    return monitor->pace.is_under_run;
+  }
+  plan->cause = HCEN_BY_GROWTH;
+  return true;
+}
+
 static hcen_plan not_before(uint64_t time_ns) {
   return (hcen_plan){.way = HCEN_NOT_NOW, .retry_ns = time_ns};
 }
@@ -163,10 +190,12 @@ static hcen_plan plan_periodic(hcen_monitor *monitor, bool collected) {
   if (!hcen_has_room(monitor->heap)) return not_before(now + interval);
   plan.cause = HCEN_BY_TIME;
   double lacking = fit_to_budget(monitor, &plan);
-  if (lacking <= 0) return plan;
+  if (lacking <= 0 || plan_after_peak(monitor, now, &plan)) return plan;
   double wait = lacking / monitor->pace.rate;
-  return not_before(now + hcen_most(interval / 4 + HCEN_MILLISECOND,
-                                    wait < 1e9 ? (uint64_t)wait : HCEN_SECOND));
+  uint64_t wait_ns = wait < 1e9 ? (uint64_t)wait : HCEN_SECOND;
+  if (is_soon_after_peak(monitor, now))
+    wait_ns = hcen_least(wait_ns, hcen_age(monitor, now) / 32);
+  return not_before(now + hcen_most(interval / 4 + HCEN_MILLISECOND, wait_ns));
 }
 
 /* ---- When ---- */
@@ -206,6 +235,8 @@ hcen_plan hcen_plan_census(hcen_monitor *monitor, bool collected) {
 void hcen_plan_begin(hcen_monitor *monitor, const hcen_plan *plan) {
   monitor->owes_census = false;
   monitor->last_census_ns = hcen_now(monitor->recorder);
+  if (is_new_peak(monitor, plan->used_bytes))
+    monitor->peak_ns = monitor->last_census_ns;
   monitor->most_counted_bytes =
       hcen_most(monitor->most_counted_bytes, plan->used_bytes);
   if (plan->traces) {

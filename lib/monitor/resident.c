@@ -100,6 +100,12 @@ static void begin_mapping(smaps_reader *reader, const char *line) {
   }
 }
 
+static uint64_t *bytes_of_kind(hcen_mappings *found, mapping_kind kind) {
+  if (kind == MAPPING_STACK) return &found->stack_bytes;
+  return kind == MAPPING_COMPILED_CODE ? &found->executable_bytes
+                                       : &found->data_bytes;
+}
+
 static void read_smaps_line(smaps_reader *reader, const char *line) {
   hcen_mappings *found = &reader->found;
   if (line[0] < 'A' || line[0] > 'Z') {
@@ -108,9 +114,7 @@ static void read_smaps_line(smaps_reader *reader, const char *line) {
     found->lazy_free_bytes += 1024 * hcen_number_after(line, ":");
   } else if (reader->kind != MAPPING_OTHER &&
              strncmp(line, "Anonymous:", strlen("Anonymous:")) == 0) {
-    *(reader->kind == MAPPING_STACK ? &found->stack_bytes
-                                    : &found->data_bytes) +=
-        1024 * hcen_number_after(line, ":");
+    *bytes_of_kind(found, reader->kind) += 1024 * hcen_number_after(line, ":");
   }
 }
 
@@ -215,6 +219,7 @@ static void split_anonymous(const kernel_figures *kernel,
       take_part(&left, excess(from_malloc->used, sizes->malloc_bytes));
   parts[HCEN_PART_COLLECTOR_FREE] =
       sizes->resident_bytes ? collector_free : take_part(&left, heap);
+  parts[HCEN_PART_MAPPED] += take_part(&left, mappings->executable_bytes);
   parts[HCEN_PART_MALLOC_FREE] = take_part(&left, from_malloc->free);
   parts[HCEN_PART_OTHER] = left;
 }

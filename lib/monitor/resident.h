@@ -25,7 +25,8 @@ extern const hcen_value_column hcen_part_columns[HCEN_PARTS];
  * page tables, so it is done only when the remainder has moved. */
 typedef struct hcen_mappings {
   uint64_t stack_bytes;
-  uint64_t data_bytes; /* Static data, and code made at run time. */
+  uint64_t data_bytes;       /* Of the program and its libraries. */
+  uint64_t executable_bytes; /* A JIT's code, but in some runtimes the heap. */
   uint64_t lazy_free_bytes;
   uint64_t other_bytes; /* What even that left unexplained. */
 } hcen_mappings;

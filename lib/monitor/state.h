@@ -111,6 +111,7 @@ struct hcen_monitor {
   uint64_t our_cpu_ns;
   uint64_t last_census_ns, next_tending_ns;
   uint64_t most_counted_bytes, most_traced_bytes; /* As `used_bytes`. */
+  uint64_t peak_ns; /* The last census of a heap that was larger than ever. */
   uint64_t last_seen_bytes;
   uint64_t spike_bytes;    /* What the heap last doubled to, at one stroke. */
   atomic_bool owes_census; /* To a call or a signal. */

@@ -157,9 +157,12 @@ static void count_in_place(hcen_monitor *monitor, const hcen_plan *plan,
                            bool collected) {
   hcen_plan_begin(monitor, plan);
   uint64_t since = hcen_process_cpu(monitor);
-  hcen_frames_count(monitor, plan, collected, hcen_now(monitor->recorder));
+  uint64_t start = hcen_now(monitor->recorder);
+  hcen_frames_count(monitor, plan, collected, start);
   hcen_counting *counting = &monitor->counting;
   counting->cpu_ns = hcen_lap(monitor, &since);
+  hcen_pace_learn_load(&monitor->pace, hcen_now(monitor->recorder) - start,
+                       counting->cpu_ns);
   if (counting->is_open) {
     hcen_pace_learn(&monitor->pace, hcen_work_of(plan->way, plan->traces),
                     counting->cpu_ns, plan->used_bytes);

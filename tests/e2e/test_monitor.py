@@ -100,9 +100,7 @@ def test_an_option_is_honoured_or_refused_in_one_line(runtime, tmp_path):
     assert frames(tmp_path / "run.census", "holders")
 
 
-@pytest.mark.parametrize(
-    "runtime", marked(runtimes.lua, runtimes.guile, runtimes.python, runtimes.ghc)
-)
+@every_runtime
 def test_a_signal_takes_a_census_of_an_idle_program(runtime, tmp_path):
     profile = tmp_path / "run.census"
     options = "signal=USR1,periodic=off"

@@ -57,10 +57,13 @@ TEST(Budget, HoldsAtEveryMomentWithTracesAndGrowth) {
 }
 
 TEST(Budget, UnderRunABusyProgramTakesAtMostTwiceAsLong) {
-  Runtime run;
-  run.Open("holders=on,budget=100%,run=1");
-  Grow(run, 30000, 5 * kSecond);
-  EXPECT_LE(run.Overhead(), 1.0);
+  for (uint64_t load : {1, 8}) {
+    Runtime run;
+    run.load = load;
+    run.Open("holders=on,budget=100%,run=1");
+    Grow(run, 30000, 5 * kSecond);
+    EXPECT_LE(run.Overhead(), 1.0) << load;
+  }
 }
 
 TEST(Budget, PaysForDescribingAndWriting) {
@@ -216,6 +219,18 @@ TEST(Pacing, AShortRunHasATraceNearItsPeakWhereverThatFalls) {
     Values traced = TotalsOf(run.SoFar(), "holders");
     ASSERT_FALSE(traced.empty());
     EXPECT_GE(traced.back(), run.live * 6 / 10) << milliseconds;
+  }
+}
+
+TEST(Pacing, AHeapThatEmptiesSoonAfterItsPeakIsSeenToFall) {
+  for (uint64_t milliseconds = 200; milliseconds <= 1000; milliseconds += 50) {
+    Runtime run;
+    run.Open("holders=on,budget=100%,run=1");
+    Grow(run, 200000, milliseconds * kMillisecond);
+    run.garbage = run.live - kMegabyte;
+    run.live = kMegabyte;
+    run.WorkFor(run.worked / 2);
+    EXPECT_EQ(TotalsOf(run.SoFar(), "heap").back(), kMegabyte) << milliseconds;
   }
 }
 

@@ -155,6 +155,13 @@ TEST_F(Process, KnowsCodeThatWasCompiledAtRunTime) {
   ExpectGrowth(kMapped, kPlanted);
 }
 
+TEST_F(Process, DoesNotTakeAnExecutableHeapForCode) {
+  ASSERT_EQ(mprotect(Map(), kPlanted, PROT_READ | PROT_EXEC), 0);
+  Parts();
+  sizes_.live_bytes = kPlanted;
+  ExpectGrowth(kLive, kPlanted);
+}
+
 TEST_F(Process, KnowsPagesThatWereOfferedBack) {
   char *pages = Map();
   ASSERT_EQ(madvise(pages, kPlanted, MADV_FREE), 0);

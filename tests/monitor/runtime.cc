@@ -93,7 +93,7 @@ Profile Runtime::Finish() {
 }
 
 void Runtime::Spend(uint64_t duration) {
-  now += duration;
+  now += duration * load;
   cpu += duration;
 }
 

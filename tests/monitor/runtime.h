@@ -48,6 +48,7 @@ class Runtime {
   uint64_t live = kMegabyte, garbage = 0;
   std::atomic<uint64_t> now{0}, cpu{0};
   uint64_t worked = 0;
+  uint64_t load = 1;  // Wall time for each unit of CPU time.
   int collections = 0, counts = 0, traces = 0;
   std::atomic<int> need{-1};
   // Each runs after the usual work, if it is set.

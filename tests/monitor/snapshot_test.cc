@@ -13,6 +13,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <thread>
 
 #include "tests/monitor/runtime.h"
 
@@ -233,6 +234,13 @@ TEST_F(Snapshot, DiesWithItsHost) {
   InChild([&] { return StartHeldClone() && raise(SIGKILL); });
   ASSERT_NE(shared_->clone, 0);
   EXPECT_TRUE(Eventually([&] { return HasEnded(shared_->clone); }));
+}
+
+TEST_F(Snapshot, OutlivesTheThreadThatMadeIt) {
+  std::thread([&] { StartHeldClone(); }).join();
+  usleep(20000);
+  shared_->may_go = true;
+  EXPECT_EQ(TotalsOf(run_.Finish(), "heap").size(), 2U);
 }
 
 TEST_F(Snapshot, ThatIsKilledIsSkippedWithAReason) {
