@@ -40,16 +40,16 @@ void hcen_sharing_free(hcen_sharing *sharing) {
 
 static bool build_filter(hcen_sharing *sharing) {
   const hcen_map *all = &sharing->crossings.all;
-  size_t bits = LEAST_FILTER_BITS + all->count * FILTER_BITS_PER_CROSSING;
+  size_t wanted = LEAST_FILTER_BITS + all->count * FILTER_BITS_PER_CROSSING;
   sharing->filter_shift = 63;
-  while (filter_words(sharing) * 64 < bits) sharing->filter_shift--;
+  while (filter_words(sharing) * 64 < wanted) sharing->filter_shift--;
   sharing->filter = hcen_budget_take(all->budget, filter_words(sharing),
                                      sizeof *sharing->filter);
   for (size_t i = 0; sharing->filter && i < all->count; i++) {
-    uint64_t bit =
-        hcen_address_hash(hcen_crossing_at(&sharing->crossings, i)->object) >>
-        sharing->filter_shift;
-    sharing->filter[bit / 64] |= UINT64_C(1) << bit % 64;
+    uint64_t bits = 0;
+    uint64_t *word = hcen_sharing_filter_word(
+        sharing, hcen_crossing_at(&sharing->crossings, i)->object, &bits);
+    *word |= bits;
   }
   return sharing->filter != NULL;
 }

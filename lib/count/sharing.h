@@ -36,7 +36,8 @@ typedef struct hcen_sharing {
   hcen_chains *chains;
   hcen_crossings crossings;
   hcen_address_index index;
-  /* By hash, a bit that is set if an object may be in the index. */
+  /* By hash, two bits of a word that are set if an object may be in the index.
+   */
   uint64_t *filter;
   unsigned filter_shift;
   size_t unjoined;   /* Crossings whose objects have yet to be shown. */
@@ -56,13 +57,22 @@ bool hcen_sharing_prepare(hcen_sharing *sharing);
 hcen_company hcen_sharing_join(hcen_sharing *sharing, hcen_company company,
                                const void *object, hcen_chain owner);
 
+static HCEN_ALWAYS_INLINE uint64_t *hcen_sharing_filter_word(
+    const hcen_sharing *sharing, uint64_t address, uint64_t *bits) {
+  uint64_t hash = hcen_address_hash(address);
+  uint64_t place = hash >> sharing->filter_shift;
+  *bits = UINT64_C(1) << place % 64 | UINT64_C(1) << (hash >> 32) % 64;
+  return &sharing->filter[place / 64];
+}
+
 /* The company of an object that was claimed by one of `company`. */
 static HCEN_ALWAYS_INLINE hcen_company hcen_sharing_enter(hcen_sharing *sharing,
                                                           hcen_company company,
                                                           const void *object,
                                                           hcen_chain owner) {
-  uint64_t bit = hcen_address_hash((uintptr_t)object) >> sharing->filter_shift;
-  return HCEN_UNLIKELY(sharing->filter[bit / 64] >> bit % 64 & 1)
+  uint64_t bits = 0;
+  uint64_t word = *hcen_sharing_filter_word(sharing, (uintptr_t)object, &bits);
+  return HCEN_UNLIKELY((word & bits) == bits)
              ? hcen_sharing_join(sharing, company, object, owner)
              : company;
 }
