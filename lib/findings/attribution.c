@@ -112,7 +112,8 @@ static double keep_unexplained(attribution *work) {
   for (size_t track = 0; track < holders->tracked_count; track++) {
     const hcen_branch *strand = holders->tracked[track];
     if (work->gains[track] > 0 &&
-        (strand->is_taken || was_built_once(work, strand))) {
+        (strand->is_taken || was_built_once(work, strand) ||
+         hcen_is_cleared_by_holder(strand))) {
       work->gains[track] = 0;
     }
     sum += work->gains[track];

@@ -13,10 +13,26 @@ static bool shrinks(const hcen_shape *shape) {
          shape->kind == HCEN_SHAPE_STEP;
 }
 
+bool hcen_is_cleared_by_holder(const hcen_branch *strand) {
+  const hcen_branch *holder = strand->key.parent;
+  if (strand->shape.kind != HCEN_SHAPE_RISING_FLOOR || !holder->is_named ||
+      !holder->shape.kind || hcen_shape_leaks(holder->shape.kind) ||
+      holder->shape.doubt) {
+    return false;
+  }
+  double all = 0;
+  for (const hcen_branch *at = holder->child; at; at = at->sibling) {
+    if (at->bucket) all += at->bound;
+  }
+  return strand->bound > all / 4;
+}
+
 bool hcen_strand_leaks(const hcen_search *search, const hcen_tree *tree,
                        const hcen_branch *strand) {
   const hcen_shape *shape = &strand->shape;
-  if (!strand->bucket || !hcen_shape_leaks(shape->kind)) return false;
+  if (!strand->bucket || !hcen_shape_leaks(shape->kind) ||
+      hcen_is_cleared_by_holder(strand))
+    return false;
   const hcen_branch *holder = strand->key.parent;
   hcen_history sum, other;
   hcen_track_history(&tree->bytes, HCEN_NO_TRACK, &sum);

@@ -22,6 +22,10 @@ bool hcen_search_native(hcen_search *search);
 bool hcen_strand_leaks(const hcen_search *search, const hcen_tree *tree,
                        const hcen_branch *strand);
 
+/* Whether a strand has the teeth of a holder whose floor does not rise. Its own
+ * floor then rises only by the room that the container has taken. */
+bool hcen_is_cleared_by_holder(const hcen_branch *strand);
+
 /* Whether a shape that does not leak is in enough doubt to say so. */
 bool hcen_is_doubtful(const hcen_search *search, const hcen_shape *shape);
 

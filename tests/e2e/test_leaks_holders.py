@@ -294,3 +294,15 @@ def test_a_chain_that_is_being_evaluated_in_the_last_frame_is_still_a_leak(tmp_p
         (frame, [link(census, "main", "thread", 1)], lambda s: s // 40 * 90 * MEGABYTE),
     )
     assert names(profile) == ["slowest"]
+
+
+def test_one_kind_does_not_leak_by_a_floor_that_its_holder_lacks(tmp_path):
+    census = Census()
+    cache = [link(census, "cache", "variable", 1)]
+
+    def teeth(share):
+        return lambda second: sawtooth(second) + int((20 + share * second) * MEGABYTE)
+
+    table, text = census.identity("table"), census.identity("string")
+    holdings = (table, cache, teeth(0.3)), (text, cache, teeth(-0.3))
+    assert not suspects(record(census, tmp_path, *holdings))
