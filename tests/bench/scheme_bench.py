@@ -16,7 +16,7 @@ errors and its collector need. The sampled runs take no heap census.
 "calls" is the Takeuchi function. "trees" allocates, 200 frames deep, and few of
 its stacks repeat.
 
-`heapcensus run` is timed whole, on the demo: the least CPU time of five runs.
+`heapcensus run` is timed whole, on the demo: the least CPU time of three runs.
 """
 
 import json
@@ -149,7 +149,7 @@ def report_run(scheme: Path) -> None:
     recorded = [HEAPCENSUS, "run", "-o", PROFILE, "--", *plain]
     pairs = [
         [cost(*command, stderr=subprocess.DEVNULL).cpu for command in (plain, recorded)]
-        for _ in range(5)
+        for _ in range(3)
     ]
     alone, under_run = map(min, zip(*pairs))
     report(
