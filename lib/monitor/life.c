@@ -206,6 +206,7 @@ void hcen_start_in_child(hcen_monitor *monitor) {
   hcen_pace parents = monitor->pace;
   monitor->our_cpu_ns = 0;
   monitor->failed_snapshots = 0;
+  monitor->peak = (hcen_peak){0};
   monitor->owes_census = monitor->has_census = false;
   monitor->most_counted_bytes = monitor->most_traced_bytes = 0;
   monitor->figures.most_live_bytes = monitor->figures.most_used_bytes = 0;

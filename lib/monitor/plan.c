@@ -8,6 +8,8 @@
 /* A heap that passes its peak by a fifth, and this much, has grown. */
 enum { LEAST_GROWTH = 1 << 20 };
 
+enum { MOST_LOOKS_AFTER_PEAK = 3 };
+
 /* A snapshot takes more CPU than a census in place, and so gives fewer frames,
  * which matter more than pauses to the user of `heapcensus run`. */
 static double longest_pause_in_place(const hcen_monitor *monitor) {
@@ -16,10 +18,6 @@ static double longest_pause_in_place(const hcen_monitor *monitor) {
 
 static uint64_t grown_from(uint64_t bytes) {
   return bytes + bytes / 5 + LEAST_GROWTH;
-}
-
-static bool is_new_peak(const hcen_monitor *monitor, uint64_t bytes) {
-  return bytes > monitor->most_counted_bytes + monitor->most_counted_bytes / 16;
 }
 
 /* By default it lengthens, so that a second and a week both give a useful
@@ -147,24 +145,32 @@ static bool plan_for_growth(hcen_monitor *monitor, bool collected,
              expected_cost(monitor, plan->way, plan->traces, plan->used_bytes);
 }
 
-/* A heap that has stopped growing may be garbage by now, and only a census
- * tells a peak from a leak. So until the run is twice as old, a few more are
- * paid for as the peak was, or under `run` taken on credit. */
-static bool is_soon_after_peak(const hcen_monitor *monitor, uint64_t now) {
-  return hcen_age(monitor, now) < 2 * hcen_age(monitor, monitor->peak_ns);
+static void note_growth(hcen_monitor *monitor, uint64_t now, uint64_t bytes) {
+  if (bytes <= monitor->peak.bytes + monitor->peak.bytes / 32) return;
+  monitor->peak = (hcen_peak){.bytes = bytes, .time_ns = now};
 }
 
-static bool plan_after_peak(const hcen_monitor *monitor, uint64_t now,
-                            hcen_plan *plan) {
-  if (!is_soon_after_peak(monitor, now) ||
-      is_new_peak(monitor, plan->used_bytes) ||
-      now - monitor->last_census_ns < hcen_age(monitor, now) / 6) {
-    return false;
-  }
+/* A heap that has stopped growing may be garbage by now, and only a census
+ * tells a peak from a leak. So a few more are due, at gaps that double. */
+static uint64_t next_look_after_peak(const hcen_monitor *monitor,
+                                     uint64_t now) {
+  const hcen_peak *peak = &monitor->peak;
+  uint64_t age = hcen_age(monitor, peak->time_ns);
+  if (peak->looks == MOST_LOOKS_AFTER_PEAK || hcen_age(monitor, now) > 2 * age)
+    return NEVER;
+  return hcen_most(peak->time_ns, monitor->last_census_ns) +
+         (age / 16 << peak->looks);
+}
+
+/* They are paid for as the peak was, or under `run` taken on credit. */
+static bool plan_after_peak(const hcen_monitor *monitor, hcen_plan *plan) {
+  const hcen_pace *pace = &monitor->pace;
+  double cost = cost_without_trace(monitor, plan);
   plan->traces = false;
-  if (hcen_pace_credit(&monitor->pace, HCEN_FOR_PEAKS) <
-      cost_without_trace(monitor, plan)) {
-    return monitor->pace.is_under_run;
+  plan->looks_after_peak = true;
+  if (hcen_pace_credit(pace, HCEN_FOR_PEAKS) < cost) {
+    return pace->is_under_run &&
+           hcen_pace_credit(pace, HCEN_FOR_CENSUSES) >= -cost;
   }
   plan->cause = HCEN_BY_GROWTH;
   return true;
@@ -178,6 +184,7 @@ static hcen_plan plan_periodic(hcen_monitor *monitor, bool collected) {
   uint64_t now = hcen_now(monitor->recorder);
   uint64_t interval = census_interval(monitor, now);
   hcen_plan plan;
+  note_growth(monitor, now, atomic_load(&monitor->used_bytes));
   if (plan_for_growth(monitor, collected, &plan)) return plan;
   if (plan.way == HCEN_NOT_NOW) return not_before(now + HCEN_SECOND);
 
@@ -190,11 +197,12 @@ static hcen_plan plan_periodic(hcen_monitor *monitor, bool collected) {
   if (!hcen_has_room(monitor->heap)) return not_before(now + interval);
   plan.cause = HCEN_BY_TIME;
   double lacking = fit_to_budget(monitor, &plan);
-  if (lacking <= 0 || plan_after_peak(monitor, now, &plan)) return plan;
+  uint64_t look_ns = next_look_after_peak(monitor, now);
+  if (lacking <= 0 || (now >= look_ns && plan_after_peak(monitor, &plan)))
+    return plan;
   double wait = lacking / monitor->pace.rate;
   uint64_t wait_ns = wait < 1e9 ? (uint64_t)wait : HCEN_SECOND;
-  if (is_soon_after_peak(monitor, now))
-    wait_ns = hcen_least(wait_ns, hcen_age(monitor, now) / 32);
+  if (look_ns > now) wait_ns = hcen_least(wait_ns, look_ns - now);
   return not_before(now + hcen_most(interval / 4 + HCEN_MILLISECOND, wait_ns));
 }
 
@@ -235,8 +243,7 @@ hcen_plan hcen_plan_census(hcen_monitor *monitor, bool collected) {
 void hcen_plan_begin(hcen_monitor *monitor, const hcen_plan *plan) {
   monitor->owes_census = false;
   monitor->last_census_ns = hcen_now(monitor->recorder);
-  if (is_new_peak(monitor, plan->used_bytes))
-    monitor->peak_ns = monitor->last_census_ns;
+  if (plan->looks_after_peak) monitor->peak.looks++;
   monitor->most_counted_bytes =
       hcen_most(monitor->most_counted_bytes, plan->used_bytes);
   if (plan->traces) {

@@ -29,9 +29,16 @@ typedef struct hcen_plan {
   hcen_way way;
   hcen_cause cause;
   bool traces;
+  bool looks_after_peak;
   uint64_t used_bytes;
   uint64_t retry_ns; /* With HCEN_NOT_NOW: when to think again. */
 } hcen_plan;
+
+/* When the heap, with its garbage, was last seen larger than ever. */
+typedef struct hcen_peak {
+  uint64_t bytes, time_ns;
+  unsigned looks; /* The extra censuses since. */
+} hcen_peak;
 
 /* The census that is being counted in this process. */
 typedef struct hcen_counting {
@@ -111,7 +118,7 @@ struct hcen_monitor {
   uint64_t our_cpu_ns;
   uint64_t last_census_ns, next_tending_ns;
   uint64_t most_counted_bytes, most_traced_bytes; /* As `used_bytes`. */
-  uint64_t peak_ns; /* The last census of a heap that was larger than ever. */
+  hcen_peak peak;
   uint64_t last_seen_bytes;
   uint64_t spike_bytes;    /* What the heap last doubled to, at one stroke. */
   atomic_bool owes_census; /* To a call or a signal. */
