@@ -18,6 +18,7 @@ static const double FIGURES_RATE = 0.001;
 static const double FIRST_CENSUS_CREDIT = 10e6;
 static const double FIRST_FIGURES_CREDIT = 2e6;
 static const double FIRST_PEAK_CREDIT = 100e6;
+static const double FIRST_PEAK_CREDIT_UNDER_RUN = 500e6;
 static const double SHORT_RUN = 2e9;
 static const double SHORT_RUN_RATE = 0.25;
 
@@ -54,7 +55,9 @@ hcen_pace hcen_pace_start(const hcen_options *options) {
       .traces = options->holders != 0,
       .credit = {[HCEN_FOR_CENSUSES] = FIRST_CENSUS_CREDIT / 2,
                  [HCEN_FOR_TRACES] = FIRST_CENSUS_CREDIT / 2,
-                 [HCEN_FOR_PEAKS] = is_default ? FIRST_PEAK_CREDIT : 0,
+                 [HCEN_FOR_PEAKS] = is_default     ? FIRST_PEAK_CREDIT
+                                    : is_under_run ? FIRST_PEAK_CREDIT_UNDER_RUN
+                                                   : 0,
                  [HCEN_FOR_FIGURES] = FIRST_FIGURES_CREDIT}};
 }
 
