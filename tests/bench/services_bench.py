@@ -89,7 +89,7 @@ def main(wanted):
         chosen = [
             truth
             for truth in truths
-            if truth.verdict in ("leak", "healthy")
+            if truth.verdict in ("leak", "healthy", "unsure")
             and (not wanted or name in wanted or truth.name in wanted)
         ]
         score_set(name, chosen)

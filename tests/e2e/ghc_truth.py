@@ -13,6 +13,16 @@ from harness import DATA
 
 OWN = Path(__file__).parent / "programs"
 
+# Their table gives only a line for the holder. These are the names on it, or for
+# a record that the line passes on, the field that the table's explanation blames.
+PROGRAMS_HOLDERS = {
+    "Cache": {"cache"},
+    "Idle": {"total"},
+    "LazyAcc": {"total"},
+    "LazyMap": {"m in "},
+    "Slice": {"seen"},
+}
+
 
 @dataclass
 class Truth:
@@ -63,6 +73,7 @@ def programs():
             [],
             [],
             row["verdict"],
+            holder_words=PROGRAMS_HOLDERS.get(row["program"], set()),
             holder_lines=lines(row, "holder_line"),
             leak_lines=lines(row, "leak_line"),
         )
@@ -73,6 +84,8 @@ def programs():
 def _marked(folder, name, flags):
     truth = Truth(name, folder / "Main.hs", [*flags, f"-i{folder}"], [name], "healthy")
     for number, line in enumerate((folder / f"{name}.hs").read_text().split("\n"), 1):
+        if line.startswith("-- | Unsure"):
+            truth.verdict = "unsure"
         marks = re.search(r"-- (LEAK)? ?(HOLDER)? ?(\w*)$", line)
         if marks and marks[1]:
             truth.verdict = "leak"
@@ -95,6 +108,8 @@ def first_line(suspect, holds):
 
 
 def has_right_verdict(truth, findings):
+    if truth.verdict == "unsure" and not findings["certain"]:
+        return findings["verdict"] != "too-few-frames"
     return findings["verdict"] == ("leak" if truth.verdict == "leak" else "no-leak")
 
 

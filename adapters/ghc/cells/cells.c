@@ -53,6 +53,17 @@ void hcen_ghc_note_cells(hcen_ghc_site *site, const StgClosure *made) {
   }
 }
 
+void hcen_ghc_note_value(hcen_ghc_site *site, const StgClosure *pointer) {
+  hcen_ghc_cell_name *name = name_at(site, NULL);
+  hcen_ghc_value value;
+  if (!name || !hcen_ghc_read_value(pointer, &value)) return;
+  name->is_partial = true;
+  if (name->cell_count++ < FEW_CELLS) {
+    hcen_ghc_track(HCEN_GHC_CELLS,
+                   (hcen_ghc_entry){.closure = value.closure, .owner = name});
+  }
+}
+
 void hcen_ghc_give_up_on(hcen_ghc_site *site) {
   for (hcen_ghc_cell_name *name = site->state; name;
        name = name->next_of_site) {
@@ -142,6 +153,10 @@ const hcen_ghc_cell_name *hcen_ghc_intern_cells(hcen_recorder *recorder) {
   for (hcen_ghc_cell_name *name = names; name; name = name->next) {
     name->identity = 0;
     if (!name->cell_count || !is_shown(name)) continue;
+    if (name->site->kind == HCEN_GHC_FILLS) {
+      name->identity = hcen_ghc_holder_identity(recorder, name->site);
+      continue;
+    }
     char text[LONGEST_NAME];
     hcen_ghc_spell_cell(name, text, sizeof text);
     const hcen_ghc_site *place = place_of(name);

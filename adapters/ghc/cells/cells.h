@@ -10,7 +10,7 @@ enum { HCEN_GHC_MOST_CELLS_OF_A_SITE = 256 };
 
 /* The cells that went through the same sites. */
 typedef struct hcen_ghc_cell_name {
-  const hcen_ghc_site *site;
+  hcen_ghc_site *site;
   /* If the site only named them, what they were called before. */
   struct hcen_ghc_cell_name *inner;
   /* For a copy of a channel, the channel whose messages it gets. */
@@ -18,6 +18,8 @@ typedef struct hcen_ghc_cell_name {
   const hcen_ghc_site *writer; /* The first that had a name for one. */
   struct hcen_ghc_cell_name *next, *next_of_site;
   unsigned cell_count, outer_count;
+  const StgInfoTable *contents; /* Of the value that a write last left. */
+  bool is_written;
   bool is_partial;   /* Its site has gone on making cells, unseen. */
   uint64_t identity; /* During a trace. Zero if they are not to be shown. */
 } hcen_ghc_cell_name;
@@ -28,6 +30,7 @@ typedef struct hcen_ghc_cell_name {
 uint64_t hcen_ghc_cells_made(void);
 
 void hcen_ghc_note_cells(hcen_ghc_site *site, const StgClosure *made);
+void hcen_ghc_note_value(hcen_ghc_site *site, const StgClosure *pointer);
 void hcen_ghc_give_up_on(hcen_ghc_site *site);
 
 /* Names those cells of `result` that are newer than `made_before`. */

@@ -163,14 +163,16 @@ static hcen_ghc_growth *growth_of(hcen_ghc_change *change, const node *part) {
   return &change->growths[at];
 }
 
-/* The best is no spine, was made since the last collection and so is hardly
- * shared, and is nearest. Of a spine, the deepest node lasts longest. */
+/* The best was made since the last collection and is more than a number, so
+ * that it is hardly shared, and is the nearest that is no spine. Of a spine,
+ * the deepest node lasts longest. */
 static void offer_witness(const node *part) {
   hcen_ghc_growth *growth = part->growth;
   bool is_fresh = !(Bdescr((StgPtr)part->value.closure)->flags & BF_EVACUATED);
   bool is_spine =
       part->sort->is_spine || hcen_ghc_is_cell(part->value.table->type);
-  unsigned rank = 1 + 2 * is_fresh + !is_spine;
+  unsigned rank =
+      1 + 4 * is_fresh + (is_spine ? 0 : 1 + (part->value.child_count > 0));
   if (rank < growth->witness_rank + !is_spine) return;
   growth->witness = part->value.closure;
   growth->witness_rank = rank;
@@ -184,23 +186,29 @@ static void find_inserts(const hcen_ghc_write *write) {
   }
 }
 
-static void find_kept_node(hcen_ghc_change *change) {
-  for (size_t i = walk.count; i-- > 1 && !change->kept_node;) {
-    const hcen_ghc_value *value = &walk.nodes[i].value;
-    if (walk.nodes[i].sides == BOTH &&
-        hcen_ghc_are_akin(walk.nodes->value.table, value->table)) {
-      change->kept_node = value->closure;
-    }
+static void offer_kept_node(const node *part) {
+  hcen_ghc_growth *growth = part->parent ? part->parent->growth : NULL;
+  if (growth && growth->top && part->parent->sort->is_spine &&
+      hcen_ghc_are_akin(growth->top, part->value.table) &&
+      !fields_of(part->parent->value.table)) {
+    growth->kept_node = part->value.closure;
   }
 }
 
 static void add_up(hcen_ghc_change *change) {
   change->growths[change->count++] = (hcen_ghc_growth){0};
   for (node *part = walk.nodes; part < walk.nodes + walk.count; part++) {
-    if (part->sides == BOTH) continue;
+    if (part->sides == BOTH) {
+      offer_kept_node(part);
+      continue;
+    }
     part->growth = growth_of(change, part);
-    if (!part->inserter && part->parent)
+    if (!part->growth->top) part->growth->top = part->value.table;
+    /* A field within an inserted record has a line of its own. */
+    if (!part->inserter && part->parent &&
+        part->parent->growth == part->growth) {
       part->inserter = part->parent->inserter;
+    }
     uint64_t bytes = hcen_ghc_value_bytes(&part->value);
     if (part->sides == OLD) {
       part->growth->removed_bytes += bytes;
@@ -224,13 +232,11 @@ void hcen_ghc_measure_change(const hcen_ghc_write *write,
   walk_both(write);
   change->count = 0;
   change->closures_read = walk.count;
-  change->kept_node = NULL;
   if (walk.cut_sides != BOTH) {
     inherit_sharing();
     sort_nodes();
     find_inserts(write);
     add_up(change);
-    find_kept_node(change);
   }
   for (size_t i = 0; i < walk.count; i++) *walk.nodes[i].slot = NULL;
 }

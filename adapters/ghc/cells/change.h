@@ -28,14 +28,16 @@ typedef struct hcen_ghc_growth {
   const StgClosure *witness;
   hcen_ghc_site *inserter;
   unsigned witness_rank;
+  /* If the value is a container: its top, and a deep node of its own that the
+   * write left as it was. */
+  const StgInfoTable *top;
+  const StgClosure *kept_node;
 } hcen_ghc_growth;
 
 typedef struct hcen_ghc_change {
   hcen_ghc_growth growths[HCEN_GHC_MOST_GROWTHS];
   size_t count; /* Zero if the values differ too much to be compared. */
   size_t closures_read;
-  /* A deep node of the container's own that the write left as it was. */
-  const StgClosure *kept_node;
 } hcen_ghc_change;
 
 /* One thread at a time may call this, from a probe. */

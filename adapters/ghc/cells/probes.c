@@ -112,6 +112,8 @@ static void note_result(hcen_ghc_site *site, StgWord token,
     /* Its cells keep the names that they have. */
   } else if (site->kind == HCEN_GHC_MAKES) {
     hcen_ghc_note_cells(site, result);
+  } else if (site->kind == HCEN_GHC_FILLS) {
+    hcen_ghc_note_value(site, result);
   } else if (hcen_ghc_cells_made() >= token) {
     hcen_ghc_rename_cells(site, result, token - 1);
   }

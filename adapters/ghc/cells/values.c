@@ -95,8 +95,7 @@ uint64_t hcen_ghc_value_bytes(const hcen_ghc_value *value) {
 }
 
 static const StgClosure *in_transaction(const StgTVar *variable) {
-  const StgTSO *thread =
-      hcen_ghc_own_registers()->rCurrentTSO;
+  const StgTSO *thread = hcen_ghc_own_registers()->rCurrentTSO;
   for (const StgTRecHeader *log = thread->trec;
        log != hcen_ghc_no_transaction(); log = log->enclosing_trec) {
     for (const StgTRecChunk *chunk = log->current_chunk;

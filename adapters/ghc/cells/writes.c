@@ -17,6 +17,7 @@ enum { MOST_ROWS_OF_A_SITE = 64, MOST_CONTAINER_TABLES = 32 };
 typedef struct holder {
   const hcen_ghc_cell_name *cell;
   hcen_ghc_site *site;
+  const hcen_ghc_cell_name *home; /* The cell that it is, or is a field of. */
 } holder;
 
 typedef struct row {
@@ -62,7 +63,8 @@ static row *row_of(hcen_ghc_site *site, holder of,
   size_t count = 0;
   for (row *at = state->rows; at; at = at->next_of_site, count++) {
     if (at->holder.cell == of.cell && at->holder.site == of.site &&
-        at->inserter == growth->inserter && at->field == field) {
+        at->holder.home == of.home && at->inserter == growth->inserter &&
+        at->field == field) {
       return at;
     }
   }
@@ -145,18 +147,25 @@ static void mark_container(row *of, const StgClosure *node) {
   add_sample(of, node, 0);
 }
 
-hcen_ghc_site *hcen_ghc_inserter_of(const StgClosure *node) {
+hcen_ghc_mark hcen_ghc_mark_of(const StgClosure *node) {
   const row *found = hcen_ghc_find_tracked(HCEN_GHC_SAMPLES, node);
-  return found ? found->holder.site : NULL;
+  return found ? (hcen_ghc_mark){found->holder.home, found->holder.site}
+               : (hcen_ghc_mark){0};
 }
 
 static holder holder_of(hcen_ghc_site *site, const StgClosure *cell,
-                        size_t *steps) {
+                        const StgClosure *contents, size_t *steps) {
   if (!cell) return (holder){.site = site};
   hcen_ghc_cell_name *name = hcen_ghc_name_of_cell(cell, steps);
   if (!name) return (holder){.site = hcen_ghc_names_field(site) ? site : NULL};
   if (!name->writer && *site->name) name->writer = site;
-  return (holder){.cell = name};
+  hcen_ghc_value value;
+  name->is_written = true;
+  if (hcen_ghc_read_value(contents, &value) &&
+      value.table->type <= CONSTR_NOCAF) {
+    name->contents = value.table;
+  }
+  return (holder){.cell = name, .home = name};
 }
 
 /* The period varies, so as not to keep step with the program. */
@@ -181,15 +190,23 @@ void hcen_ghc_sample_write(hcen_ghc_site *site, const StgClosure *cell,
   state->writes += weight;
 
   size_t steps = 0;
-  holder whole = holder_of(site, cell, &steps);
+  holder whole = holder_of(site, cell, write->after[0], &steps);
   hcen_ghc_change change;
   hcen_ghc_measure_change(write, &change);
   for (size_t i = 0; i < change.count; i++) {
     const hcen_ghc_growth *growth = &change.growths[i];
     row *of_whole = add_growth(site, whole, growth, weight);
-    if (!cell && i == 0) mark_container(of_whole, change.kept_node);
+    if (i == 0 && (!cell || whole.home)) {
+      mark_container(of_whole, growth->kept_node);
+    }
     for (const hcen_ghc_growth *at = growth; at->field; at = at->outer) {
-      add_growth(site, (holder){.site = at->field}, growth, weight);
+      bool is_outermost = !at->outer->field && whole.home;
+      holder field = {.site = at->field,
+                      .home = is_outermost ? whole.home : NULL};
+      row *of_field = add_growth(site, field, growth, weight);
+      if (is_outermost && at == growth) {
+        mark_container(of_field, growth->kept_node);
+      }
     }
     /* The writes that it is a part of speak for it from now on. */
     if (growth->inserter) {

@@ -14,11 +14,18 @@ void hcen_ghc_sample_write(hcen_ghc_site *site, const StgClosure *cell,
 
 /* ---- In a trace ---- */
 
-/* Whether this could be the top of a container that an insert has named. */
+/* Whether this could be the top of a container that a write has marked. */
 bool hcen_ghc_may_be_named_container(const StgInfoTable *table);
 
-/* The insert that is known to have kept this node in its container, or NULL. */
-hcen_ghc_site *hcen_ghc_inserter_of(const StgClosure *node);
+/* A cell, a field of the record in it, or with no cell, what an insert names.
+ */
+typedef struct hcen_ghc_mark {
+  const hcen_ghc_cell_name *cell;
+  hcen_ghc_site *site;
+} hcen_ghc_mark;
+
+/* Where a sampled write saw this node of a container. Zero if none did. */
+hcen_ghc_mark hcen_ghc_mark_of(const StgClosure *node);
 
 enum {
   HCEN_GHC_ADDED_BYTES,

@@ -139,10 +139,12 @@ static void add_stack_if_younger(hcen_ghc_walk *walk, roots *all,
 }
 
 static void add_stacks(hcen_ghc_walk *walk, roots *all) {
+  walk->bridge_count = 0;
+  walk->is_elder = true;
   for (size_t i = 0; i < all->elder_count; i++) {
-    walk->names_variables = walk->keeps_chains && hcen_ghc_has_modules();
     hcen_ghc_add_thread_stack(walk, all->elders[i]);
   }
+  walk->is_elder = false;
   each_thread(walk, all, add_stack_if_younger);
 }
 
@@ -370,6 +372,7 @@ static void trace_first(hcen_ghc_walk *walk, roots *all,
   if (walk->keeps_chains) {
     hcen_ghc_index_tracked();
     cells = hcen_ghc_intern_cells(walk->recorder);
+    hcen_ghc_find_busy_cells(walk);
     walk->thread_rows = hcen_frames_begin(frames, series.threads);
     walk->write_rows = hcen_frames_begin(frames, series.writes);
   }

@@ -273,6 +273,7 @@ void hcen_ghc_visit(void *context, hcen_trace *trace, const void *object,
                     uint32_t position) {
   hcen_ghc_walk *walk = context;
   const StgClosure *closure = object;
+  if (hcen_ghc_visit_bridge(walk, object)) return;
   const bdescr *block = Bdescr((StgPtr)closure);
   if (block->flags & BF_COMPACT) {
     count_compact(walk, closure);

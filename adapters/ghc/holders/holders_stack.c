@@ -151,7 +151,8 @@ uint64_t hcen_ghc_add_stack(hcen_ghc_walk *walk, const StgStack *stack,
   }
   uint64_t place = 0;
   uint64_t root = name ? name : hcen_ghc_label_identity(HCEN_GHC_THREAD);
-  bool names_variables = walk->names_variables;
+  bool names_variables = walk->keeps_chains && hcen_ghc_has_modules() &&
+                         (walk->is_elder || walk->busy_count > 0);
   for (size_t age = 1; age <= count && age <= OLDEST; age++) {
     const StgClosure *frame = ring[(count - age) % OLDEST];
     if (place_of(walk, frame)) place = place_of(walk, frame);

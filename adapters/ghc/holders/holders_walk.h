@@ -24,7 +24,9 @@ enum {
   HCEN_GHC_CHILD_BATCH = 64,
   HCEN_GHC_CACHED_FRAMES = 251,
   HCEN_GHC_CACHED_TABLES = 509,
-  HCEN_GHC_CACHED_THREADS = 31
+  HCEN_GHC_CACHED_THREADS = 31,
+  HCEN_GHC_MOST_BUSY_CELLS = 16,
+  HCEN_GHC_MOST_BRIDGES = 128
 };
 
 typedef struct hcen_ghc_walk {
@@ -64,9 +66,20 @@ typedef struct hcen_ghc_walk {
   } states[HCEN_GHC_CACHED_THREADS];
   const void *children[HCEN_GHC_CHILD_BATCH];
   size_t child_count;
-  uint64_t root;        /* If set, the children start a new chain with this. */
-  bool names_variables; /* Unless hcen_ghc_name_of_variable has a better one. */
+  uint64_t root; /* If set, the children start a new chain with this. */
+  /* Whether the children are first offered to hcen_ghc_add_variable. */
+  bool names_variables, is_elder;
   uint64_t search_steps; /* That are left to it. */
+  /* The cells whose values a thread has taken, or is evaluating. */
+  const hcen_ghc_cell_name *busy_cells[HCEN_GHC_MOST_BUSY_CELLS];
+  size_t busy_count;
+  /* Stand-ins for a record that was taken apart, each with one field. */
+  struct hcen_ghc_bridge {
+    const StgInfoTable *header;
+    uint64_t field;
+    const StgClosure *value;
+  } bridges[HCEN_GHC_MOST_BRIDGES];
+  size_t bridge_count;
 } hcen_ghc_walk;
 
 /* ---- holders_names.c ---- */
@@ -85,10 +98,14 @@ hcen_ghc_site *hcen_ghc_known_fields(hcen_ghc_walk *walk,
 
 /* ---- holders_variables.c ---- */
 
-/* The field or variable whose value a stack frame points to, or zero. The
- * fields of a record become roots. */
-uint64_t hcen_ghc_name_of_variable(hcen_ghc_walk *walk,
-                                   const StgClosure *closure);
+void hcen_ghc_find_busy_cells(hcen_ghc_walk *walk);
+
+/* Makes what a stack frame points to a root under the name of its field or
+ * variable, if that is known. */
+bool hcen_ghc_add_variable(hcen_ghc_walk *walk, const StgClosure *closure);
+
+/* False if the object is none of the walk's bridges. */
+bool hcen_ghc_visit_bridge(hcen_ghc_walk *walk, const void *object);
 
 /* ---- holders_threads.c ---- */
 
@@ -176,10 +193,10 @@ static inline void hcen_ghc_hand_over(hcen_ghc_walk *walk) {
   if (walk->child_count == 0) return;
   if (walk->root) {
     for (size_t i = 0; i < walk->child_count; i++) {
-      uint64_t name = walk->names_variables
-                          ? hcen_ghc_name_of_variable(walk, walk->children[i])
-                          : 0;
-      hcen_trace_root(walk->trace, name ? name : walk->root, walk->children[i]);
+      if (!walk->names_variables ||
+          !hcen_ghc_add_variable(walk, walk->children[i])) {
+        hcen_trace_root(walk->trace, walk->root, walk->children[i]);
+      }
     }
   } else {
     hcen_trace_children(walk->trace, walk->children, walk->child_count);

@@ -10,6 +10,7 @@ import Control.Exception (SomeAsyncException (..), evaluate, fromException, tryJ
 import GHC.Core.Seq (seqBinds)
 import Heapcensus.Plugin.Compat
 import Heapcensus.Plugin.Declarations
+import Heapcensus.Plugin.Notes
 import Heapcensus.Plugin.Rewrite
 import Heapcensus.Plugin.Sites
 import Heapcensus.Plugin.Stub
@@ -17,10 +18,13 @@ import Heapcensus.Plugin.Stub
 plugin :: Plugin
 plugin =
   defaultPlugin
-    { installCoreToDos = \_ passes -> pure (CoreDoPluginPass "heapcensus" pass : passes),
+    { installCoreToDos = \_ passes -> pure ([CoreDoPluginPass "heapcensus" pass] ++ passes ++ [lastPass]),
       -- The option names this build of the plugin: a new one rebuilds modules.
       pluginRecompile = flagRecompile
     }
+
+lastPass :: CoreToDo
+lastPass = CoreDoPluginPass "heapcensus notes" (bindsOnlyPass (pure . hoistMarks))
 
 pass :: ModGuts -> CoreM ModGuts
 pass guts = do

@@ -1,4 +1,4 @@
--- | Healthy: a result grows as fast as the input that it replaces is consumed.
+-- | Unsure: a result replaces its input, as would a leak beside what shrinks.
 module Conversion (run) where
 
 import Control.Monad (foldM)

@@ -49,9 +49,18 @@ probeCall here var applied = fromMaybe (pure applied) $ do
 
 probed :: Call -> Kind -> Maybe Label -> Type -> (Int -> [CoreExpr] -> CoreExpr -> Rewrite CoreExpr) -> Rewrite CoreExpr
 probed call kind name ty wrap = do
-  site <- addSiteHere (context call) kind name ty
+  site <- addSiteHere (context call) {place = placeOfCall (context call)} kind name ty
   withParameters (length (parameters call)) (function call) $ \arguments ->
     wrap site arguments (mkApps (function call) arguments)
+
+-- | A call that is the whole body of a function has only that function's note,
+-- which may start lines before. Its first argument that has a note is nearer.
+placeOfCall :: Context -> Maybe RealSrcSpan
+placeOfCall here = case (place here, msum (map spanOf (pending here))) of
+  (Just whole, Just part)
+    | whole `containsSpan` part && srcSpanStartLine whole < srcSpanStartLine part ->
+        Just (mkRealSrcSpan (realSrcSpanStart part) (realSrcSpanEnd whole))
+  (whole, _) -> whole
 
 -- | Whether a library's function, whose action gives this type, makes a cell.
 makesCell :: Var -> Type -> Bool

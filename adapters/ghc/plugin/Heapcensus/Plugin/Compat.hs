@@ -13,9 +13,11 @@ module Heapcensus.Plugin.Compat
     eqType,
     forgetPluginPackage,
     makesOnlyObjectCode,
+    nameOfTick,
     readWord,
     scaledMult,
     scaledThing,
+    sourceNote,
     spanOfTick,
     toAny,
   )
@@ -50,14 +52,27 @@ addStub :: String -> ForeignStubs -> ForeignStubs
 #if __GLASGOW_HASKELL__ >= 902
 branchesOf alts = [(con, vars, body) | Alt con vars body <- alts]
 caseOf subject var ty branches = Case subject var ty [Alt c vs e | (c, vs, e) <- branches]
-spanOfTick :: CoreTickish -> Maybe RealSrcSpan
 #else
 branchesOf = id
 caseOf = Case
-spanOfTick :: Tickish Id -> Maybe RealSrcSpan
+
+type CoreTickish = Tickish Id
 #endif
+
+spanOfTick :: CoreTickish -> Maybe RealSrcSpan
 spanOfTick (SourceNote place _) = Just place
 spanOfTick _ = Nothing
+
+sourceNote :: RealSrcSpan -> String -> CoreTickish
+nameOfTick :: CoreTickish -> String
+#if __GLASGOW_HASKELL__ >= 908
+sourceNote place = SourceNote place . LexicalFastString . mkFastString
+nameOfTick (SourceNote _ (LexicalFastString name)) = unpackFS name
+#else
+sourceNote = SourceNote
+nameOfTick (SourceNote _ name) = name
+#endif
+nameOfTick _ = ""
 
 #if __GLASGOW_HASKELL__ >= 904
 addStub code stubs = appendStubC stubs (CStub (vcat (map text (lines code))) [] [])

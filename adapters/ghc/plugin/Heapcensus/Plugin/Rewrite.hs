@@ -3,13 +3,14 @@
 module Heapcensus.Plugin.Rewrite (rewriteModule) where
 
 import Control.Applicative ((<|>))
-import Control.Monad (join, zipWithM, zipWithM_)
+import Control.Monad (guard, join, mfilter, zipWithM)
 import Data.List (dropWhileEnd)
 import Data.Maybe (isJust, listToMaybe)
 import GHC.Core.Opt.OccurAnal (occurAnalyseExpr)
 import Heapcensus.Plugin.Calls
 import Heapcensus.Plugin.Compat
 import Heapcensus.Plugin.Context
+import Heapcensus.Plugin.Notes
 import Heapcensus.Plugin.Probes
 import Heapcensus.Plugin.Shapes
 import Heapcensus.Plugin.Sites
@@ -22,7 +23,8 @@ rewriteModule binds = do
   let defined = mkVarSet (bindersOfBinds binds)
       start var body =
         Context owner defined (getOccString var) Nothing (storedFields body) emptyVarEnv emptyVarEnv emptyVarEnv [] Nothing
-  mapM (eachBinding (\var body -> rewriteBinding (start var body) var body)) binds
+      asValue var = if isUsersName var && not (isFunTy (dropForAlls (idType var)) || isAction (idType var)) then marked (getOccString var) else id
+  mapM (eachBinding (\var body -> rewriteBinding (start var body) var (asValue var body))) binds
 
 eachBinding :: (Var -> CoreExpr -> Rewrite (Var, CoreExpr)) -> CoreBind -> Rewrite CoreBind
 eachBinding change (NonRec var body) = uncurry NonRec <$> change var body
@@ -60,6 +62,9 @@ rewrite context expression = case expression of
   _ | Just made <- unnamedResult context expression -> do
         site <- addSiteHere context (if isCell made then NamesCell else NamesRecord) (label context) made
         aroundResult site =<< rewrite context {label = Nothing} expression
+  _ | Just filled <- filledField context expression -> do
+        site <- addSiteHere context Fills (label context) filled
+        afterAction site =<< rewrite context {label = Nothing} expression
   Var _ -> rewriteCall context expression []
   App {} -> uncurry (rewriteCall context) (collectArgs expression)
   Lam var body -> Lam var <$> rewrite (inside context) body
@@ -90,6 +95,13 @@ unnamedResult context expression = do
   where
     isReader var = take 4 (getOccString var) `elem` ["read", "take"]
 
+-- | The result of an action that gives a field a container.
+filledField :: Context -> CoreExpr -> Maybe Type
+filledField context expression = do
+  field <- label context
+  guard (not (null (labelModule field)) && isAction (exprType expression))
+  mfilter isContainer (lastArgument (exprType expression))
+
 -- | Its result is that of its last argument.
 passesOn :: Var -> Bool
 passesOn var = getOccString var `elem` words "liftIO lift liftBase atomically unsafePerformIO stToIO replicateM"
@@ -100,9 +112,9 @@ rewriteCall context function arguments = case function of
     | Just con <- isDataConId_maybe var,
       not (null (dataConFieldLabels con)),
       length values == idArity var -> do
-        let fields = reverse (take (length values) (map (Just . labelOfField (dataConTyCon con)) (reverse (dataConFieldLabels con)) ++ repeat Nothing))
-        zipWithM_ (noteFieldUpdate context) fields values
-        mkApps (mkApps function types) <$> zipWithM (\field -> rewrite (inside context) {label = field}) fields values
+        let fields = zip (map (Just . labelOfField (dataConTyCon con)) (dataConFieldLabels con)) (map isBanged (dataConImplBangs con))
+            dictionaries = replicate (length values - length fields) (Nothing, True)
+        mkApps (mkApps function types) <$> zipWithM (rewriteField context) (dictionaries ++ fields) values
     | otherwise -> do
         let contexts = drop (valArgCount types) (argumentContexts context var (filter isValArg arguments))
             called = context {pending = values ++ pending context}
@@ -120,6 +132,11 @@ rewriteCall context function arguments = case function of
     -- A method gets its class's dictionary before its own types.
     types = dropWhileEnd isValArg arguments
     values = drop (length types) arguments
+
+rewriteField :: Context -> (Maybe Label, Bool) -> CoreExpr -> Rewrite CoreExpr
+rewriteField context (field, isStrict) value = do
+  isUpdate <- noteFieldUpdate context field value
+  (if isUpdate && not isStrict then marked (definition context) else id) <$> rewrite (inside context) {label = field} value
 
 -- | Knows the few functions through which a name reaches an action.
 argumentContexts :: Context -> Var -> [CoreExpr] -> [Context]

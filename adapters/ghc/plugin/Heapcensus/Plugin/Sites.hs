@@ -21,6 +21,7 @@ data Kind
   = Makes
   | NamesCell
   | NamesRecord
+  | Fills
   | Writes
   | Puts
   | Takes

@@ -22,7 +22,7 @@ moduleSymbol :: Module -> String
 moduleSymbol home =
   "hcen_module_" ++ concatMap encode (unitOf home ++ ":" ++ nameOf home)
   where
-    encode char = if isAscii char && isAlphaNum char then [char] else printf "_%x_" (fromEnum char)
+    encode c = if isAscii c && isAlphaNum c then [c] else printf "_%x_" (fromEnum c)
 
 unitOf, nameOf :: Module -> String
 unitOf = unitString . moduleUnit

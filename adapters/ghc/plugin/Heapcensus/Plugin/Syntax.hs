@@ -94,9 +94,9 @@ storedFields = mkVarEnv . reverse . concatMap stored . parts
     stored expression@App {}
       | Just (function, arguments) <- callOf expression,
         Just con <- isDataConId_maybe function,
-        length arguments == idArity function =
+        dictionaries <- idArity function - length (dataConFieldLabels con) =
           [ (var, labelOfField (dataConTyCon con) field)
-            | (field, argument) <- zip (reverse (dataConFieldLabels con)) (reverse arguments),
+            | (field, argument) <- zip (dataConFieldLabels con) (drop dictionaries arguments),
               Var var <- [bare argument]
           ]
     stored (Cast inner coercion)

@@ -2,27 +2,30 @@
 -- get a site and no probe, which could keep alive what the optimiser drops.
 module Heapcensus.Plugin.Updates (noteFieldUpdate, noteLoopUpdates) where
 
-import Control.Monad (forM_, void, when, zipWithM_)
+import Control.Monad (forM_, zipWithM_)
 import Heapcensus.Plugin.Compat
 import Heapcensus.Plugin.Context
 import Heapcensus.Plugin.Sites
 import Heapcensus.Plugin.Syntax
 
-noteFieldUpdate :: Context -> Maybe Label -> CoreExpr -> Rewrite ()
-noteFieldUpdate context name new = forM_ name $ \field ->
-  let selects var = isRecordSelector var && '.' : getOccString var == dropWhile (/= '.') (labelName field)
-      isOld var = selects var || lookupVarEnv (matched context) var == Just name
-   in note context name isOld new
+-- | Says whether the value is an update.
+noteFieldUpdate :: Context -> Maybe Label -> CoreExpr -> Rewrite Bool
+noteFieldUpdate _ Nothing _ = pure False
+noteFieldUpdate context name@(Just field) new = note context name isOld new
+  where
+    selects var = isRecordSelector var && '.' : getOccString var == dropWhile (/= '.') (labelName field)
+    isOld var = selects var || lookupVarEnv (matched context) var == Just name
 
 -- | For a call, from within a function, of that function.
 noteLoopUpdates :: Context -> Var -> Rewrite ()
 noteLoopUpdates context callee = forM_ (lookupVarEnv (enclosing context) callee) $ \own ->
   zipWithM_ (\old -> note context (labelOfVariable old) (== old)) own (pending context)
 
-note :: Context -> Maybe Label -> (Var -> Bool) -> CoreExpr -> Rewrite ()
-note context name isOld new =
-  when (mayGrow && derivesFrom context isOld new) . void $
-    addSiteHere context {place = placeOfValue context new} Updates name (exprType new)
+note :: Context -> Maybe Label -> (Var -> Bool) -> CoreExpr -> Rewrite Bool
+note context name isOld new
+  | mayGrow && derivesFrom context isOld new =
+      True <$ addSiteHere context {place = placeOfValue context new} Updates name (exprType new)
+  | otherwise = pure False
   where
     mayGrow = case callOf (definitionOf new) of
       Just (var, _) -> not (isOld var || var `elemVarEnv` matched context || shrinks var)
