@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import signal
 
@@ -75,6 +76,15 @@ def test_ghc_passes_questions_on(tmp_path, words):
         "ghc", *words, cwd=tmp_path
     )
     assert (ours.stdout, ours.stderr) == (theirs.stdout, theirs.stderr)
+
+
+@pytest.mark.ghc
+def test_ghc_prints_flags_that_do_the_same_for_another_tool(tmp_path):
+    (tmp_path / "Main.hs").write_text(HELLO)
+    flags = shlex.split(ghc("--print-flags", cwd=tmp_path).stdout)
+    run_beside_ghc("ghc", "Main.hs", *flags, cwd=tmp_path)
+    run_beside_ghc(HEAPCENSUS, "run", "-o", "p", "./Main", cwd=tmp_path)
+    exact_frames(tmp_path / "p")
 
 
 @pytest.mark.ghc
@@ -157,7 +167,10 @@ def test_run_finds_the_leak_of_the_demo(tmp_path):
     assert "150000 requests served" in result.stderr
     findings = json.loads(result.stdout)
     assert findings["verdict"] == "leak"
-    assert "Session" in json.dumps(findings["suspects"][0])
+    suspect = findings["suspects"][0]
+    assert "Server.byUser" in suspect["name"]
+    blamed = next(site for site in suspect["sites"] if site["role"] != "holds")
+    assert blamed["source"].startswith("byUser = Map.alter")
     assert len(exact_frames(profile)) >= 15
 
 

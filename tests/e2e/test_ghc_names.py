@@ -82,7 +82,9 @@ def test_follows_cells_through_each_collector(tmp_path, runtime_flags):
     assert_every_holder_is_named(record(tmp_path, *runtime_flags))
 
 
-@pytest.mark.parametrize("flags", [[], ["--nonmoving-gc"]], ids=["copying", "non-moving"])
+@pytest.mark.parametrize(
+    "flags", [[], ["--nonmoving-gc"]], ids=["copying", "non-moving"]
+)
 def test_names_cells_in_a_snapshot(tmp_path, flags):
     profile = tmp_path / "run.census"
     env = {"HEAPCENSUS": f"out={profile},holders=on,interval=50ms,snapshots=on"}
@@ -107,7 +109,9 @@ def writers_of(profile, holder):
     for row in fullest(profile, "writes"):
         if key(row, "cell")["name"] == holder:
             figures = lines.setdefault(key(row, "writer")["line"], Counter())
-            figures.update({k: v for k, v in row.items() if re.search("_bytes|^writes", k)})
+            figures.update(
+                {k: v for k, v in row.items() if re.search("_bytes|^writes", k)}
+            )
     return lines
 
 

@@ -50,7 +50,15 @@ def test_run_reports_on_each_test_of_an_unchanged_cabal_project(tmp_path):
     env = cabal_environment(tmp_path)
     cabal = [HEAPCENSUS, "cabal"]
     line = [HEAPCENSUS, "run", "--json", "-o", tmp_path / "run.census", "--", *cabal]
-    run_beside_ghc(*cabal, "build", "--offline", "all:tests", "--enable-tests", cwd=project, env=env)
+    run_beside_ghc(
+        *cabal,
+        "build",
+        "--offline",
+        "all:tests",
+        "--enable-tests",
+        cwd=project,
+        env=env,
+    )
     testing = ["test", "--offline", "--enable-tests", "all"]
     result = run_beside_ghc(*line, *testing, cwd=project / "shop", env=env)
 
@@ -61,7 +69,9 @@ def test_run_reports_on_each_test_of_an_unchanged_cabal_project(tmp_path):
     blamed = next(site for site in suspect["sites"] if site["role"] != "holds")
     assert (blamed["file"], blamed["line"]) == ("src/Store.hs", 13)
     assert "IntMap.insert key [key]" in blamed["source"]
-    unchanged = [path for path in files_under(project) if "dist-newstyle" not in path.parts]
+    unchanged = [
+        path for path in files_under(project) if "dist-newstyle" not in path.parts
+    ]
     assert (unchanged, files_under(PACKAGE)) == (sources, installed)
 
 

@@ -36,7 +36,9 @@ def run_together(truths, tmp_path_factory):
     """These programs mostly sleep."""
     folders = [tmp_path_factory.mktemp(truth.name) for truth in truths]
     with ThreadPoolExecutor(4) as pool:
-        return dict(zip([t.name for t in truths], pool.map(findings_of, truths, folders)))
+        return dict(
+            zip([t.name for t in truths], pool.map(findings_of, truths, folders))
+        )
 
 
 @pytest.fixture(scope="module")

@@ -13,4 +13,4 @@ run = do
     let slot = client request `mod` 4096
     others <- readArray nonces slot
     writeArray nonces slot (request : others) -- LEAK
-  mapM_ (\table -> getElems table >>= print . sum . map length) [latest, nonces]
+  mapM getElems [latest, nonces] >>= print . map (sum . map length)

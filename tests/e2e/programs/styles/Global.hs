@@ -21,4 +21,4 @@ note request = do
   atomicModifyIORef' journal (\known -> (known |> request, ())) -- LEAK
 
 run :: IO ()
-run = serve note >> mapM_ (\cell -> readIORef cell >>= print . length) [recent, journal]
+run = serve note >> mapM readIORef [recent, journal] >>= print . map length
