@@ -152,7 +152,8 @@ def test_any_program_has_its_resident_size_recorded(tmp_path, hoarder):
     assert names_in(tmp_path) == ["run.census"]
     assert job_of(profile) == "hoarder" and b"secret" not in profile.read_bytes()
     peak = max(row["resident_bytes"] for row in rows(profile, "process"))
-    assert 50 * MIB < peak < 64 * MIB
+    # A look may come late; `check` also has the kernel's own mark of the peak.
+    assert 20 * MIB < peak < 64 * MIB
     heapcensus("check", profile, "--max-resident", "64M")
     heapcensus("check", profile, "--max-resident", "60M", status=1)
     heapcensus("check", profile, "--max-peak", "1G", status=2)

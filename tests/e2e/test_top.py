@@ -242,3 +242,10 @@ def test_real_profiles_have_the_peaks_of_an_independent_reader():
         peak = sum(row["bytes"] for row in result["rows"])
         assert peak == result["total"]["bytes"] == int(facts["peak_bytes"]), path
         assert result["frames"] == int(facts["frames"]), path
+
+
+def test_a_value_that_the_runtime_does_not_count_is_left_out(tmp_path):
+    census = Census()
+    census.frame("allocations", 1, ([census.identity("main")], 4096, 0))
+    text = heapcensus("top", census.save(tmp_path / "a.census")).stdout
+    assert "4.00 KiB" in text and "objects" not in text.lower()

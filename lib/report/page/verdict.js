@@ -32,8 +32,8 @@ export function verdictLine(findings) {
  * A profile of stacks alone was never meant to have one.
  * @param {import("./data.js").Run} run
  */
-export function hasVerdict({ heap, resident, findings, breakdowns }) {
-  return Boolean(heap || resident || findings.verdict === "leak" || !breakdowns.length);
+export function hasVerdict({ heap, findings, breakdowns }) {
+  return Boolean(heap || findings.verdict !== "too-few-frames" || !breakdowns.length);
 }
 
 /** @param {import("./data.js").Run} run */

@@ -31,6 +31,11 @@ static void print_sample_period(const top_view *view) {
   }
 }
 
+/* A runtime leaves at zero what it cannot count. */
+static bool is_further_value(const hcen_snapshot *snapshot, size_t value) {
+  return value != snapshot->ranking_value && snapshot->totals[value] > 0;
+}
+
 static void print_heading(const top_view *view) {
   const hcen_snapshot *snapshot = &view->snapshot;
   const hcen_series_info *series = snapshot->series;
@@ -41,9 +46,14 @@ static void print_heading(const top_view *view) {
     printf(" from %s to %s", hcen_format_time(view->selection.from_ns).text,
            hcen_format_time(snapshot->time_ns).text);
   }
+  const char *separator = ": ";
   for (size_t i = 0; i < series->value_count; i++) {
-    if (!series->key_count && i != snapshot->ranking_value) continue;
-    fputs(i && series->key_count ? ", " : ": ", stdout);
+    if (i != snapshot->ranking_value &&
+        !(series->key_count && is_further_value(snapshot, i))) {
+      continue;
+    }
+    fputs(separator, stdout);
+    separator = ", ";
     print_amount(&series->values[i], snapshot->totals[i], snapshot->scale);
   }
   print_sample_period(view);
@@ -67,7 +77,9 @@ static void add_columns(hcen_table *table, const top_view *view) {
     add_value_column(table, "share");
   }
   for (size_t i = 0; i < series->value_count; i++) {
-    if (i != ranking_value) add_value_column(table, series->values[i].name);
+    if (is_further_value(&view->snapshot, i)) {
+      add_value_column(table, series->values[i].name);
+    }
   }
   add_group_columns(table, view->grouping.key);
 }
@@ -97,7 +109,7 @@ static void add_figures(hcen_table *table, hcen_style style,
     add_value_and_share(table, style, snapshot, totals);
   }
   for (size_t i = 0; i < series->value_count; i++) {
-    if (i == snapshot->ranking_value) continue;
+    if (!is_further_value(snapshot, i)) continue;
     add_figure(table, style,
                format_figure(&series->values[i], values[i], snapshot->scale));
   }
