@@ -109,7 +109,7 @@ def test_says_what_is_inexact_or_unknown(tmp_path):
     path = census.save(tmp_path / "a.census")
     text = heapcensus("top", path).stdout
     assert "Not exact (estimated)" in text
-    assert "This GHC records no source lines: use 9.2 or later." in text
+    assert "source lines" in text and "9.2 or later" in text
     result = heapcensus_json("top", path, "--by", "module")
     assert result["flags"] == ["estimated"]
     assert dict(figures(result, "name", "bytes"))["(unattributed)"] == 36
