@@ -12,6 +12,7 @@
 #include "adapters/scheme/guile/safe_points.h"
 #include "adapters/scheme/guile/sampling/survivors.h"
 #include "adapters/scheme/guile/sampling/time.h"
+#include "adapters/scheme/guile/threads/growth.h"
 #include "adapters/scheme/guile/threads/starts.h"
 #include "adapters/scheme/guile/threads/waits.h"
 
@@ -123,6 +124,7 @@ void hcen_guile_begin_recording(void) {
   if (!hcen_guile.is_on) return;
   const hcen_options *options = hcen_monitor_options(hcen_guile_use_monitor());
   hcen_guile_guard_waits();
+  hcen_guile_guard_stack_growth();
   if (options->holders || options->allocations || options->signal)
     hcen_guile_survivors_start();
   hcen_guile_sizes_start();
