@@ -122,6 +122,12 @@ def test_a_run_that_disables_the_collector_cannot_pass(record):
     assert "disabled" in result.stdout + result.stderr
 
 
+def test_a_collection_loses_no_frame_of_a_stack_that_has_just_grown(tmp_path):
+    record_guile(data("guile/hard/growing-stacks.scm"), tmp_path / "run.census")
+    heapcensus("info", "--strict", tmp_path / "run.census")
+
+
+@pytest.mark.plain_malloc
 def test_planted_sizes_come_back_in_their_parts_of_the_process(record):
     profile, _ = record(
         """
