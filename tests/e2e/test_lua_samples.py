@@ -171,6 +171,27 @@ def test_live_objects_have_the_line_that_made_them(lua):
         assert made[path, line] > 0.95 * sum(made[path, n] for n in range(10))
 
 
+def test_a_called_function_has_its_own_lines_and_a_closure_its_first(lua):
+    lua(
+        """local Store = {} Store.__index = Store
+        function Store:add(i)
+          local made = {id = i}
+          self.tables[i] = made
+        end
+        store, closures = setmetatable({tables = {}}, Store), {}
+        for i = 1, 30000 do store:add(i) end
+        for i = 1, 30000 do closures[i] = function()
+          return i
+        end end
+        assert(heapcensus.census())"""
+    )
+    lines = {}
+    for row in sorted(frames(lua.profile, "origins")[-1], key=lambda r: r["bytes"]):
+        lines["".join(row["stack"])] = row["line"]
+    paths = "_G.store.tables[*]", "_G.store.tables", "_G.closures[*]"
+    assert [lines[path] for path in paths] == [3, 4, 8]
+
+
 @only("lua5.4")
 def test_survivors_have_lines_without_holders_too(lua):
     source = "kept = {}\nfor i = 1, 20000 do\nlocal t = {i}\nkept[i] = t end"

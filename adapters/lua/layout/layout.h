@@ -156,7 +156,8 @@ void hcen_lua_each_part(const void *code,
 /* Whether it has a branch or a loop, as a file of data has not. */
 bool hcen_lua_has_jumps(const void *code);
 
-/* Each gives zero or NULL for stripped code. */
+/* Each gives zero or NULL for stripped code. A closure is made on its first
+ * line, where Lua says its last. */
 int hcen_lua_line_at(const void *code, int position);
 const char *hcen_lua_upvalue_name(const void *code, unsigned index);
 

@@ -35,6 +35,13 @@ enum {
 #endif
 };
 
+enum {
+  HCEN_LUA_NEW_CLOSURE = 51,
+  HCEN_LUA_COPY_TABLE = 53,
+  HCEN_LUA_GET_GLOBAL = 54,
+  HCEN_LUA_GET_FIELD = 57
+};
+
 struct hcen_lua_value {
   uint64_t bits;
 };

@@ -38,6 +38,11 @@ bool hcen_lua_has_jumps(const void *code) {
 int hcen_lua_line_at(const void *code, int position) {
   const hcen_lua_raw_code *raw = code;
   if (!raw->lines || (uint32_t)position >= raw->instruction_count) return 0;
+  uint32_t instruction = ((const uint32_t *)(raw + 1))[position];
+  if ((uint8_t)instruction == HCEN_LUA_NEW_CLOSURE)
+    return hcen_lua_read_code(
+               raw->constants[-(ptrdiff_t)(instruction >> 16) - 1])
+        .line;
   if (position-- == 0) return raw->first_line; /* The function's header. */
   if (raw->line_count <= UINT8_MAX)
     return raw->first_line + ((const uint8_t *)raw->lines)[position];

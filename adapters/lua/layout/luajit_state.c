@@ -1,4 +1,5 @@
 /* Userdata, threads, traces and the global state in LuaJIT. */
+#include "adapters/lua/layout/luajit_making.h"
 #include "adapters/lua/layout/probe.h"
 
 #ifdef LUA_JITLIBNAME
@@ -89,13 +90,6 @@ enum {
   FRAME_TAG_BITS = 7,
   CONTINUATION_FRAME = 2,
   VARARG_FRAME = 3,
-  CONCATENATE = 38,
-  NEW_TABLE = 52,
-  COPY_TABLE = 53,
-  SET_KEY = 60,
-  SET_FIELD = 61,
-  FIRST_CALL = 65,
-  LAST_CALL = 68,
   FIRST_HEADER = 89, /* Each function's instructions begin with one. */
   LAST_HEADER = 94,
 #ifdef __aarch64__
@@ -302,17 +296,6 @@ static const uint32_t *last_exit(const raw_trace *trace,
   return NULL;
 }
 
-static bool may_allocate(uint8_t operation, size_t bytes) {
-  if (operation == NEW_TABLE || operation == COPY_TABLE)
-    return bytes % sizeof(hcen_lua_value) == 0;
-  if (operation == SET_KEY || operation == SET_FIELD)
-    return bytes % sizeof(hcen_lua_value) == 0;
-  return operation == CONCATENATE ||
-         (operation >= FIRST_CALL && operation <= LAST_CALL);
-}
-
-/* A trace knows its place only at its exits. The first instruction after the
- * last of those that can allocate is the best that can be said. */
 static void locate_in_trace(hcen_lua_frame *frame, const raw_trace *trace,
                             const hcen_lua_request *request) {
   const uint32_t *instruction = last_exit(trace, request);
@@ -324,11 +307,7 @@ static void locate_in_trace(hcen_lua_frame *frame, const raw_trace *trace,
   if (code != frame->code) frame->closure = NULL;
   frame->code = code;
   frame->position = (int)(instruction - header);
-  for (int at = frame->position; at < (int)code->instruction_count; at++) {
-    if (!may_allocate((uint8_t)header[at], request->bytes)) continue;
-    frame->position = at;
-    break;
-  }
+  hcen_lua_seek_making(frame, request);
 }
 
 /* It waits to be swept, and what it refers to may be gone. */
@@ -471,6 +450,18 @@ static void find_traces(lua_State *L, hcen_lua_probe *probe) {
   }
 }
 
+/* Those whose operands are followed as constants. */
+static bool instructions_agree(lua_State *L) {
+  static const uint8_t expected[] = {HCEN_LUA_COPY_TABLE, HCEN_LUA_GET_GLOBAL,
+                                     HCEN_LUA_GET_FIELD, HCEN_LUA_NEW_CLOSURE};
+  if (luaL_loadstring(L, "return {x = 1}, y.z, function() end") != 0)
+    return false;
+  const hcen_lua_raw_closure *chunk = lua_topointer(L, -1);
+  for (size_t i = 0; i < sizeof expected; i++)
+    if ((uint8_t)chunk->instructions[1 + i] != expected[i]) return false;
+  return true;
+}
+
 const char *hcen_lua_probe_state(lua_State *L, hcen_lua_probe *probe) {
   probe->count = 0;
   lua_State *thread = lua_newthread(L);
@@ -488,6 +479,7 @@ const char *hcen_lua_probe_state(lua_State *L, hcen_lua_probe *probe) {
   if (!of_strings || !hcen_lua_findings.current_thread) return "global state";
   hcen_lua_findings.metatables =
       of_strings - HCEN_LUA_STRING_TAG * sizeof(void *);
+  if (!instructions_agree(L)) return "instructions";
   find_c_types(L, probe);
   find_traces(L, probe);
   return NULL;

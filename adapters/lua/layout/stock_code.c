@@ -53,6 +53,9 @@ bool hcen_lua_has_jumps(const void *code) {
 int hcen_lua_line_at(const void *code, int position) {
   const hcen_lua_raw_code *raw = code;
   if (position < 0 || position >= raw->line_count) return 0;
+  const hcen_lua_raw_code *inner =
+      hcen_lua_closed_over(raw, raw->instructions[position]);
+  if (inner) return inner->first_line;
 #if LUA_VERSION_NUM == 504
   hcen_lua_raw_anchor at = {-1, raw->first_line};
   for (int low = 0, high = raw->anchor_count; low < high;) {

@@ -72,13 +72,16 @@ enum {
   HCEN_LUA_JUMP = 22,
   HCEN_LUA_FOR = 32,
 #elif LUA_VERSION_NUM == 502
+  HCEN_LUA_NEW_CLOSURE = 37,
   HCEN_LUA_JUMP = 23,
   HCEN_LUA_FOR = 33,
 #elif LUA_VERSION_NUM == 503
+  HCEN_LUA_NEW_CLOSURE = 44,
   HCEN_LUA_JUMP = 30,
   HCEN_LUA_FOR = 40,
 #else
   HCEN_LUA_NEW_TABLE = 19,
+  HCEN_LUA_NEW_CLOSURE = 79,
   HCEN_LUA_JUMP = 56,
   HCEN_LUA_FOR = 74,
 #endif
@@ -97,6 +100,16 @@ static inline int hcen_lua_position_before(const hcen_lua_raw_code *code,
 
 static inline uint32_t hcen_lua_operation(uint32_t instruction) {
   return instruction & ((1u << HCEN_LUA_OPERATION_BITS) - 1);
+}
+
+/* What the instruction makes a closure of, or NULL. */
+static inline const hcen_lua_raw_code *hcen_lua_closed_over(
+    const hcen_lua_raw_code *code, uint32_t instruction) {
+  int index = (int)(instruction >> (LUA_VERSION_NUM == 504 ? 15 : 14));
+  return hcen_lua_operation(instruction) == HCEN_LUA_NEW_CLOSURE &&
+                 index < code->inner_count
+             ? code->inner[index]
+             : NULL;
 }
 
 #endif

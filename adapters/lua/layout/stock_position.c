@@ -31,8 +31,8 @@ static block block_asked_for(const hcen_lua_frame *frame, int position,
                              size_t bytes) {
   const hcen_lua_raw_code *code = frame->code;
   uint32_t instruction = code->instructions[position];
-  if (hcen_lua_operation(instruction) == HCEN_LUA_NEW_CLOSURE) {
-    const hcen_lua_raw_code *inner = code->inner[instruction >> 14];
+  const hcen_lua_raw_code *inner = hcen_lua_closed_over(code, instruction);
+  if (inner) {
     if (bytes == sizeof(hcen_lua_raw_closure) + inner->shape[0] * sizeof inner)
       return CLOSURE;
     return bytes == HCEN_LUA_CELL_BYTES ? CELL : NO_BLOCK;
