@@ -41,7 +41,7 @@ static bool is_a_leaks(const hcen_search *search, double seconds,
   double leaked = 0;
   for (size_t i = 0; i < search->leaks.count; i++) {
     const hcen_lead *lead = search->leaks.all[i];
-    if (!lead->native_part)
+    if (!lead->native_part && hcen_shape_leaks(lead->shape.kind))
       leaked += hcen_history_value(&lead->history, seconds);
   }
   return leaked >= excess / 2;
@@ -64,7 +64,8 @@ static bool describe_peak(hcen_inquiry *inquiry, hcen_finding *finding,
                      hcen_format_time(finding->time_ns).text,
                      hcen_format_bytes(hcen_whole_bytes(end)).text);
   if (lead->holder->depth > 0) {
-    hcen_buffer_printf(&text, " Of what was freed, `%s` had %s", subject->name,
+    hcen_buffer_printf(&text, " Of what was being freed, `%s` had %s",
+                       subject->name,
                        hcen_format_bytes(hcen_whole_bytes(held)).text);
   } else {
     hcen_buffer_printf(&text, " Of what was freed, most was `%s`",
@@ -82,8 +83,9 @@ bool hcen_find_peak(hcen_inquiry *inquiry) {
   double seconds = (double)heap->peak_ns / 1e9;
   hcen_sample end = find_end(&inquiry->search.judge, peak);
   double excess = peak - end.bytes;
-  if (peak < LEAST_RATIO * end.bytes || excess < LEAST_BYTES ||
-      is_a_leaks(&inquiry->search, seconds, excess)) {
+  bool is_being_freed = inquiry->doubted.doubt == HCEN_DOUBT_FREED;
+  if ((peak < LEAST_RATIO * end.bytes && !is_being_freed) ||
+      excess < LEAST_BYTES || is_a_leaks(&inquiry->search, seconds, excess)) {
     return true;
   }
   /* A trace tells of the peak only if it was taken well up the slope. */

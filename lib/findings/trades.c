@@ -1,5 +1,6 @@
 /* A holder can grow while the heap does not. That is still a leak, if not for
- * sure, unless the holder has plainly taken the place of something else. */
+ * sure, unless the holder has plainly taken the place of something else, or
+ * is being freed. */
 #include <math.h>
 
 #include "lib/findings/search.h"
@@ -29,6 +30,26 @@ static bool is_next_phase(const hcen_history *heap, const hcen_shape *shape) {
              shape->rise_bytes / 3;
 }
 
+/* Whether its objects have dwindled ever since the rise ended, for a fifth of
+ * the run. What goes all at once is only dropped at the program's exit. */
+static bool is_being_freed(const hcen_search *search, const hcen_lead *lead) {
+  const hcen_tree *heap = &search->evidence->heap;
+  hcen_history bands;
+  hcen_track_history(&heap->bytes, HCEN_NO_TRACK, &bands);
+  for (size_t i = 0; i < lead->strand_count; i++) {
+    const hcen_branch *band = hcen_tree_find_like(heap, lead->strands[i]);
+    if (band) hcen_track_add_to(&heap->bytes, band->track, 1, &bands);
+  }
+  const hcen_shape *shape = &lead->shape;
+  size_t top = hcen_history_find(&bands, shape->to_seconds);
+  double peak = bands.samples[top].bytes;
+  double later = hcen_history_most(&bands, top + 1, bands.count);
+  return isinf(search->judge.rest_seconds) &&
+         shape->to_seconds < hcen_history_seconds(&bands, 0.8) &&
+         later < peak && later > peak - shape->rise_bytes / 2 &&
+         peak - hcen_history_last(&bands).bytes > shape->rise_bytes / 20;
+}
+
 void hcen_doubt_trades(hcen_search *search) {
   const hcen_history *heap = &search->judge.heap;
   for (size_t i = 0; i < search->leaks.count; i++) {
@@ -40,7 +61,10 @@ void hcen_doubt_trades(hcen_search *search) {
         hcen_history_gain(heap, shape->from_seconds, shape->to_seconds);
     bool is_conversion = fabs(gain) < rise / 4 &&
                          used_up(&search->evidence->heap, shape) > rise / 2;
-    if (is_conversion || is_next_phase(heap, shape)) {
+    if (is_being_freed(search, search->leaks.all[i])) {
+      shape->kind = HCEN_SHAPE_UNKNOWN;
+      shape->doubt = HCEN_DOUBT_FREED;
+    } else if (is_conversion || is_next_phase(heap, shape)) {
       shape->kind = HCEN_SHAPE_UNKNOWN;
       shape->doubt = HCEN_DOUBT_TRADED;
     } else if (gain < rise / 8 && !shape->doubt) {

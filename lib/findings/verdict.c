@@ -30,7 +30,8 @@ static const char *what_would_tell(hcen_doubt doubt) {
           "began to rise only lately. A longer run would tell, or --from, to "
           "judge that part alone.",
       [HCEN_DOUBT_FREED] =
-          "was freed at the end, so it may be a result that was being built. A "
+          "was being freed at the end, so it may be a result that was being "
+          "built. A "
           "longer run would tell.",
       [HCEN_DOUBT_RESTED] =
           "grew only while the program was busy, early in the run. A longer "

@@ -306,3 +306,17 @@ def test_one_kind_does_not_leak_by_a_floor_that_its_holder_lacks(tmp_path):
     table, text = census.identity("table"), census.identity("string")
     holdings = (table, cache, teeth(0.3)), (text, cache, teeth(-0.3))
     assert not suspects(record(census, tmp_path, *holdings))
+
+
+@pytest.mark.parametrize("falling", [{40: 25}, {36: 24, 40: 11}])
+def test_a_heap_that_falls_after_the_last_trace_has_a_peak(tmp_path, falling):
+    census = Census()
+    cell, items = census.identity("cons"), link(census, "items", "variable", 10)
+    for second in range(1, 29):
+        census.frame("heap", second, (cell, second * MEGABYTE, 1))
+        census.frame("holders", second, (cell, [items], second * MEGABYTE, 1))
+    for second, size in falling.items():
+        census.frame("heap", second, (cell, size * MEGABYTE, 1))
+    found = heapcensus_json("leaks", census.save(tmp_path / "planted.census"))
+    assert found["verdict"] == "no-leak"
+    assert [(f["kind"], f["name"]) for f in found["findings"]] == [("peak", "items")]
