@@ -235,7 +235,7 @@ def test_a_killed_run_keeps_the_censuses_that_followed_collections(guile, tmp_pa
 (define kept '())
 (do ((i 0 (+ i 1))) ((= i 5)) (set! kept (cons (iota 100000) kept)) (gc) (usleep 2000))
 (kill (getpid) SIGKILL)""",
-        "interval=1ms,budget=100%",
+        "interval=1ms",
         status=-signal.SIGKILL,
     )
     pairs = [row for row in rows(tmp_path / "run.census") if row["name"] == "pair"]
