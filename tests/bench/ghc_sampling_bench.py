@@ -15,7 +15,7 @@ from pathlib import Path
 from measure import HEAPCENSUS, cost, report, scratch, with_ghc
 
 FOLDER = scratch("ghc_sampling")
-ARGUMENTS = ["200000", "1500000"]
+ARGUMENTS = ["200000", "700000"]
 ROUNDS = 5
 
 

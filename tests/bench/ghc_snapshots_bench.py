@@ -1,12 +1,12 @@
 """Censuses of a large GHC heap in snapshots, with holders, beside +RTS -hT.
 
 The program loads a map, and then serves from it and leaks slowly. A pause is the
-longest wall time between two of its requests, with a census every three seconds.
+longest wall time between two of its requests, with a census every two seconds.
 Memory is the greatest sum of the proportional set sizes of the program and its
 children, read 20 times a second in a run of its own. For the budget, a recorded
 and an unrecorded run do the same work at the same time, and the CPU time of
-snapshots counts. That run is long enough for 1% to pay for several censuses, so
-the larger heap has one only if HEAPCENSUS_BENCH_LONG is set.
+snapshots counts. For 1% to pay for several censuses that takes minutes, so it is
+run only for the sizes in HEAPCENSUS_BENCH_LONG, such as "400 MB,1.5 GB".
 """
 
 import contextlib
@@ -24,9 +24,8 @@ from measure import HEAPCENSUS, cost, report, scratch, with_ghc
 FOLDER = scratch("ghc_snapshots")
 PROFILE = FOLDER / "run.census"
 ENTRIES = {"400 MB": 5_000_000, "1.5 GB": 18_750_000}
-SHORT_RUN = 400_000
-ENTRIES_PER_LONG_REQUEST = 1
-PERIODIC = "holders=on,interval=3s"
+SHORT_RUN = 150_000
+PERIODIC = "holders=on,interval=2s"
 
 
 def build():
@@ -78,7 +77,7 @@ def censuses():
 
 
 def report_pauses(size, entries):
-    theirs = longest_pause(entries, "", "+RTS", "-hT", "-i3")
+    theirs = longest_pause(entries, "", "+RTS", "-hT", "-i2")
     for title, more, target in [("", "", 15), (", huge pages", ",hugepages=on", 100)]:
         ours = longest_pause(entries, PERIODIC + more)
         report(
@@ -100,7 +99,7 @@ def report_memory(size, entries):
 
 
 def report_budget(size, entries):
-    line = [FOLDER / "Steady", entries, entries // ENTRIES_PER_LONG_REQUEST]
+    line = [FOLDER / "Steady", entries, entries]
     env = recording("holders=on,budget=1%")
     with ThreadPoolExecutor(2) as pool:
         plain, ours = pool.map(lambda env: cost(*line, env=env).cpu, [{}, env])
@@ -127,7 +126,7 @@ def main():
     for size, entries in ENTRIES.items():
         report_pauses(size, entries)
         report_memory(size, entries)
-        if size == "400 MB" or os.environ.get("HEAPCENSUS_BENCH_LONG"):
+        if size in os.environ.get("HEAPCENSUS_BENCH_LONG", ""):
             report_budget(size, entries)
 
 

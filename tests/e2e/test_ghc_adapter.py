@@ -109,14 +109,17 @@ READ_PACKAGE = """
     import Heapcensus
 
     describe system = do
-      Just package <- parseGenericPackageDescriptionMaybe <$> Bytes.readFile "heapcensus.cabal"
-      let compiler = unknownCompilerInfo buildCompilerId NoAbiTag
+      text <- Bytes.readFile "heapcensus.cabal"
+      let Just package = parseGenericPackageDescriptionMaybe text
+          compiler = unknownCompilerInfo buildCompilerId NoAbiTag
           settle = finalizePD mempty defaultComponentRequestedSpec (const True)
           Right (settled, _) = settle (Platform X86_64 system) compiler [] package
           Just built = libBuildInfo <$> library settled
       print [null (ldOptions built), null (cSources built), null (cppOptions built)]
 
-    main = describe Linux >> describe OSX >> census >> marker "" >> whereFrom () >>= print
+    main = do
+      describe Linux >> describe OSX
+      census >> marker "" >> whereFrom () >>= print
 """
 
 

@@ -23,9 +23,13 @@ def buckets(frame):
     found = Counter()
     for row in frame:
         # A collection changes the table of what it finds clean, or dead.
-        changing = re.search(r"\w+(?=_CLEAN|_DIRTY)|WEAK", row["kind"] + " " + row["name"])
+        changing = re.search(
+            r"\w+(?=_CLEAN|_DIRTY)|WEAK", row["kind"] + " " + row["name"]
+        )
         for value in ("bytes", "objects"):
-            found[changing[0] if changing else (row["id"], row["name"]), value] += row[value]
+            found[changing[0] if changing else (row["id"], row["name"]), value] += row[
+                value
+            ]
     return found
 
 
@@ -37,9 +41,7 @@ def test_a_snapshot_equals_the_collection_that_follows_it(
     tmp_path, options, runtime_flags
 ):
     profile, statistics = tmp_path / "run.census", tmp_path / "statistics"
-    env = {
-        "HEAPCENSUS": f"out={profile},interval=1h,signal=USR1,force=off,{options}"
-    }
+    env = {"HEAPCENSUS": f"out={profile},interval=1h,signal=USR1,force=off,{options}"}
     # With so much room, nothing but the program starts a major collection.
     line = [memory().path, "aged", COUNT, "+RTS", "-I0", "-O1g", "-A64m"]
     line += [f"-S{statistics}", *runtime_flags]

@@ -143,6 +143,15 @@ WRAPPED(void, traceUserMarker, Capability *capability, char *text) {
   REAL(traceUserMarker)(capability, text);
 }
 
+/* We link GHC 9.2's -eventlog runtime for its markers and labels. With no log
+ * running, that would complain on standard error when the program forks. */
+WRAPPED(void, flushAllCapsEventsBufs, void) {
+#if __GLASGOW_HASKELL__ == 902
+  if (eventLogStatus() != EVENTLOG_RUNNING) return;
+#endif
+  REAL(flushAllCapsEventsBufs)();
+}
+
 WRAPPED(void, registerInfoProvList, void *entries) {
   hcen_ghc_note_map();
   REAL(registerInfoProvList)(entries);

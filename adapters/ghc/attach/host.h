@@ -6,7 +6,7 @@
 #include "heapcensus/monitor.h"
 
 /* Once the runtime has started. A failure has been reported. */
-hcen_monitor *hcen_ghc_open_monitor(const hcen_options *options,
+hcen_monitor *hcen_ghc_open_monitor(const hcen_options *given,
                                     const hcen_ghc_walk_options *walk);
 
 #endif

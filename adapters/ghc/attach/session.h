@@ -19,7 +19,7 @@ void hcen_ghc_on_collection_chosen(bool major);
  * about to wake the threads that it found deadlocked. */
 void hcen_ghc_on_heap_settled(bool ghc_took_census, const StgTSO *resurrected);
 
-void hcen_ghc_on_collection_done(const GCDetails *collection);
+void hcen_ghc_on_collection_done(const GCDetails *details);
 void hcen_ghc_on_marker(const char *text);
 
 /* The runtime is about to shut down. */

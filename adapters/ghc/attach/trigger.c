@@ -58,7 +58,7 @@ bool hcen_ghc_make_collection_due(void) {
   return true;
 }
 
-bool hcen_ghc_wants_major(void) { return triggers.wants_major; }
+bool hcen_ghc_wants_major(void) { return atomic_load(&triggers.wants_major); }
 
 void hcen_ghc_collect_now(bool major) {
   if (major) {
