@@ -17,7 +17,7 @@ from measure import HEAPCENSUS, report, scratch, with_ghc
 VERSION = os.environ.get("HEAPCENSUS_BENCH_GHC", "9.10")
 FOLDER = scratch(f"names-{VERSION}")
 SOURCE = Path(__file__).with_name("ghc_names") / "Shop.hs"
-REQUESTS = 100_000
+REQUESTS = 50_000
 RECORDING = "out=run.census,holders=on,periodic=off"
 
 

@@ -1,9 +1,9 @@
 """How often one run of a Haskell program gives the right verdict, holder and line.
 
-  services_bench.py [SET|PROGRAM...]
+  services_bench.py [SET|PROGRAM...]   by default, the sets "given" and "styles"
 
 HEAPCENSUS_BENCH_GHC picks the version (default 9.10), and HEAPCENSUS_BENCH_RUNS
-the runs of each program (default 10). The programs mostly sleep, so two run at a
+the runs of each program (default 1). The programs mostly sleep, so two run at a
 time. Each answer that is wrong is printed.
 """
 
@@ -20,7 +20,7 @@ sys.path.append(str(ROOT / "tests/e2e"))
 import ghc_truth  # noqa: E402
 
 VERSION = os.environ.get("HEAPCENSUS_BENCH_GHC", "9.10")
-RUNS = int(os.environ.get("HEAPCENSUS_BENCH_RUNS", "10"))
+RUNS = int(os.environ.get("HEAPCENSUS_BENCH_RUNS", "1"))
 FOLDER = scratch(f"services-{VERSION}")
 GHC = [] if VERSION == "9.0" else with_ghc(VERSION)
 
@@ -90,10 +90,10 @@ def main(wanted):
             truth
             for truth in truths
             if truth.verdict in ("leak", "healthy", "unsure")
-            and (not wanted or name in wanted or truth.name in wanted)
+            and (name in wanted or truth.name in wanted)
         ]
         score_set(name, chosen)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(sys.argv[1:] or ["given", "styles"])

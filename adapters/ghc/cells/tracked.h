@@ -43,13 +43,13 @@ void *hcen_ghc_keep(size_t size);
 bool hcen_ghc_is_collected(const StgClosure *closure);
 
 /* The caller keeps other threads off the list. False without memory. */
-bool hcen_ghc_track(hcen_ghc_list list, hcen_ghc_entry entry);
+bool hcen_ghc_track(hcen_ghc_list which, hcen_ghc_entry entry);
 
 /* With the world stopped: between these two, hcen_ghc_find_tracked works. */
 void hcen_ghc_index_tracked(void);
 void hcen_ghc_drop_index(void);
 
 /* The owner of a closure's entry, or NULL. */
-void *hcen_ghc_find_tracked(hcen_ghc_list list, const StgClosure *closure);
+void *hcen_ghc_find_tracked(hcen_ghc_list which, const StgClosure *closure);
 
 #endif

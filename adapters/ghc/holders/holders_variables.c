@@ -53,8 +53,27 @@ static hcen_ghc_site *maker_of(const StgClosure *closure,
       !hcen_ghc_find_place(&entry, &place)) {
     return NULL;
   }
-  return hcen_ghc_site_around(place.module, kind, place.span.line,
-                              place.span.column);
+  /* A span may be that of the whole equation whose result the site is. */
+  hcen_ghc_site *site = hcen_ghc_site_around(
+      place.module, kind, place.span.line, place.span.column);
+  return site || kind != HCEN_GHC_INSERTS
+             ? site
+             : hcen_ghc_site_around(place.module, kind, place.span.end_line,
+                                    place.span.end_column - 1);
+}
+
+/* The insert that made an element, or what a library's thunk combines into it.
+ */
+static hcen_ghc_site *inserter_of(const hcen_ghc_value *element) {
+  hcen_ghc_site *site = maker_of(element->closure, HCEN_GHC_INSERTS);
+  hcen_ghc_value part;
+  for (size_t i = 0; !site && i < element->child_count && i < NEAREST_PARTS;
+       i++) {
+    if (hcen_ghc_read_value(element->children[i], &part)) {
+      site = maker_of(part.closure, HCEN_GHC_INSERTS);
+    }
+  }
+  return site;
 }
 
 /* Looks among a container's own nodes for one that a sampled write marked. A
@@ -72,7 +91,7 @@ static hcen_ghc_mark search_container(hcen_ghc_walk *walk,
     if (!hcen_ghc_read_value(waiting[--count], &node)) continue;
     if (!hcen_ghc_are_akin(get_itbl(top), node.table)) {
       if (!by_element && node.child_count && asked++ < ELEMENTS_ASKED) {
-        by_element = maker_of(node.closure, HCEN_GHC_INSERTS);
+        by_element = inserter_of(&node);
       }
       continue;
     }

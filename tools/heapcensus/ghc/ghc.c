@@ -164,8 +164,11 @@ static void add_link_flags(word_list *line, const ghc_compiler *ghc,
                            const ghc_adapter *adapter, bool is_shared) {
   /* Only this runtime of an older GHC hears of traceMarkerIO. */
   if (ghc->series < 904 && !is_shared) ADD_WORDS(line, "-eventlog");
-  ADD_WORDS(line, "-optl" HCEN_GHC_LINK_OPTION);
-  if (is_shared) {
+  if (!is_shared) {
+    ADD_WORDS(line, "-optl" HCEN_GHC_LINK_OPTION);
+  } else {
+    /* With -u, its host would need what a shared runtime hides. */
+    add_word(line, "-optl-Wl,%s", strstr(HCEN_GHC_LINK_OPTION, "--wrap"));
     add_word(line, "-optl%s/" LIBRARY_ENTRIES_OBJECT, adapter->entry.folder);
   }
   for (size_t i = 0; i < adapter->files.count; i++) {

@@ -18,7 +18,8 @@ import Heapcensus.Plugin.Stub
 plugin :: Plugin
 plugin =
   defaultPlugin
-    { installCoreToDos = \_ passes -> pure ([CoreDoPluginPass "heapcensus" pass] ++ passes ++ [lastPass]),
+    { installCoreToDos = \_ passes ->
+        pure ([CoreDoPluginPass "heapcensus" pass] ++ passes ++ [lastPass]),
       -- The option names this build of the plugin: a new one rebuilds modules.
       pluginRecompile = flagRecompile
     }
@@ -38,7 +39,8 @@ pass guts = do
     -- A module that we cannot handle is built as it is.
     unchanged :: () -> ModGuts
     unchanged _ = guts
-    unlessInterrupt problem = maybe (Just ()) (\(SomeAsyncException _) -> Nothing) (fromException problem)
+    unlessInterrupt problem =
+      maybe (Just ()) (\(SomeAsyncException _) -> Nothing) (fromException problem)
 
 instrument :: DynFlags -> UniqSupply -> ModGuts -> IO ModGuts
 instrument flags supply guts = do

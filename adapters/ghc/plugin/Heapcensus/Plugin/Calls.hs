@@ -47,7 +47,8 @@ probeCall here var applied = fromMaybe (pure applied) $ do
   where
     (taken, given) = signature (exprType applied)
 
-probed :: Call -> Kind -> Maybe Label -> Type -> (Int -> [CoreExpr] -> CoreExpr -> Rewrite CoreExpr) -> Rewrite CoreExpr
+probed :: Call -> Kind -> Maybe Label -> Type ->
+  (Int -> [CoreExpr] -> CoreExpr -> Rewrite CoreExpr) -> Rewrite CoreExpr
 probed call kind name ty wrap = do
   site <- addSiteHere (context call) {place = placeOfCall (context call)} kind name ty
   withParameters (length (parameters call)) (function call) $ \arguments ->
@@ -74,12 +75,16 @@ probeMaker call = do
 -- | The writers of these types are strict in the cell, so a probe may open it.
 probeWriter :: Call -> Maybe (Rewrite CoreExpr)
 probeWriter call = do
-  index <- findIndex ((`elem` words "IORef MVar TVar TMVar Chan TChan TQueue TBQueue") . headName) (fst (declared call))
+  index <-
+    findIndex ((`elem` words "IORef MVar TVar TMVar Chan TChan TQueue TBQueue") . headName)
+      (fst (declared call))
   cell <- mfilter canGrow (listToMaybe (drop index (parameters call)))
   within <- writtenCell cell
   (kind, _) <- find (startsWithOneOf (callee call) . snd) verbs
-  let wrap site shown = if kind == Takes then beforeAction site shown else aroundWrite site shown nothing
-  pure (probed call kind (labelOfArgument call index) cell (\site arguments -> wrap site (within (arguments !! index))))
+  let wrap site shown =
+        if kind == Takes then beforeAction site shown else aroundWrite site shown nothing
+  pure (probed call kind (labelOfArgument call index) cell
+    (\site arguments -> wrap site (within (arguments !! index))))
   where
     verbs = [(Takes, "take"), (Puts, "put tryPut"), (Writes, "write modify atomic swap state")]
     -- A counter costs nothing, unless it is given a chain of thunks.
@@ -89,11 +94,13 @@ probeWriter call = do
 probeStore :: Call -> Maybe (Rewrite CoreExpr)
 probeStore call = do
   guard (getOccString (callee call) `elem` words "writeArray unsafeWrite write writeSmallArray")
-  index <- findIndex ((`elem` words "IOArray MVector MutableArray SmallMutableArray") . headName) (parameters call)
+  index <-
+    findIndex ((`elem` words "IOArray MVector MutableArray SmallMutableArray") . headName)
+      (parameters call)
   guard (length (parameters call) == index + 3)
   within <- writtenCell (parameters call !! index)
-  pure . probed call Stores (labelOfArgument call index) (parameters call !! index) $ \site arguments ->
-    aroundWrite site (within (arguments !! index)) (pointer (last arguments))
+  pure . probed call Stores (labelOfArgument call index) (parameters call !! index) $
+    \site arguments -> aroundWrite site (within (arguments !! index)) (pointer (last arguments))
 
 -- | A list is left alone, or it would no longer fuse.
 probeInsert :: Call -> Maybe (Rewrite CoreExpr)
@@ -102,24 +109,28 @@ probeInsert call = do
   guard (isContainer (result call) && tyConAppTyCon_maybe (result call) /= Just listTyCon)
   let candidates = reverse (findIndices (eqType (result call)) (parameters call))
   index <- find (isJust . labelOfArgument call) candidates <|> listToMaybe candidates
-  pure . probed call Inserts (label (context call) <|> labelOfArgument call index) (result call) $ \site arguments ->
-    aroundChange site (arguments !! index)
+  pure . probed call Inserts (label (context call) <|> labelOfArgument call index) (result call) $
+    \site arguments -> aroundChange site (arguments !! index)
 
 probeFork :: Call -> Maybe (Rewrite CoreExpr)
 probeFork call = do
   thread <- mfilter ((`elem` ["ThreadId", "Async"]) . headName) (lastArgument (snd (declared call)))
   index <- findIndex (isAction . snd . signature . dropForAlls) (parameters call)
-  pure (probed call Forks (entryPoint (context call) =<< argument call index) thread (\site _ -> afterAction site))
+  pure (probed call Forks (entryPoint (context call) =<< argument call index) thread
+    (\site _ -> afterAction site))
 
 -- | The user's function that a thread runs, if its action is a call of one.
 entryPoint :: Context -> CoreExpr -> Maybe Label
 entryPoint here action = case callOf action of
   Just (var, arguments)
-    | isLibrary (home here) var -> entryPoint here =<< wrapped (getOccString var) (reverse arguments)
+    | isLibrary (home here) var ->
+        entryPoint here =<< wrapped (getOccString var) (reverse arguments)
     | isExternalName (getName var) -> Just (Label (getOccString var) (moduleOf var) 0)
-    | var `elemVarEnv` sources here || var `elemVarEnv` enclosing here || var `elemVarSet` topLevel here -> labelOfVariable var
+    | var `elemVarEnv` sources here || var `elemVarEnv` enclosing here || var `elemVarSet` topLevel here ->
+        labelOfVariable var
   _ -> Nothing
   where
     wrapped name (inner : _) | name `elem` words "forever void" = Just inner
-    wrapped name (_ : inner : _) | name `elem` words "catch finally onException runReaderT evalStateT" = Just inner
+    wrapped name (_ : inner : _)
+      | name `elem` words "catch finally onException runReaderT evalStateT" = Just inner
     wrapped _ _ = Nothing

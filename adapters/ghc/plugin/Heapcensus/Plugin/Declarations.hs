@@ -11,7 +11,10 @@ import Heapcensus.Plugin.Syntax
 
 declarations :: ModGuts -> [Site]
 declarations guts =
-  concat [layout con | record <- mg_tcs guts, isDataTyCon record, not (isClassTyCon record), con <- tyConDataCons record]
+  concat
+    [layout con
+      | record <- mg_tcs guts, isDataTyCon record, not (isClassTyCon record),
+        con <- tyConDataCons record]
     ++ [ (siteAt Definition (Just place)) {siteLabel = Just (Label (getOccString var) "" 0)}
          | (var, body) <- flattenBinds (mg_binds guts),
            isUsersName var,
@@ -23,7 +26,9 @@ declarations guts =
 layout :: DataCon -> [Site]
 layout con
   | null (dataConFieldLabels con) = []
-  | otherwise = (siteAt Constructor Nothing) {siteLabel = Just (Label (getOccString con) "" 0)} : dictionaries ++ fields
+  | otherwise =
+      (siteAt Constructor Nothing) {siteLabel = Just (Label (getOccString con) "" 0)}
+        : dictionaries ++ fields
   where
     dictionaries = siteAt Field Nothing <$ dataConOtherTheta con
     fields =

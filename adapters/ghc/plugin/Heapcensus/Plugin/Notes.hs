@@ -39,7 +39,8 @@ hoist :: Bool -> CoreExpr -> CoreExpr
 hoist mayHaveSunk thunk = maybe id Tick (lastMark thunk) (within thunk)
   where
     lastMark expression = case expression of
-      Tick tick inner -> lastMark inner <|> if mark `isSuffixOf` nameOfTick tick then Just tick else Nothing
+      Tick tick inner ->
+        lastMark inner <|> if mark `isSuffixOf` nameOfTick tick then Just tick else Nothing
       Case _ _ _ [alt] | mayHaveSunk -> lastMark =<< listToMaybe (rhssOfAlts [alt])
       Let _ body | mayHaveSunk -> lastMark body
       _ -> Nothing
@@ -49,7 +50,8 @@ within expression = case expression of
   App function argument -> App (within function) (hoist True argument)
   Lam var body -> Lam var (within body)
   Let bind body -> Let (eachValue (hoist True) bind) (within body)
-  Case subject var ty alts -> caseOf (within subject) var ty [(con, vars, within body) | (con, vars, body) <- branchesOf alts]
+  Case subject var ty alts ->
+    caseOf (within subject) var ty [(con, vars, within body) | (con, vars, body) <- branchesOf alts]
   Cast inner coercion -> Cast (within inner) coercion
   Tick tick inner -> Tick tick (within inner)
   _ -> expression

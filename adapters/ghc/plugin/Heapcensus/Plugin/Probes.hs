@@ -41,7 +41,8 @@ pointer value = ($ toAny value)
 writtenCell :: Type -> Maybe (CoreExpr -> Subject)
 writtenCell ty
   | isPrimitiveCell ty = Just (flip ($))
-  | Just (coercion, inner) <- topNormaliseNewType_maybe ty = (. (`Cast` coercion)) <$> writtenCell inner
+  | Just (coercion, inner) <- topNormaliseNewType_maybe ty =
+      (. (`Cast` coercion)) <$> writtenCell inner
   | Just (record, arguments) <- splitTyConApp_maybe ty,
     [con] <- tyConDataCons record,
     isVanillaDataCon con = do
@@ -80,7 +81,8 @@ pairOf world value = mkConApp (tupleDataCon Unboxed 2) (map Type arguments ++ [w
 ifZero :: CoreExpr -> CoreExpr -> CoreExpr -> Rewrite CoreExpr
 ifZero number zero other = do
   ignored <- newVariable wordPrimTy
-  pure (caseOf number ignored (exprType zero) [(DEFAULT, [], other), (LitAlt (LitNumber LitNumWord 0), [], zero)])
+  pure (caseOf number ignored (exprType zero)
+    [(DEFAULT, [], other), (LitAlt (LitNumber LitNumWord 0), [], zero)])
 
 -- | Gives a world and a token. A token of zero marks the first or only call at
 -- a site, and a second is made only if the first gave another.
@@ -92,7 +94,8 @@ probe site token subject start = do
       first = mkApps (Var readWord) [Type realWorldTy, table, Lit (LitNumber LitNumInt 0), start]
   unpair first $ \world function -> do
     let skipped = pairOf world (word 0)
-        call shown = pure (dynamicCall flags unique [function, table, word site, token, shown, world] (exprType skipped))
+        call shown =
+          pure (dynamicCall flags unique [function, table, word site, token, shown, world] (exprType skipped))
     ifZero function skipped =<< subject call
 
 -- | The second call at a site, if it is wanted; then whatever follows.

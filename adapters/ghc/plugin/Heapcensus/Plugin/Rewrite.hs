@@ -22,8 +22,12 @@ rewriteModule binds = do
   owner <- targetModule <$> getTarget
   let defined = mkVarSet (bindersOfBinds binds)
       start var body =
-        Context owner defined (getOccString var) Nothing (storedFields body) emptyVarEnv emptyVarEnv emptyVarEnv [] Nothing
-      asValue var = if isUsersName var && not (isFunTy (dropForAlls (idType var)) || isAction (idType var)) then marked (getOccString var) else id
+        Context owner defined (getOccString var) Nothing (storedFields body)
+          emptyVarEnv emptyVarEnv emptyVarEnv [] Nothing
+      isCode ty = isFunTy ty || isAction ty
+      asValue var
+        | isUsersName var && not (isCode (dropForAlls (idType var))) = marked (getOccString var)
+        | otherwise = id
   mapM (eachBinding (\var body -> rewriteBinding (start var body) var (asValue var body))) binds
 
 eachBinding :: (Var -> CoreExpr -> Rewrite (Var, CoreExpr)) -> CoreBind -> Rewrite CoreBind
@@ -82,7 +86,8 @@ rewriteBranch :: Context -> Branch -> Rewrite Branch
 rewriteBranch context (con, vars, body) = (,,) con vars <$> rewrite context {matched = known} body
   where
     known = extendVarEnvList (matched context) (zip (reverse vars) (reverse fields ++ repeat Nothing))
-    fields = [Just (labelOfField (dataConTyCon record) field) | DataAlt record <- [con], field <- dataConFieldLabels record]
+    fields =
+      [Just (labelOfField (dataConTyCon record) field) | DataAlt record <- [con], field <- dataConFieldLabels record]
 
 -- | The result of an action that has a label and may make cells out of sight.
 unnamedResult :: Context -> CoreExpr -> Maybe Type
@@ -90,7 +95,8 @@ unnamedResult context expression = do
   _ <- label context
   made <- if isAction (exprType expression) then lastArgument (exprType expression) else Nothing
   case callOf expression of
-    Just (var, _) | isLibrary (home context) var && (makesCell var made || passesOn var || isReader var) -> Nothing
+    Just (var, _)
+      | isLibrary (home context) var && (makesCell var made || passesOn var || isReader var) -> Nothing
     _ -> if holdsCell made then Just made else Nothing
   where
     isReader var = take 4 (getOccString var) `elem` ["read", "take"]
@@ -104,7 +110,8 @@ filledField context expression = do
 
 -- | Its result is that of its last argument.
 passesOn :: Var -> Bool
-passesOn var = getOccString var `elem` words "liftIO lift liftBase atomically unsafePerformIO stToIO replicateM"
+passesOn var =
+  getOccString var `elem` words "liftIO lift liftBase atomically unsafePerformIO stToIO replicateM"
 
 rewriteCall :: Context -> CoreExpr -> [CoreExpr] -> Rewrite CoreExpr
 rewriteCall context function arguments = case function of
@@ -112,18 +119,21 @@ rewriteCall context function arguments = case function of
     | Just con <- isDataConId_maybe var,
       not (null (dataConFieldLabels con)),
       length values == idArity var -> do
-        let fields = zip (map (Just . labelOfField (dataConTyCon con)) (dataConFieldLabels con)) (map isBanged (dataConImplBangs con))
+        let labels = map (Just . labelOfField (dataConTyCon con)) (dataConFieldLabels con)
+            fields = zip labels (map isBanged (dataConImplBangs con))
             dictionaries = replicate (length values - length fields) (Nothing, True)
         mkApps (mkApps function types) <$> zipWithM (rewriteField context) (dictionaries ++ fields) values
     | otherwise -> do
-        let contexts = drop (valArgCount types) (argumentContexts context var (filter isValArg arguments))
+        let contexts =
+              drop (valArgCount types) (argumentContexts context var (filter isValArg arguments))
             called = context {pending = values ++ pending context}
         noteLoopUpdates called var
         applied <- mkApps function <$> mapM (rewrite (inside context)) types
         mkApps <$> probeCall called var applied <*> zipWithM rewrite contexts values
   -- A note of the source may stand between a function and its types.
   Tick tick inner
-    | isJust (spanOfTick tick) && not (null types) -> rewrite context (mkApps (Tick tick (mkApps inner types)) values)
+    | isJust (spanOfTick tick) && not (null types) ->
+        rewrite context (mkApps (Tick tick (mkApps inner types)) values)
   _ ->
     mkApps
       <$> rewrite context {pending = filter isValArg arguments ++ pending context} function
@@ -136,7 +146,8 @@ rewriteCall context function arguments = case function of
 rewriteField :: Context -> (Maybe Label, Bool) -> CoreExpr -> Rewrite CoreExpr
 rewriteField context (field, isStrict) value = do
   isUpdate <- noteFieldUpdate context field value
-  (if isUpdate && not isStrict then marked (definition context) else id) <$> rewrite (inside context) {label = field} value
+  (if isUpdate && not isStrict then marked (definition context) else id)
+    <$> rewrite (inside context) {label = field} value
 
 -- | Knows the few functions through which a name reaches an action.
 argumentContexts :: Context -> Var -> [CoreExpr] -> [Context]

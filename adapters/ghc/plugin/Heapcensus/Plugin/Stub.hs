@@ -61,9 +61,11 @@ stubFor guts sites = do
            "  const char *unit, *name, *file, *directory, *source_hash;",
            "  struct hcen_site *sites;",
            "  unsigned site_count;",
-           "} " ++ symbol ++ " = " ++ braces (["0", "{0, 0}"] ++ facts ++ ["hcen_sites", show (length sites)]) ++ ";"
+           "} " ++ symbol ++ " = "
+             ++ braces (["0", "{0, 0}"] ++ facts ++ ["hcen_sites", show (length sites)]) ++ ";"
          ]
-      ++ concatMap hook [("constructor", "hcen_ghc_add_module_1"), ("destructor", "hcen_ghc_remove_module_1")]
+      ++ concatMap
+        hook [("constructor", "hcen_ghc_add_module_1"), ("destructor", "hcen_ghc_remove_module_1")]
   where
     -- What was compiled may have been generated from what the user wrote.
     files = [unpackFS (srcSpanFile place) | Just place <- map siteSpan sites]
@@ -77,14 +79,18 @@ stubFor guts sites = do
         "}"
       ]
     braces parts = "{" ++ intercalate ", " parts ++ "}"
-    row site = braces (map show (numbers site) ++ map literal (texts site) ++ ['&' : symbol, "0", "0"]) ++ ","
+    row site =
+      braces (map show (numbers site) ++ map literal (texts site) ++ ['&' : symbol, "0", "0"]) ++ ","
     -- A line of another file, as of one that CPP included, is left out.
     ownSpan = mfilter ((== file) . unpackFS . srcSpanFile) . siteSpan
     numbers site =
       [0, fromEnum (siteKind site)]
-        ++ [maybe 0 part (ownSpan site) | part <- [srcSpanStartLine, srcSpanStartCol, srcSpanEndLine, srcSpanEndCol]]
+        ++ [maybe 0 part (ownSpan site)
+             | part <- [srcSpanStartLine, srcSpanStartCol, srcSpanEndLine, srcSpanEndCol]]
         ++ [maybe 0 labelLine (siteLabel site)]
-    texts site = [maybe "" part (siteLabel site) | part <- [labelName, labelModule]] ++ [siteType site, siteFunction site]
+    texts site =
+      [maybe "" part (siteLabel site) | part <- [labelName, labelModule]]
+        ++ [siteType site, siteFunction site]
 
 -- | A C string in UTF-8.
 literal :: String -> String

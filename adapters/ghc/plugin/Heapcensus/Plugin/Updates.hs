@@ -13,7 +13,8 @@ noteFieldUpdate :: Context -> Maybe Label -> CoreExpr -> Rewrite Bool
 noteFieldUpdate _ Nothing _ = pure False
 noteFieldUpdate context name@(Just field) new = note context name isOld new
   where
-    selects var = isRecordSelector var && '.' : getOccString var == dropWhile (/= '.') (labelName field)
+    selects var =
+      isRecordSelector var && '.' : getOccString var == dropWhile (/= '.') (labelName field)
     isOld var = selects var || lookupVarEnv (matched context) var == Just name
 
 -- | For a call, from within a function, of that function.
@@ -33,4 +34,5 @@ note context name isOld new
     definitionOf value = case bare value of
       Var var | Just source <- lookupVarEnv (sources context) var -> source
       _ -> value
-    shrinks var = getOccString var `elem` words "take drop tail init filter delete takeWhile dropWhile difference \\\\"
+    shrinks var =
+      getOccString var `elem` words "take drop tail init filter delete takeWhile dropWhile difference \\\\"
