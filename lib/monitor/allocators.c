@@ -22,7 +22,7 @@ static void *resize_by_default(void *block, size_t old_size, size_t new_size) {
     resized =
         mapped_size(new_size) ? hcen_map_pages(new_size) : malloc(new_size);
     if (!resized) return NULL;
-    if (block) memcpy(resized, block, hcen_least(old_size, new_size));
+    if (block) memcpy(resized, block, (size_t)hcen_least(old_size, new_size));
   }
   if (mapped_size(old_size)) {
     munmap(block, old_size);

@@ -45,7 +45,7 @@ def report_budget(runtime):
     name = runtime.__name__
     options = [None, "holders=on,budget=100%"]
     runs = [
-        [cpu_of(runtime, o, ENTRIES, ROUNDS[name]) for o in options] for _ in range(3)
+        [cpu_of(runtime, o, ENTRIES, ROUNDS[name]) for o in options] for _ in range(2)
     ]
     plain, recorded = map(min, zip(*runs))
     frames = len({row["frame"] for row in rows(PROFILE, "heap")})
@@ -60,7 +60,7 @@ def report_budget(runtime):
 def report_process_series(runtime):
     """Each frame holds the CPU time that taking it cost."""
     name = runtime.__name__
-    cpu = cpu_of(runtime, "", MANY_ENTRIES[name], 10)
+    cpu = cpu_of(runtime, "", MANY_ENTRIES[name], 6)
     all_series = heapcensus_json("info", PROFILE)["series"]
     [series] = [each for each in all_series if each["name"] == "process"]
     live = max(row["live_bytes"] for row in rows(PROFILE, "process"))

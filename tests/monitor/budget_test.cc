@@ -49,7 +49,9 @@ TEST(Budget, HoldsAtEveryMomentWithTracesAndGrowth) {
       run.Open("holders=on,budget=" + std::to_string(percent) + "%");
       double worst = 0;
       Grow(run, growth, 10 * kSecond, [&] {
-        worst = std::max(worst, run.Overhead() - kFirstCensus / run.worked);
+        worst =
+            std::max(worst, run.Overhead() -
+                                kFirstCensus / static_cast<double>(run.worked));
       });
       EXPECT_LE(worst, percent / 100.0) << percent << "% at " << growth;
     }

@@ -36,9 +36,6 @@ constexpr size_t kPlanted = 24 * kMegabyte;
 class Process : public testing::Test {
  protected:
   void SetUp() override {
-#if defined(__SANITIZE_ADDRESS__)
-    has_own_malloc_ = true;
-#endif
     run_.live = 8;
     run_.on_measure = [this](hcen_heap_sizes *sizes) { *sizes = sizes_; };
     run_.Open("periodic=off");
@@ -73,7 +70,6 @@ class Process : public testing::Test {
     EXPECT_NEAR(growth, bytes, 0.05 * kPlanted) << "part " << part;
   }
 
-  bool has_own_malloc_ = false;
   hcen_heap_sizes sizes_ = {};
   Values before_;
   std::vector<void *> mappings_;
@@ -101,8 +97,9 @@ TEST_F(Process, SplitsTheCollectorsHeap) {
   ExpectGrowth(kCollectorFree, 1.5 * kPlanted);
 }
 
+// AddressSanitizer replaces malloc.
+#if !defined(__SANITIZE_ADDRESS__)
 TEST_F(Process, SplitsWhatMallocHolds) {
-  if (has_own_malloc_) GTEST_SKIP() << "AddressSanitizer replaces malloc";
   std::vector<std::string> blocks(2 * kPlanted / 4096, std::string(4079, 'x'));
   ExpectGrowth(kMallocUsed, 2 * kPlanted);
   before_[kMallocFree] = Parts()[kMallocFree];
@@ -116,6 +113,7 @@ TEST_F(Process, SplitsWhatMallocHolds) {
   ExpectGrowth(kLive, kPlanted);
   ExpectGrowth(kMallocUsed, 0);
 }
+#endif
 
 TEST_F(Process, NotesAPeakThatFellBetweenTwoFrames) {
   for (int i = 0; i < 3; i++) Map();
