@@ -53,7 +53,10 @@ bool hcen_ghc_make_collection_due(void) {
     answer_signal(triggers.monitor);
   }
   if (!triggers.wants_minor) return false;
-  if (!triggers.monitor) return triggers.wants_minor = false;
+  if (!triggers.monitor) {
+    triggers.wants_minor = false;
+    return false;
+  }
   g0->n_new_large_words = ~(memcount)0 / 2;
   return true;
 }
