@@ -97,5 +97,5 @@ def program(seed):
         call = f"step{step}({size} + round, {slot})"
         lines.append(chance.choice(WAYS).format(call=call))
     lines.append("print(round, sum) end")
-    lines.append(chance.choice(["", "", "os.exit(3)", "error('the end', 0)"]))
+    lines.append(chance.choice(["", "", "os.exit(3)", "error({})"]))
     return "\n".join(lines)

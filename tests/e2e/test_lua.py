@@ -88,6 +88,16 @@ def test_sizes_of_cdata_agree_with_the_collector(lua, ctype):
     assert total(after, "bytes", kind="cdata") == 1000 * float(each.stdout)
 
 
+def test_slots_that_hold_numbers_are_counted_apart_from_the_spare_ones(lua):
+    source = "numbers = {} for i = 1, 3000 do numbers[i] = i end"
+    slot = 8 if lua.name == "luajit" else 16
+    for options in "periodic=off", "periodic=off,holders=on":
+        frame = lua.census(source, options)
+        assert total(frame, "bytes", name="numbers in tables") == 3000 * slot
+    held = lua.paths(value="bytes")
+    assert held["_G.numbers"] == pytest.approx(4096 * slot, abs=80)
+
+
 def test_empty_room_and_code_are_attributed_and_totals_add_up(lua):
     result = lua(
         """if jit then jit.off() end

@@ -113,6 +113,8 @@ void hcen_lua_names_open(hcen_lua_names *names) {
       [HCEN_LUA_FROM_RUNTIME] = {"runtime", "root"}};
   for (size_t i = 0; i < HCEN_LUA_LINKS; i++)
     names->links[i] = make_link(names, links[i].text, links[i].role, NOWHERE);
+  names->plain_values =
+      identify(names, HCEN_LUA_TABLE, "numbers in tables", NULL, NOWHERE);
   for (hcen_lua_kind kind = 0; kind < HCEN_LUA_KINDS; kind++)
     names->plain[kind] =
         identify(names, kind,

@@ -48,10 +48,11 @@ typedef struct hcen_lua_names {
   hcen_lua_classes classes;
   uint64_t links[HCEN_LUA_LINKS];
   uint64_t plain[HCEN_LUA_KINDS]; /* A function's is that of C functions. */
+  uint64_t plain_values;          /* The slots of tables that hold no object. */
   hcen_lua_memo memos[1 << HCEN_LUA_MEMO_BITS];
 } hcen_lua_names;
 
-/* Fills `links` and `plain`. The rest must be set, or zero. */
+/* Fills `links`, `plain` and `plain_values`. The rest must be set, or zero. */
 void hcen_lua_names_open(hcen_lua_names *names);
 
 /* The place for a memo, which may hold another. */

@@ -4,6 +4,7 @@
 
 enum {
   PREFETCH_DISTANCE = 8,
+  LEAST_PLAIN_BYTES = 4096,
   /* A table with this many words among its first entries is a dictionary that
    * was written out in the code. Its keys are no fields. */
   MOST_FIELDS = 256,
@@ -146,24 +147,34 @@ static void reach_weak_entry(const table_visit *table,
     hcen_lua_follow(table->walker, table->item, HCEN_LUA_TO_KEY, key);
 }
 
-/* ---- Tables. Each of these two returns how many slots are in use. ---- */
+/* ---- Tables ---- */
 
-static size_t visit_array(hcen_lua_walker *walker, const hcen_lua_item *item,
-                          const hcen_lua_table *table, bool is_weak) {
-  size_t used = 0;
+typedef struct usage {
+  size_t slots;
+  size_t plain_bytes; /* Of the slots whose values are no objects. */
+} usage;
+
+static void note_slot(usage *used, const hcen_lua_value *value, size_t bytes) {
+  used->slots++;
+  if (!hcen_lua_object_in(value)) used->plain_bytes += bytes;
+}
+
+static void visit_array(hcen_lua_walker *walker, const hcen_lua_item *item,
+                        const hcen_lua_table *table, bool is_weak,
+                        usage *used) {
   for (size_t i = 0; i < table->array_size; i++) {
     const hcen_lua_value *value = &table->array[i];
-    used += !hcen_lua_is_nil(value);
+    if (hcen_lua_is_nil(value)) continue;
+    note_slot(used, value, sizeof *value);
     hcen_lua_follow(walker, item, HCEN_LUA_TO_ELEMENT,
                     is_weak ? hcen_lua_typed(value, HCEN_LUA_STRING)
                             : hcen_lua_object_in(value));
   }
-  return used;
 }
 
-static size_t visit_entries(hcen_lua_walker *walker, const hcen_lua_item *item,
-                            const hcen_lua_table *table,
-                            const hcen_lua_memo *class) {
+static void visit_entries(hcen_lua_walker *walker, const hcen_lua_item *item,
+                          const hcen_lua_table *table,
+                          const hcen_lua_memo *class, usage *used) {
   bool is_namespace =
       item->object == walker->globals || item->object == walker->modules;
   table_visit visit = {
@@ -172,38 +183,51 @@ static size_t visit_entries(hcen_lua_walker *walker, const hcen_lua_item *item,
       .names_words =
           walker->trace && (is_namespace || !is_dictionary(walker, table)),
       .names_data = is_namespace || table->entry_count <= MOST_DATA_ENTRIES};
-  size_t used = 0;
   for (size_t i = 0; i < table->entry_count; i++) {
     const hcen_lua_entry *entry = &table->entries[i];
     /* A map's keys lie far apart. */
     if (i + PREFETCH_DISTANCE < table->entry_count && visit.names_words)
       __builtin_prefetch(hcen_lua_key_of(entry + PREFETCH_DISTANCE));
     if (hcen_lua_is_nil(hcen_lua_value_of(entry))) continue;
-    used++;
+    note_slot(used, hcen_lua_value_of(entry), sizeof *entry);
     if (class->weak_keys || class->weak_values)
       reach_weak_entry(&visit, class, entry);
     else
       reach_entry(&visit, entry);
   }
-  return used;
+}
+
+/* A table of numbers that is ever fuller grows only when it doubles. Counted
+ * apart, the slots in use show the steady growth. */
+static void count_table(hcen_lua_walker *walker, const hcen_lua_item *item,
+                        uint64_t identity, size_t bytes, size_t plain_bytes) {
+  if (plain_bytes >= LEAST_PLAIN_BYTES) {
+    hcen_lua_count_part(walker, item->node, 0, walker->names.plain_values,
+                        plain_bytes);
+    walker->bytes += plain_bytes;
+    bytes -= plain_bytes;
+  }
+  hcen_lua_count(walker, item->node, identity, bytes);
 }
 
 void hcen_lua_visit_table(hcen_lua_walker *walker, const hcen_lua_item *item) {
   enum { FEWEST_SLOTS_WASTED = 32, MOST_USED_OF_WASTED = 8 };
   hcen_lua_table table = hcen_lua_read_table(item->object);
   hcen_lua_memo class = hcen_lua_classify(walker, item, table.metatable);
-  hcen_lua_count(walker, item->node, class.identity, table.bytes);
-  size_t used = 0, slots = table.array_size + table.entry_count;
+  usage used = {0};
+  size_t slots = table.array_size + table.entry_count;
   if (table.array_size) {
     hcen_lua_own(walker, item->node, table.array);
-    used += visit_array(walker, item, &table, class.weak_values);
+    visit_array(walker, item, &table, class.weak_values, &used);
   }
   if (table.entry_count) {
     hcen_lua_own(walker, item->node, table.entries);
-    used += visit_entries(walker, item, &table, &class);
+    visit_entries(walker, item, &table, &class, &used);
   }
+  count_table(walker, item, class.identity, table.bytes, used.plain_bytes);
   /* A weak table is as large as the garbage of one cycle makes it. */
-  if (slots >= FEWEST_SLOTS_WASTED && used <= slots / MOST_USED_OF_WASTED &&
-      !class.weak_keys && !class.weak_values)
-    hcen_lua_note_sparse_table(walker, item, used);
+  if (slots >= FEWEST_SLOTS_WASTED &&
+      used.slots <= slots / MOST_USED_OF_WASTED && !class.weak_keys &&
+      !class.weak_values)
+    hcen_lua_note_sparse_table(walker, item, used.slots);
 }

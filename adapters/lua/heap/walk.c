@@ -168,12 +168,8 @@ static void count_spare_string_table(hcen_lua_walker *walker) {
       walker->names.recorder,
       (hcen_name){.name = "spare room for strings", .kind = "runtime"},
       (hcen_lua_place){.origin = "runtime"});
-  hcen_node root = hcen_trace_reach(
-      walker->trace, 0, walker->names.links[HCEN_LUA_FROM_RUNTIME], NULL);
-  if (walker->trace)
-    hcen_trace_count_node(walker->trace, root, identity, bytes - charged, 0);
-  else
-    hcen_add_row(walker->heap, &identity, (uint64_t[]){bytes - charged, 0});
+  hcen_lua_count_part(walker, 0, walker->names.links[HCEN_LUA_FROM_RUNTIME],
+                      identity, bytes - charged);
 }
 
 static hcen_trace *begin_trace(hcen_lua_walker *walker) {

@@ -101,6 +101,18 @@ static inline void hcen_lua_count(hcen_lua_walker *walker, hcen_node node,
     hcen_add(walker->heap, identity, bytes);
 }
 
+/* Counts bytes that are no object, below a node or as a root. */
+static inline void hcen_lua_count_part(hcen_lua_walker *walker, hcen_node from,
+                                       uint64_t link, uint64_t identity,
+                                       uint64_t bytes) {
+  if (walker->trace)
+    hcen_trace_count_node(walker->trace,
+                          hcen_trace_reach(walker->trace, from, link, NULL),
+                          identity, bytes, 0);
+  else
+    hcen_add_row(walker->heap, &identity, (uint64_t[]){bytes, 0});
+}
+
 /* Says that a block of the allocator's is part of a node's object. */
 static inline void hcen_lua_own(hcen_lua_walker *walker, hcen_node node,
                                 const void *block) {
