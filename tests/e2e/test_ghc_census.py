@@ -169,7 +169,9 @@ def test_several_threads_walk_a_large_heap(tmp_path):
 
 def test_provenance_comes_from_the_best_source(tmp_path):
     run = Planted(tmp_path)
-    by_name = {row["name"]: row for row in run.frame("records")}
+    # GHC may give the first record a table of its own. The largest row wins.
+    rising = sorted(run.frame("records"), key=lambda row: row["bytes"])
+    by_name = {row["name"]: row for row in rising}
     record = by_name["main:Main.Planted"]
     assert (record["kind"], record["module"]) == ("CONSTR_0_2", "Main")
     handle = next(row for name, row in by_name.items() if name.endswith("Handle__"))
