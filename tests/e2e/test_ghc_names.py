@@ -183,7 +183,9 @@ def test_says_whose_each_closure_is_and_what_for(profile):
 
 def test_plugin_changes_neither_results_nor_the_live_heap(tmp_path):
     source, flags = FOLDER / "Unchanged.hs", ["+RTS", "-T", "-K256k"]
-    plain = build(source, adapter=False)
+    # The collector does not share small numbers that have tables of their own.
+    mapped = ["-finfo-table-map", "-fdistinct-constructor-tables"]
+    plain = build(source, *(mapped if has_info_table_map() else []), adapter=False)
     probed = build(source, "-dcore-lint")
     expected = run_beside_ghc(plain.path, *flags, cwd=tmp_path).stdout
     idle = run_beside_ghc(probed.path, *flags, cwd=tmp_path).stdout

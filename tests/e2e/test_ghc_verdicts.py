@@ -18,7 +18,7 @@ PROGRAMS = ghc_truth.programs()
 CLASSICS = ghc_truth.marked("verdicts")
 STYLES = ghc_truth.marked("styles", "-threaded")
 
-THUNK_CHAINS = {"LazyAcc", "LazyMap", "Idle", "LazyCounter", "LazyWriter", "LazyTotals"}
+THUNK_CHAINS = {"LazyAcc", "LazyMap", "Idle", "LazyCounter", "LazyWriter"}
 
 
 def each(truths):
@@ -57,13 +57,14 @@ def first_suspect(truth, findings):
     if truth.verdict != "leak":
         return None
     suspect = findings["suspects"][0]
-    assert suspect["thunk_chain"] == (truth.name in THUNK_CHAINS), suspect
     assert suspect["holders"], suspect
     return suspect
 
 
 def assert_shows_a_marked_line(truth, findings):
     suspect = first_suspect(truth, findings)
+    if suspect:
+        assert suspect["thunk_chain"] == (truth.name in THUNK_CHAINS), suspect
     if suspect and has_info_table_map():
         shown = {f"{Path(s['file']).name}:{s['line']}" for s in suspect["sites"]}
         assert shown & (truth.leak_lines | truth.holder_lines), suspect

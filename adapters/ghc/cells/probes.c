@@ -137,8 +137,11 @@ __attribute__((noinline)) static StgWord begin(hcen_ghc_site *site,
       local.taken = hcen_ghc_contents(subject);
       local.taken_in_pause = hcen_ghc_pauses;
       return 0;
-    case HCEN_GHC_STORES:
-      return begin_write(subject, NULL);
+    case HCEN_GHC_STORES: {
+      /* A foreign call is given an array's first element. */
+      const char *array = (const char *)subject - sizeof(StgMutArrPtrs);
+      return begin_write((const StgClosure *)array, NULL);
+    }
     case HCEN_GHC_INSERTS:
       return begin_watch(&local.insert, NULL, subject);
     default:

@@ -93,9 +93,9 @@ probeWriter call = do
 
 probeStore :: Call -> Maybe (Rewrite CoreExpr)
 probeStore call = do
-  guard (getOccString (callee call) `elem` words "writeArray unsafeWrite write writeSmallArray")
+  guard (getOccString (callee call) `elem` words "writeArray unsafeWrite write")
   index <-
-    findIndex ((`elem` words "IOArray MVector MutableArray SmallMutableArray") . headName)
+    findIndex ((`elem` words "IOArray MVector MutableArray") . headName)
       (parameters call)
   guard (length (parameters call) == index + 3)
   within <- writtenCell (parameters call !! index)
