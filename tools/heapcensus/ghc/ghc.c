@@ -17,7 +17,7 @@ typedef struct ghc_request {
   bool maps_dependencies, skips_plugin, prints_flags;
   /* From GHC's. */
   ghc_job job;
-  bool profiled, has_external_interpreter;
+  bool profiled, has_external_interpreter, has_objects;
   bool is_shared, is_archive, is_package_library;
   bool is_in_cabal_folder, is_setup_script;
   bool ends_in_runtime_options;
@@ -74,6 +74,8 @@ static void read_path(ghc_request *request, const char *word) {
 }
 
 static void read_argument(ghc_request *request, const char *word) {
+  const char *suffix = word[0] == '-' ? NULL : strrchr(word, '.');
+  if (suffix && strcmp(suffix, ".o") == 0) request->has_objects = true;
   request->profiled |= strcmp(word, "-prof") == 0;
   request->is_shared |= strcmp(word, "-shared") == 0;
   request->is_archive |= strcmp(word, "-staticlib") == 0;
@@ -176,10 +178,13 @@ static void add_link_flags(word_list *line, const ghc_compiler *ghc,
   }
 }
 
+/* An older GHC loads given objects with a plugin, which fails unless they were
+ * compiled for a shared library. */
 static bool wants_plugin(const ghc_request *request, const ghc_compiler *ghc) {
   return !request->skips_plugin &&
          !(loads_plugins_as_packages(ghc) &&
-           (request->profiled || request->has_external_interpreter));
+           (request->profiled || request->has_external_interpreter ||
+            (request->has_objects && request->job == JOB_LINKS)));
 }
 
 /* Most go `before` the user's arguments, so that those can undo ours. The

@@ -102,6 +102,8 @@ void add_plugin_flags(word_list *line, const ghc_compiler *ghc,
   ADD_WORDS(line, "-fplugin-trustworthy");
   const char *version = strrchr(entry->folder, '/') + 1;
   if (loads_plugins_as_packages(ghc)) {
+    /* GHC then loads the program's C files too, as a shared library. */
+    ADD_WORDS(line, "-optc-fPIC");
     add_word(line, "-package-db=%s/db", entry->folder);
     ADD_WORDS(line, "-plugin-package-id=" UNIT, "-fplugin=" MODULE);
     add_word(line, "-fplugin-opt=" MODULE ":%s", version);
