@@ -205,7 +205,8 @@ def test_shared_library_records_in_a_host_written_in_c(tmp_path):
     flags = ["-O", "-shared", "-dynamic", "-fPIC", "-flink-rts", "-o", "libanswer.so"]
     run_beside_ghc(HEAPCENSUS, "ghc", *flags, "Exported.hs", cwd=tmp_path)
     # The library brings the runtime, whose hs_exit the host also calls.
-    linking = ["-Wl,--copy-dt-needed-entries", "./libanswer.so", "-o", "host"]
+    flags = f"-Wl,--copy-dt-needed-entries,-rpath,{tmp_path}"
+    linking = [flags, "./libanswer.so", "-o", "host"]
     run_beside_ghc("cc", "exported_host.c", *linking, cwd=tmp_path)
     assert run_beside_ghc("./host", cwd=tmp_path).stdout == "4200\n"
     env = {"HEAPCENSUS": "out=p,interval=1h"}
