@@ -170,7 +170,8 @@ def test_run_finds_the_leak_of_the_demo(tmp_path):
     suspect = findings["suspects"][0]
     assert "Server.byUser" in suspect["name"]
     blamed = next(site for site in suspect["sites"] if site["role"] != "holds")
-    assert blamed["source"].startswith("byUser = Map.alter")
+    source = (program.folder / "Sessions.hs").read_text().split("\n")
+    assert "byUser = Map.alter" in source[blamed["line"] - 1]
     assert len(exact_frames(profile)) >= 15
 
 

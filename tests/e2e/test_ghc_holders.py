@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from ghc_checks import bands, total
-from ghc_harness import PROGRAMS, build, has_info_table_map
+from ghc_harness import PROGRAMS, build, ghc_version
 from harness import frames
 
 pytestmark = pytest.mark.ghc
@@ -84,7 +84,9 @@ def test_gives_each_planted_record_its_own_route(tmp_path):
     assert chain("InGlobal")[0] == "global"
     assert chain("InTVar")[0] == "inTVar"
     assert chain("InThread")[0] == "forked by main"
-    assert chain("InFrame")[0] == ("Main.main" if has_info_table_map() else "thread")
+    # The map has return addresses from GHC 9.4.
+    on_stack = "Main.main" if ghc_version() >= (9, 4) else "thread"
+    assert chain("InFrame")[0] == on_stack
     assert {"PAP", "AP_STACK"} <= {row.get("kind") for row in frame}
 
 

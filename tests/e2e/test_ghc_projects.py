@@ -1,6 +1,7 @@
 """The GHC adapter in real projects: Cabal, splices, -prof, -dynamic, a C main."""
 
 import json
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -205,7 +206,9 @@ def test_shared_library_records_in_a_host_written_in_c(tmp_path):
     flags = ["-O", "-shared", "-dynamic", "-fPIC", "-flink-rts", "-o", "libanswer.so"]
     run_beside_ghc(HEAPCENSUS, "ghc", *flags, "Exported.hs", cwd=tmp_path)
     # The library brings the runtime, whose hs_exit the host also calls.
-    flags = f"-Wl,--copy-dt-needed-entries,-rpath,{tmp_path}"
+    needed = run_beside_ghc("ldd", "libanswer.so", cwd=tmp_path).stdout
+    runtime = re.search(r"=> (.*)/libHSrts", needed)[1]
+    flags = f"-Wl,--copy-dt-needed-entries,-rpath,{tmp_path}:{runtime}"
     linking = [flags, "./libanswer.so", "-o", "host"]
     run_beside_ghc("cc", "exported_host.c", *linking, cwd=tmp_path)
     assert run_beside_ghc("./host", cwd=tmp_path).stdout == "4200\n"
