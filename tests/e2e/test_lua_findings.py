@@ -6,6 +6,8 @@ from harness import data
 from lua_harness import DEBIANS, lua_fixture, only
 from pages import code_with
 
+pytestmark = pytest.mark.plain_malloc
+
 lua = lua_fixture()
 latest = only("lua5.4")
 

@@ -150,6 +150,7 @@ def test_objects_with_finalizers_do_not_pile_up(lua):
     assert float(printed.split()[2]) < 1
 
 
+@pytest.mark.plain_malloc
 @only("lua5.4")
 def test_chunks_without_end_fit_in_the_cap_and_add_no_names(lua):
     sizes = []
@@ -248,6 +249,7 @@ def test_a_snapshot_counts_what_a_census_in_place_does(lua):
     assert counts[0] == counts[1]
 
 
+@pytest.mark.plain_malloc
 @only("lua5.1", NEWEST, "luajit")
 def test_the_parts_of_the_process_add_up(lua):
     result = lua(
@@ -261,6 +263,5 @@ def test_the_parts_of_the_process_add_up(lua):
     )
     last = rows(lua.profile, "process")[-1]
     assert last["live_bytes"] == pytest.approx(float(result.stdout), rel=0.05)
-    if "LD_PRELOAD" not in lua.environment:  # A sanitizer has a malloc of its own.
-        assert last["other_bytes"] < 0.03 * last["resident_bytes"]
-        assert last["malloc_used_bytes"] < 0.03 * last["resident_bytes"]
+    assert last["other_bytes"] < 0.03 * last["resident_bytes"]
+    assert last["malloc_used_bytes"] < 0.03 * last["resident_bytes"]
