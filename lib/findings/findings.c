@@ -24,11 +24,12 @@ static bool inquire(hcen_inquiry *inquiry) {
   hcen_findings *findings = inquiry->findings;
   hcen_search *search = &inquiry->search;
   const hcen_profile *profile = inquiry->evidence.profile;
-  inquiry->sources =
-      (hcen_source_files){.given_folder = inquiry->request->source_folder,
-                          .run_folder = hcen_profile_note(profile, "directory"),
-                          .job = hcen_profile_note(profile, "job"),
-                          .profile_path = hcen_profile_name(profile)};
+  const char *program = hcen_profile_note(profile, "program");
+  inquiry->sources = (hcen_source_files){
+      .given_folder = inquiry->request->source_folder,
+      .run_folder = hcen_profile_note(profile, "directory"),
+      .job = program ? program : hcen_profile_note(profile, "job"),
+      .profile_path = hcen_profile_name(profile)};
   findings->resident = inquiry->evidence.resident;
   search->evidence = &inquiry->evidence;
   hcen_judge_init(&search->judge, search->evidence);

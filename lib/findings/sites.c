@@ -164,18 +164,32 @@ static bool is_storage(const choices *chosen, const hcen_attached *row) {
           meaning_of(chosen, chain->identity)->is_name);
 }
 
-/* The depth of the outermost container that grows, as in a table of lists. */
-static size_t depth_of_storage(const choices *chosen) {
+static double bytes_per_object(const hcen_attachment *origins,
+                               const hcen_attached *row) {
+  size_t bucket = row->bucket->index;
+  return row->peak /
+         fmax(hcen_outline_figure(origins->outline, bucket, "objects"), 1);
+}
+
+/* The outermost container that grows, as in a table of lists. Its keys may have
+ * its chain too, and are smaller than it. */
+static const hcen_bucket *find_storage(const choices *chosen) {
   const hcen_attachment *origins = &chosen->study->evidence->origins;
-  size_t depth = SIZE_MAX;
+  const hcen_attached *best = NULL;
   for (size_t i = 0; i < origins->count; i++) {
     const hcen_attached *row = &origins->rows[i];
-    if (is_storage(chosen, row) && row->bucket->path->depth < depth &&
-        hcen_lead_gain(chosen->study->lead, &origins->values, i) > 0) {
-      depth = row->bucket->path->depth;
+    if (!is_storage(chosen, row) ||
+        hcen_lead_gain(chosen->study->lead, &origins->values, i) <= 0) {
+      continue;
+    }
+    size_t depth = row->bucket->path->depth;
+    if (!best || depth < best->bucket->path->depth ||
+        (depth == best->bucket->path->depth &&
+         bytes_per_object(origins, row) > bytes_per_object(origins, best))) {
+      best = row;
     }
   }
-  return depth;
+  return best ? best->bucket : NULL;
 }
 
 /* What a holder shares was sampled under the chain that owns it. */
@@ -199,11 +213,15 @@ static void choose_origins(choices *chosen) {
   const hcen_attachment *origins = &study->evidence->origins;
   bool has_holder = study->lead->tree == &study->evidence->holders;
   tally inserting = {0}, making = {0};
-  size_t depth = depth_of_storage(chosen);
+  const hcen_series_info *series = origins->outline->series;
+  const hcen_bucket *storage = find_storage(chosen);
   for (size_t i = 0; i < origins->count; i++) {
     const hcen_attached *row = &origins->rows[i];
     if (has_holder && !is_kept_by_lead(study, row->holder)) continue;
-    bool inserts = is_storage(chosen, row) && row->bucket->path->depth == depth;
+    bool inserts = storage && is_storage(chosen, row) &&
+                   row->bucket->path->depth == storage->path->depth &&
+                   hcen_key_identity(series, row->bucket, 2) ==
+                       hcen_key_identity(series, storage, 2);
     count_line(inserts ? &inserting : &making, row->bucket->identity,
                hcen_lead_gain(study->lead, &origins->values, i));
   }

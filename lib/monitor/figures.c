@@ -94,6 +94,18 @@ static void put_off_figures(hcen_monitor *monitor) {
                            10 * HCEN_SECOND);
 }
 
+/* No census tells of such growth, so it gets a frame whatever the credit. */
+static bool has_grown_outside_heap(const hcen_monitor *monitor) {
+  enum { LEAST_GROWTH = 1 << 20, MOST_BYTES_PER_HEAP_BYTE = 3 };
+  const hcen_figures *figures = &monitor->figures;
+  uint64_t used =
+      hcen_most(atomic_load(&monitor->used_bytes), figures->most_used_bytes);
+  return hcen_anonymous_bytes() >
+         figures->most_anonymous_bytes + figures->most_anonymous_bytes / 8 +
+             LEAST_GROWTH +
+             MOST_BYTES_PER_HEAP_BYTE * (used - figures->most_used_bytes);
+}
+
 bool hcen_figures_are_due(hcen_monitor *monitor, bool early) {
   enum { SMALL_HEAP = 4 << 20 };
   hcen_figures *figures = &monitor->figures;
@@ -103,8 +115,9 @@ bool hcen_figures_are_due(hcen_monitor *monitor, bool early) {
     return true;
   }
   if (!early && hcen_now(monitor->recorder) < figures->next_ns) return false;
-  if (hcen_pace_credit(&monitor->pace, HCEN_FOR_FIGURES) >= 0 &&
-      (!figures->process || hcen_has_room(figures->process))) {
+  if ((hcen_pace_credit(&monitor->pace, HCEN_FOR_FIGURES) >= 0 &&
+       (!figures->process || hcen_has_room(figures->process))) ||
+      has_grown_outside_heap(monitor)) {
     return true;
   }
   put_off_figures(monitor);
@@ -125,6 +138,8 @@ void hcen_figures_record_process(hcen_monitor *monitor, bool at_safe_point) {
   put_off_figures(monitor);
   figures->most_used_bytes =
       hcen_most(figures->most_used_bytes, atomic_load(&monitor->used_bytes));
+  figures->most_anonymous_bytes =
+      hcen_most(figures->most_anonymous_bytes, hcen_anonymous_bytes());
   uint64_t parts[HCEN_PARTS];
   if (!hcen_split_own_memory(&figures->sizes,
                              atomic_load(&monitor->mapped_bytes),

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "lib/base/cursor.h"
@@ -36,6 +37,9 @@ void hcen_note_unless_zero(hcen_recorder *recorder, const char *key,
 void hcen_notes_of_process(hcen_monitor *monitor) {
   hcen_recorder *recorder = monitor->recorder;
   hcen_note_unless_zero(recorder, "pid", (uint64_t)getpid());
+  if (strchr(program_invocation_name, '/')) {
+    hcen_note(recorder, "program", program_invocation_name);
+  }
   hcen_note_unless_zero(recorder, "interval_ns", monitor->options.interval_ns);
   hcen_note_unless_zero(recorder, "memory_limit_bytes",
                         hcen_memory_limit("", "self"));

@@ -69,9 +69,10 @@ typedef struct hcen_figures {
   bool knows_allocation;
   hcen_heap_sizes sizes; /* The latest, with the defaults filled in. */
   uint64_t hosts_live_bytes;
-  uint64_t most_live_bytes;     /* In "gc". */
-  uint64_t most_used_bytes;     /* In "process". */
-  uint64_t most_resident_bytes; /* There, or in the note of the peak. */
+  uint64_t most_live_bytes;      /* In "gc". */
+  uint64_t most_used_bytes;      /* In "process". */
+  uint64_t most_anonymous_bytes; /* Likewise. */
+  uint64_t most_resident_bytes;  /* There, or in the note of the peak. */
   uint64_t next_ns;
   hcen_mappings mappings;
 } hcen_figures;

@@ -134,11 +134,13 @@ static void do_chores(const monitor_visit *visit) {
   }
   if (visit->wants_figures ||
       hcen_figures_are_due(monitor, visit->has_counted)) {
+    /* The first frame reads what the others can reuse. */
+    bool is_free = visit->wants_figures || !monitor->figures.process;
     uint64_t since = hcen_process_cpu(monitor);
     hcen_figures_record_process(monitor, true);
     hcen_notes_flush(monitor);
     uint64_t cost = hcen_lap(monitor, &since);
-    if (!visit->wants_figures) {
+    if (!is_free) {
       hcen_pace_spend(&monitor->pace, HCEN_FOR_FIGURES, (double)cost);
     }
   }

@@ -1,6 +1,6 @@
 """How often one run of a Haskell program gives the right verdict, holder and line.
 
-  services_bench.py [SET|PROGRAM...]   by default, the sets "given" and "styles"
+  services_bench.py [SET|PROGRAM...]   by default, all sets but "classics"
 
 HEAPCENSUS_BENCH_GHC picks the version (default 9.10), and HEAPCENSUS_BENCH_RUNS
 the runs of each program (default 1). The programs mostly sleep, so two run at a
@@ -27,10 +27,16 @@ GHC = [] if VERSION == "9.0" else with_ghc(VERSION)
 SETS = {
     "given": ghc_truth.services() + ghc_truth.programs(),
     "styles": ghc_truth.marked("styles", "-threaded"),
+    "reports": ghc_truth.marked("reports", "-threaded"),
     "classics": ghc_truth.marked("verdicts"),
 }
 # Percentages of holders and of lines.
-TARGETS = {"given": (100, 80), "styles": (85, 75), "classics": (None, None)}
+TARGETS = {
+    "given": (100, 80),
+    "styles": (85, 75),
+    "reports": (85, 75),
+    "classics": (None, None),
+}
 
 
 def executable(truth):
@@ -96,4 +102,4 @@ def main(wanted):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["given", "styles"])
+    main(sys.argv[1:] or ["given", "styles", "reports"])

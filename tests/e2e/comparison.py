@@ -125,6 +125,8 @@ def compare(trial, folder):
     else:
         options = f"out={profile},{options}"
     env = {**commands.env, "HEAPCENSUS": options}
+    if trial.kill_children:
+        env["LSAN_OPTIONS"] = "detect_leaks=0"  # It would wait for its own child.
     recorded = _observe(line, folder, env, trial.timeout, trial.kill_children)
 
     assert recorded.status == plain.status, (recorded, plain)

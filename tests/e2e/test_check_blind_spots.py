@@ -90,9 +90,8 @@ def test_what_has_no_name_may_have_any(tmp_path, band):
     path = tmp_path / "a.hp"
     samples = f"BEGIN_SAMPLE 1\nOrder\t10\n{band}\t500\nEND_SAMPLE 1\n"
     ending = "BEGIN_SAMPLE 2\nEND_SAMPLE 2\n"
-    path.write_text(
-        f'JOB "a"\nDATE ""\nSAMPLE_UNIT "seconds"\nVALUE_UNIT "bytes"\n{samples}{ending}'
-    )
+    header = 'JOB "a"\nDATE ""\nSAMPLE_UNIT "seconds"\nVALUE_UNIT "bytes"\n'
+    path.write_text(header + samples + ending)
     assert "up to 510 B" in refusal(path, "--max-name=Order=509")
     assert "up to 500 B" in refusal(path, "--max-name=Absent=0")
     heapcensus("check", path, "--max-name=Order=510", "--max-peak=510")

@@ -62,9 +62,11 @@ def sanitized(tmp_path_factory):
 
 @pytest.mark.ghc_once
 @pytest.mark.parametrize(
-    "options", ["threads=2,allocations=on,sample=1ms", "snapshots=on,hugepages=on"]
+    "options, least_frames",
+    # A snapshot gives way to each of the program's own collections.
+    [("threads=2,allocations=on,sample=1ms", 10), ("snapshots=on,hugepages=on", 1)],
 )
-def test_runs_under_the_address_sanitizer(tmp_path, sanitized, options):
+def test_runs_under_the_address_sanitizer(tmp_path, sanitized, options, least_frames):
     profile = tmp_path / "run.census"
     env = {
         "HEAPCENSUS": f"out={profile},interval=5ms,holders=on,{options}",
@@ -72,7 +74,7 @@ def test_runs_under_the_address_sanitizer(tmp_path, sanitized, options):
     }
     result = run_beside_ghc(sanitized.path, "+RTS", "-N2", cwd=tmp_path, env=env)
     assert result.stderr == ""
-    assert len(frames(profile, "holders")) >= 10
+    assert len(frames(profile, "holders")) >= least_frames
     assert not any("crash" in note for note in info(profile)["notes"])
 
 

@@ -144,11 +144,11 @@ def test_ghc_does_without_a_cache(tmp_path):
 @pytest.mark.ghc
 def test_run_refuses_a_dynamic_program_of_another_ghc(tmp_path):
     program = build(PROGRAMS / "Service.hs", "-dynamic", adapter=False)
-    fake_ghc(tmp_path, "9.2.8")
+    fake_ghc(tmp_path, "9.4.8")
     line = ["env", f"PATH={tmp_path}", HEAPCENSUS, "run", program.path, "grow", "1"]
     result = run_beside_ghc(*line, cwd=tmp_path, status=2)
     assert result.stdout == ""
-    assert "but PATH has GHC 9.2.8" in result.stderr
+    assert "but PATH has GHC 9.4.8" in result.stderr
 
 
 @pytest.mark.ghc
@@ -170,8 +170,7 @@ def test_run_finds_the_leak_of_the_demo(tmp_path):
     suspect = findings["suspects"][0]
     assert "Server.byUser" in suspect["name"]
     blamed = next(site for site in suspect["sites"] if site["role"] != "holds")
-    source = (program.folder / "Sessions.hs").read_text().split("\n")
-    assert "byUser = Map.alter" in source[blamed["line"] - 1]
+    assert blamed["source"].startswith("byUser = Map.alter")
     assert len(exact_frames(profile)) >= 15
 
 

@@ -102,6 +102,7 @@ def test_splits_a_deep_stack_by_return_address(tmp_path):
     assert max(row["bytes"] for row in stack_rows) == pytest.approx(3200000, rel=0.01)
 
 
+@pytest.mark.ghc_prof
 def test_traces_a_profiling_build(tmp_path):
     program = build(PROGRAMS / "CostCentres.hs", "-prof", "-fprof-auto")
     profile, _ = program.record(tmp_path, options=EVERY_MAJOR)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import ghc_truth
 import pytest
-from ghc_harness import build, ghc_version, has_info_table_map, run_beside_ghc
+from ghc_harness import build, ghc_version, run_beside_ghc
 from harness import data, heapcensus_json
 
 pytestmark = pytest.mark.ghc
@@ -43,7 +43,16 @@ def run_together(truths, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def classics(tmp_path_factory):
-    return run_together(CLASSICS, tmp_path_factory)
+    """Gives a program's findings, and runs each only once."""
+    known = {}
+
+    def findings(truth):
+        if truth.name not in known:
+            batch = CLASSICS if truth in CLASSICS else [truth]
+            known.update(run_together(batch, tmp_path_factory))
+        return known[truth.name]
+
+    return findings
 
 
 @pytest.fixture(scope="module")
@@ -61,23 +70,26 @@ def first_suspect(truth, findings):
     return suspect
 
 
-def assert_shows_a_marked_line(truth, findings):
-    suspect = first_suspect(truth, findings)
-    if suspect:
+@each(PROGRAMS + CLASSICS)
+def test_gives_the_right_verdict(classics, truth):
+    if suspect := first_suspect(truth, classics(truth)):
         assert suspect["thunk_chain"] == (truth.name in THUNK_CHAINS), suspect
-    if suspect and has_info_table_map():
-        shown = {f"{Path(s['file']).name}:{s['line']}" for s in suspect["sites"]}
-        assert shown & (truth.leak_lines | truth.holder_lines), suspect
 
 
-@each(PROGRAMS)
-def test_agrees_with_the_table_of_truth(tmp_path, truth):
-    assert_shows_a_marked_line(truth, findings_of(truth, tmp_path))
+def where_the_map_has_it(truth):
+    """It has return addresses from GHC 9.4."""
+    since = pytest.mark.ghc_since(9, 4 if truth.name == "DeepStack" else 2)
+    return pytest.param(truth, id=truth.name, marks=since)
 
 
-@each(CLASSICS)
-def test_agrees_with_the_marks_in_the_source(classics, truth):
-    assert_shows_a_marked_line(truth, classics[truth.name])
+@pytest.mark.parametrize(
+    "truth",
+    [where_the_map_has_it(t) for t in PROGRAMS + CLASSICS if t.verdict == "leak"],
+)
+def test_shows_a_marked_line(classics, truth):
+    suspect = first_suspect(truth, classics(truth))
+    shown = {f"{Path(s['file']).name}:{s['line']}" for s in suspect["sites"]}
+    assert shown & (truth.leak_lines | truth.holder_lines), suspect
 
 
 @each(STYLES)

@@ -13,7 +13,7 @@ from guile_programs import FOLDER, Score, score_leak
 from harness import HEAPCENSUS, data, frames, heapcensus, heapcensus_json, rows
 from schemes import guile_environment, record_guile, run_guile
 
-pytestmark = pytest.mark.plain_malloc
+pytestmark = pytest.mark.unsanitized
 
 # One for each kind of holder. `tools/bench guile` scores all the programs.
 LEAKING = [

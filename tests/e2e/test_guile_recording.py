@@ -127,7 +127,7 @@ def test_a_collection_loses_no_frame_of_a_stack_that_has_just_grown(tmp_path):
     heapcensus("info", "--strict", tmp_path / "run.census")
 
 
-@pytest.mark.plain_malloc
+@pytest.mark.unsanitized
 def test_planted_sizes_come_back_in_their_parts_of_the_process(record):
     profile, _ = record(
         """

@@ -1,7 +1,7 @@
 """--exe names -hi bands from the symbols of the program that GHC profiled."""
 
 import pytest
-from ghc_harness import PROGRAMS, build, run_beside_ghc
+from ghc_harness import PROGRAMS, build, ghc_version, run_beside_ghc
 from harness import HEAPCENSUS, need_program, run
 from import_harness import AB, hp_file, read
 
@@ -63,6 +63,7 @@ def test_useless_or_unreadable_program_is_reported(program, tmp_path):
     ids=["plain", "prof"],
 )
 def test_real_profile_is_named(way, tmp_path):
+    way = way if ghc_version() >= (9, 4) else [*way, "-eventlog"]
     program = build(PROGRAMS / "Rows.hs", *FLAGS, *way, adapter=False).path
     run_beside_ghc(program, "+RTS", "-hi", "-i0", "-l", cwd=tmp_path)
     for profile in ("Rows.hp", "Rows.eventlog"):

@@ -6,7 +6,7 @@ from harness import data
 from lua_harness import DEBIANS, lua_fixture, only
 from pages import code_with
 
-pytestmark = pytest.mark.plain_malloc
+pytestmark = pytest.mark.unsanitized
 
 lua = lua_fixture()
 latest = only("lua5.4")

@@ -92,6 +92,7 @@ def test_one_option_asks_for_arguments_and_keys(lua):
 
 
 @only("lua5.4")
+@pytest.mark.unsanitized
 def test_keys_from_the_command_line_are_elements(lua):
     lua.unchanged(data("cases/private-keys.lua"), "ada@example.org", "tok_made_up")
     assert lua.leaks()["suspects"][0]["name"].startswith("_G.inbox")

@@ -150,7 +150,7 @@ def test_objects_with_finalizers_do_not_pile_up(lua):
     assert float(printed.split()[2]) < 1
 
 
-@pytest.mark.plain_malloc
+@pytest.mark.unsanitized
 @only("lua5.4")
 def test_chunks_without_end_fit_in_the_cap_and_add_no_names(lua):
     sizes = []
@@ -249,7 +249,7 @@ def test_a_snapshot_counts_what_a_census_in_place_does(lua):
     assert counts[0] == counts[1]
 
 
-@pytest.mark.plain_malloc
+@pytest.mark.unsanitized
 @only("lua5.1", NEWEST, "luajit")
 def test_the_parts_of_the_process_add_up(lua):
     result = lua(

@@ -70,7 +70,7 @@ def test_wrapped_coroutines_are_not_all_named_after_one(lua):
     lua(
         """local function idle() while true do coroutine.yield() end end
         local first, second = coroutine.wrap(idle), coroutine.wrap(idle)
-        while os.clock() < 0.3 do first() second() end""",
+        while os.clock() < 0.3 do for _ = 1, 1e4 do first() second() end end""",
         SAMPLING,
     )
     assert under(lua.stacks(), "wrapped coroutine") > 0

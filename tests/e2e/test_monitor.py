@@ -19,7 +19,7 @@ def marked(*chosen):
             id=runtime.__name__,
             marks=[]
             if runtime is runtimes.scheme
-            else getattr(pytest.mark, runtime.__name__),
+            else [getattr(pytest.mark, runtime.__name__), pytest.mark.unsanitized],
         )
         for runtime in chosen
     ]

@@ -105,7 +105,9 @@ def symbols(*arguments):
 def test_the_shared_library_exports_the_listed_names():
     listed = (ROOT / "packaging/exported-names.txt").read_text().split()
     assert symbols("--dynamic", LIBRARY) == listed
-    headers = "".join(h.read_text() for h in (PREFIX / "include").rglob("*.h"))
+    # Lua's header is for its adapter's libraries.
+    ours = [h for h in (PREFIX / "include").rglob("*.h") if h.name != "lua.h"]
+    headers = "".join(header.read_text() for header in ours)
     assert sorted(re.findall(r"^HCEN_API [^(]*?(\w+)\(", headers, re.M)) == listed
 
 

@@ -112,6 +112,7 @@ def test_a_file_that_is_not_ours_to_take_is_left(tmp_path, reason):
         (f"{MACHINE} {LEAK}; export HEAPCENSUS=$HEAPCENSUS,intervl=1", "intervl"),
     ],
 )
+@pytest.mark.unsanitized
 def test_a_recording_that_failed_is_in_the_status(tmp_path, before, cause):
     line = ["sh", "-c", f"{before}; {MACHINE} {LEAK}"]
     env = {"HEAPCENSUS": "interval=1ms"}

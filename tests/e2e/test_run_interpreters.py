@@ -7,6 +7,8 @@ import shlex
 import pytest
 from harness import PREFIX, data, heapcensus, heapcensus_json, need_program, run
 
+pytestmark = pytest.mark.unsanitized
+
 # Each adds as many entries to `kept` in a round as its argument says.
 LUA = """kept = {}
 for round = 1, 150 do

@@ -208,6 +208,7 @@ SERVER = """
 """
 
 
+@pytest.mark.unsanitized
 def test_a_planted_leak_is_named_with_its_holder(tmp_path):
     source = SERVER.replace("KEEP", "remember!")
     scheme(tmp_path, source, options=f"{BY_HAND},holders=on")
@@ -220,6 +221,7 @@ def test_a_planted_leak_is_named_with_its_holder(tmp_path):
     assert ("holds", "main.scm", line_of("(define remember!", source)) in sites
 
 
+@pytest.mark.unsanitized
 def test_the_same_program_without_the_leak_is_healthy(tmp_path):
     scheme(tmp_path, SERVER.replace("KEEP", "list"), options=f"{BY_HAND},holders=on")
     assert heapcensus_json("leaks", tmp_path / "run.census")["verdict"] == "no-leak"
@@ -300,6 +302,7 @@ def test_chains_name_fields_and_variables_and_second_holders(tmp_path, census):
     assert guests["bytes"] >= 3008 + closure + pair
 
 
+@pytest.mark.unsanitized
 def test_a_leak_in_a_field_is_named_by_the_field(tmp_path):
     source = """(define-record-type env (make-env pages log) env?
       (pages pages) (log log set-log!))

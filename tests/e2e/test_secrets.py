@@ -5,6 +5,8 @@ import pytest
 from harness import heapcensus, heapcensus_json, need_program
 from secrets_planted import ARGUMENTS, ENVIRONMENT, assert_no_secret
 
+pytestmark = pytest.mark.unsanitized
+
 LUA = """local given, token = arg[2], os.getenv("TOKEN")
 inbox = {[given] = {}, [token] = {}}
 _G[token] = {}

@@ -81,6 +81,7 @@ def test_refuses_what_is_no_profile(tmp_path):
 
 
 @pytest.mark.lua
+@pytest.mark.unsanitized
 def test_follows_a_real_recorder_through_its_rotations(tmp_path, watch):
     (tmp_path / "app.lua").write_text(
         """kept = {}

@@ -13,10 +13,11 @@
   "checked against the collector's live bytes"
 
 /* The runtime's functions that the adapter wraps. The build copies this line
- * into the Cabal package. Our references to them are weak, so one that may have
- * a file to itself needs -u to be linked at all. */
+ * into the Cabal package. Our references to them are weak, so a file that the
+ * runtime needs for nothing else is linked only by -u. That must not name a
+ * function which we refer to and a shared runtime hides. */
 /* clang-format off */
-#define HCEN_GHC_LINK_OPTION "-Wl,-u,hs_main,-u,labelThread,-u,gcStableNameTable,-u,StgRun,-u,interpretBCO,-u,__wrap_hs_main,--wrap=hs_main,--wrap=hs_init,--wrap=hs_init_ghc,--wrap=hs_init_with_rtsopts,--wrap=initScheduler,--wrap=calcNeeded,--wrap=osCommitMemory,--wrap=StgRun,--wrap=interpretBCO,--wrap=suspendThread,--wrap=resumeThread,--wrap=gcWorkerThread,--wrap=labelThread,--wrap=allocate,--wrap=allocateMightFail,--wrap=allocatePinned,--wrap=heapCensus,--wrap=resurrectThreads,--wrap=exitScheduler,--wrap=traceUserMarker,--wrap=flushAllCapsEventsBufs,--wrap=registerInfoProvList,--wrap=gcStableNameTable,--wrap=threadStableNameTable,--wrap=nonmovingMarkDeadWeaks"
+#define HCEN_GHC_LINK_OPTION "-Wl,-u,hs_main,-u,setThreadLabel,-u,__wrap_hs_main,--wrap=hs_main,--wrap=hs_init,--wrap=hs_init_ghc,--wrap=hs_init_with_rtsopts,--wrap=initScheduler,--wrap=calcNeeded,--wrap=osCommitMemory,--wrap=StgRun,--wrap=interpretBCO,--wrap=suspendThread,--wrap=resumeThread,--wrap=gcWorkerThread,--wrap=labelThread,--wrap=allocate,--wrap=allocateMightFail,--wrap=allocatePinned,--wrap=heapCensus,--wrap=resurrectThreads,--wrap=exitScheduler,--wrap=traceUserMarker,--wrap=flushAllCapsEventsBufs,--wrap=registerInfoProvList,--wrap=gcStableNameTable,--wrap=threadStableNameTable,--wrap=nonmovingMarkDeadWeaks"
 /* clang-format on */
 
 #endif

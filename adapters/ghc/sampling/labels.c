@@ -40,7 +40,7 @@ void hcen_ghc_drop_label(const StgTSO *thread) { (void)thread; }
 
 WRAPPED(void, labelThread, Capability *capability, StgTSO *thread,
         void *label) {
-  REAL(labelThread)(capability, thread, label);
+  if (REAL(labelThread)) REAL(labelThread)(capability, thread, label);
 }
 
 #else
@@ -88,12 +88,21 @@ static struct slot *claim(const StgTSO *thread) {
   return NULL;
 }
 
+extern int TRACE_sched __attribute__((weak));
+void traceThreadLabel_(Capability *capability, StgTSO *thread, char *label)
+    __attribute__((weak));
+
 WRAPPED(void, labelThread, Capability *capability, StgTSO *thread,
         char *label) {
   struct slot *slot = find(thread, thread->id + 1);
   if (!slot) slot = claim(thread);
   if (slot) slot->label = cut(label, strlen(label));
-  REAL(labelThread)(capability, thread, label);
+  /* Nothing links that of GHC 9.0, which only writes to the eventlog. */
+  if (REAL(labelThread)) {
+    REAL(labelThread)(capability, thread, label);
+  } else if (traceThreadLabel_ && TRACE_sched) {
+    traceThreadLabel_(capability, thread, label);
+  }
 }
 
 #endif

@@ -224,21 +224,23 @@ static int run_cabal(const invocation *call) {
   return status < 0 ? STATUS_ERROR : status;
 }
 
+static const flag flags[] = {
+    {"map-dependencies", FLAG_SWITCH, NULL,
+     "also build dependencies with source lines, in a store of their own", 0},
+    {"no-plugin", FLAG_SWITCH, NULL, "do without the names of fields and cells",
+     0},
+    {0}};
+
 const command cabal_command = {
     .name = "cabal",
     .summary = "build, run or test a Cabal project with the adapter linked in",
     .operands = "ARGS...",
     .description =
-        "Runs cabal with ARGS, and exits as it does. The project's own "
-        "packages\n"
-        "are built as by `heapcensus ghc`, in dist-newstyle/heapcensus, with "
-        "no\n"
-        "change to the project. The programs record only when HEAPCENSUS is "
-        "set.\n\n"
-        "  --map-dependencies  also build dependencies with source lines, in "
-        "a\n"
-        "                      store of their own\n"
-        "  --no-plugin         do without the names of fields and cells\n",
+        "Runs cabal with ARGS, and exits as it does. The project's own\n"
+        "packages are built as by `heapcensus ghc`, with no change to the\n"
+        "project, in dist-newstyle/heapcensus. The programs record only when\n"
+        "HEAPCENSUS is set. Options come before ARGS.\n",
+    .flags = flags,
     .examples =
         "heapcensus cabal build all\n"
         "heapcensus run -- heapcensus cabal run server\n"

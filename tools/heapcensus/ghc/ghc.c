@@ -124,6 +124,8 @@ static char *const *read_own_options(ghc_request *request, char *const *words) {
   for (; *words; words++) {
     if (after(*words, "--compiler=")) {
       request->compiler = strchr(*words, '=') + 1;
+    } else if (strcmp(*words, "--compiler") == 0 && words[1]) {
+      request->compiler = *++words;
     } else if (after(*words, "--cabal-folder=")) {
       request->cabal_folder = strchr(*words, '=') + 1;
     } else if (strcmp(*words, "--map-dependencies") == 0) {
@@ -261,21 +263,24 @@ static int run_ghc(const invocation *call) {
   return status < 0 ? STATUS_ERROR : status;
 }
 
+static const flag flags[] = {
+    {"compiler", FLAG_TEXT, "GHC", "run this compiler", 0},
+    {"no-plugin", FLAG_SWITCH, NULL, "do without the names of fields and cells",
+     0},
+    {"print-flags", FLAG_SWITCH, NULL,
+     "only print the flags, for another tool to pass to GHC", 0},
+    {0}};
+
 const command ghc_command = {
     .name = "ghc",
     .summary = "build a Haskell program with the adapter linked in",
     .operands = "ARGS...",
     .description =
-        "Runs the ghc on PATH with ARGS, and exits as it does. The program is\n"
-        "linked with the adapter, and compiled with a plugin that names "
-        "fields\n"
-        "and cells and, from GHC 9.2, with a map of source locations. It "
-        "records\n"
-        "only when HEAPCENSUS is set. These options come before ARGS:\n\n"
-        "  --compiler=GHC  run this compiler\n"
-        "  --no-plugin     do without the names of fields and cells\n"
-        "  --print-flags   only print the flags, for another tool's "
-        "--ghc-options\n",
+        "Runs the ghc on PATH with ARGS, and exits as it does. The program\n"
+        "is linked with the adapter, and compiled with a plugin that names\n"
+        "fields and cells and, from GHC 9.2, with a map of source locations.\n"
+        "It records only when HEAPCENSUS is set. Options come before ARGS.\n",
+    .flags = flags,
     .examples =
         "heapcensus ghc -O Main.hs\n"
         "heapcensus ghc -O -threaded -rtsopts Main.hs -o server\n"
