@@ -16,6 +16,7 @@ const hcen_part_name hcen_part_names[HCEN_PART_COUNT] = {
     [HCEN_PART_MALLOC_FREE] = {"malloc_free_bytes", "malloc, free"},
     [HCEN_PART_MAPPED] = {"mapped_bytes", "code and mapped files"},
     [HCEN_PART_LAZY_FREE] = {"lazy_free_bytes", "offered back to the kernel"},
+    [HCEN_PART_RECORDING] = {"recording_bytes", "the recording's tables"},
     [HCEN_PART_OTHER] = {"other_bytes", "not accounted for"},
 };
 

@@ -3,8 +3,8 @@
 
 #include "lib/findings/search.h"
 
-/* The recorder's own tables and a collector's grow with the heap, so native
- * growth must also be this share of the heap's. */
+/* A collector's tables grow with the heap, so native growth must also be this
+ * share of the heap's. */
 static const double LEAST_BYTES = 4 << 20;
 static const double LEAST_SHARE_OF_PROCESS = 0.05;
 static const double LEAST_SHARE_OF_HEAPS_GAIN = 0.75;

@@ -296,6 +296,32 @@ static void append_summary(hcen_buffer *out, const hcen_inquiry *inquiry) {
                      hcen_format_time(heap->peak_ns).text);
 }
 
+/* A runtime may count only as the program allocates. If for most of the run the
+ * heap, with its garbage, stayed as it was at the last count, that is enough.
+ */
+static bool has_stood_still(const hcen_inquiry *inquiry) {
+  static const double LEAST_SECONDS = 0.5;
+  const hcen_judge *judge = &inquiry->search.judge;
+  hcen_sample counted = hcen_history_last(&judge->heap);
+  hcen_history live, garbage;
+  hcen_track_history(&inquiry->evidence.parts, HCEN_PART_LIVE, &live);
+  hcen_track_history(&inquiry->evidence.parts, HCEN_PART_GARBAGE, &garbage);
+  if (!inquiry->findings->frames || hcen_history_last(&live).bytes <= 0 ||
+      hcen_history_last(&live).seconds < 2 * counted.seconds + LEAST_SECONDS) {
+    return false;
+  }
+  double before = counted.bytes;
+  for (size_t i = 0; i < live.count; i++) {
+    double bytes = live.samples[i].bytes + garbage.samples[i].bytes;
+    if (live.samples[i].seconds < 1.1 * counted.seconds) {
+      before = fmax(counted.bytes, bytes);
+    } else if (bytes > before + hcen_least_rise(judge)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 bool hcen_give_verdict(hcen_inquiry *inquiry) {
   hcen_findings *findings = inquiry->findings;
   const hcen_evidence *evidence = &inquiry->evidence;
@@ -309,6 +335,9 @@ bool hcen_give_verdict(hcen_inquiry *inquiry) {
   hcen_judge alone = inquiry->search.judge;
   alone.rivals = 1;
   findings->heap_shape = hcen_judge_history(&alone, &whole);
+  if (!findings->heap_shape.kind && has_stood_still(inquiry)) {
+    findings->heap_shape.kind = HCEN_SHAPE_WARM_UP;
+  }
   findings->verdict = findings->suspect_count     ? HCEN_VERDICT_LEAK
                       : findings->heap_shape.kind ? HCEN_VERDICT_NO_LEAK
                                                   : HCEN_VERDICT_TOO_FEW_FRAMES;

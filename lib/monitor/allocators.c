@@ -45,8 +45,10 @@ static void *resize_uncapped(void *context, void *block, size_t old_size,
   if (!block) old_size = 0;
   void *resized = resize_by_default(block, old_size, new_size);
   if (monitor && (resized || !new_size)) {
-    atomic_fetch_add(&monitor->mapped_bytes,
-                     mapped_size(new_size) - mapped_size(old_size));
+    size_t growth = new_size - old_size;
+    atomic_fetch_add(&monitor->own_bytes, growth);
+    atomic_fetch_add(&monitor->own_malloc_bytes,
+                     growth - (mapped_size(new_size) - mapped_size(old_size)));
   }
   return resized;
 }

@@ -141,9 +141,9 @@ void hcen_figures_record_process(hcen_monitor *monitor, bool at_safe_point) {
   figures->most_anonymous_bytes =
       hcen_most(figures->most_anonymous_bytes, hcen_anonymous_bytes());
   uint64_t parts[HCEN_PARTS];
-  if (!hcen_split_own_memory(&figures->sizes,
-                             atomic_load(&monitor->mapped_bytes),
-                             &figures->mappings, parts)) {
+  hcen_own_sizes own = {atomic_load(&monitor->own_bytes),
+                        atomic_load(&monitor->own_malloc_bytes)};
+  if (!hcen_split_own_memory(&figures->sizes, own, &figures->mappings, parts)) {
     return;
   }
   hcen_series_config config = {.size = sizeof config,

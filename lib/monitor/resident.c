@@ -25,6 +25,7 @@ const hcen_value_column hcen_part_columns[HCEN_PARTS] = {
     {"malloc_free_bytes", "bytes", HCEN_LEVEL},
     {"mapped_bytes", "bytes", HCEN_LEVEL},
     {"lazy_free_bytes", "bytes", HCEN_LEVEL},
+    {"recording_bytes", "bytes", HCEN_LEVEL},
     {"other_bytes", "bytes", HCEN_LEVEL}};
 
 /* ---- What the kernel says ---- */
@@ -172,14 +173,15 @@ uint64_t hcen_resident_bytes(const void *start, size_t length) {
 
 typedef struct malloc_figures {
   uint64_t used, free;
+  uint64_t recording; /* With its mappings, and not in `used`. */
 } malloc_figures;
 
 static malloc_figures read_malloc_figures(void) {
 #if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 33)
   struct mallinfo2 info = mallinfo2();
-  return (malloc_figures){info.uordblks + info.hblkhd, info.fordblks};
+  return (malloc_figures){info.uordblks + info.hblkhd, info.fordblks, 0};
 #else
-  return (malloc_figures){0, 0};
+  return (malloc_figures){0};
 #endif
 }
 
@@ -217,6 +219,7 @@ static void split_anonymous(const kernel_figures *kernel,
   uint64_t collector_free = sizes->resident_bytes ? take_part(&left, heap) : 0;
   parts[HCEN_PART_MALLOC_USED] =
       take_part(&left, excess(from_malloc->used, sizes->malloc_bytes));
+  parts[HCEN_PART_RECORDING] = take_part(&left, from_malloc->recording);
   parts[HCEN_PART_COLLECTOR_FREE] =
       sizes->resident_bytes ? collector_free : take_part(&left, heap);
   parts[HCEN_PART_MAPPED] += take_part(&left, mappings->executable_bytes);
@@ -224,13 +227,14 @@ static void split_anonymous(const kernel_figures *kernel,
   parts[HCEN_PART_OTHER] = left;
 }
 
-bool hcen_split_own_memory(const hcen_heap_sizes *sizes, uint64_t our_bytes,
+bool hcen_split_own_memory(const hcen_heap_sizes *sizes, hcen_own_sizes own,
                            hcen_mappings *mappings,
                            uint64_t parts[HCEN_PARTS]) {
   kernel_figures kernel;
   if (!read_kernel_figures("self", &kernel)) return false;
   malloc_figures from_malloc = read_malloc_figures();
-  from_malloc.used += our_bytes;
+  from_malloc.used = excess(from_malloc.used, own.malloc_bytes);
+  from_malloc.recording = own.bytes;
   split_anonymous(&kernel, sizes, &from_malloc, mappings, parts);
   uint64_t moved = excess(parts[HCEN_PART_OTHER], mappings->other_bytes) +
                    excess(mappings->other_bytes, parts[HCEN_PART_OTHER]);

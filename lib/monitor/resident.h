@@ -15,6 +15,7 @@ typedef enum hcen_part {
   HCEN_PART_MALLOC_FREE,
   HCEN_PART_MAPPED,
   HCEN_PART_LAZY_FREE,
+  HCEN_PART_RECORDING,
   HCEN_PART_OTHER,
   HCEN_PARTS
 } hcen_part;
@@ -37,9 +38,13 @@ uint64_t hcen_anonymous_bytes(void);
 /* The most that this process has had resident, or zero. */
 uint64_t hcen_peak_resident_bytes(void);
 
-/* `our_bytes` are the recording's own mappings. False if the kernel does not
- * say. */
-bool hcen_split_own_memory(const hcen_heap_sizes *sizes, uint64_t our_bytes,
+/* The recording's tables, and how much of that is from malloc. */
+typedef struct hcen_own_sizes {
+  uint64_t bytes, malloc_bytes;
+} hcen_own_sizes;
+
+/* False if the kernel does not say. */
+bool hcen_split_own_memory(const hcen_heap_sizes *sizes, hcen_own_sizes own,
                            hcen_mappings *mappings, uint64_t parts[HCEN_PARTS]);
 
 #endif

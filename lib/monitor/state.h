@@ -94,8 +94,9 @@ struct hcen_monitor {
   hcen_sampler *sampler;
   hcen_span *span;
   bool sampler_keeps_time;
-  hcen_arena *arena;          /* Only in a snapshot. */
-  atomic_size_t mapped_bytes; /* The large blocks of its allocators. */
+  hcen_arena *arena; /* Only in a snapshot. */
+  /* The blocks of its allocators, and those of them that are from malloc. */
+  atomic_size_t own_bytes, own_malloc_bytes;
   hcen_monitor *next_open;
   bool is_held_for_fork;
   bool is_torn; /* Forked while another thread was changing it. */

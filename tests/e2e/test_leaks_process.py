@@ -40,6 +40,12 @@ def test_native_growth_beside_a_level_heap_points_to_heaptrack(tmp_path):
     assert "malloc, in use" in heapcensus("leaks", profile).stdout
 
 
+def test_the_recordings_own_tables_are_no_native_leak(tmp_path):
+    profile = level_heap(process(live=level(10), recording=growing(4)), tmp_path)
+    assert heapcensus_json("leaks", profile)["verdict"] == "no-leak"
+    assert "the recording's tables" in heapcensus("leaks", profile).stdout
+
+
 def test_native_growth_is_charged_to_the_holder_whose_handles_keep_step(tmp_path):
     census = process(live=level(10), malloc_used=growing(4))
     handle = census.identity("Buffer", owns="native")

@@ -80,6 +80,18 @@ def test_bounded_queues_are_no_leak(lua, seed):
 
 
 @latest
+def test_a_program_that_stops_allocating_is_no_leak(lua):
+    script = lua.folder / "still.lua"
+    script.write_text(
+        """local pool = {}
+        for i = 1, 20000 do pool[i] = {x = 0} end
+        while os.clock() < 1 do for _, each in ipairs(pool) do each.x = 1 end end"""
+    )
+    lua.unchanged(script)
+    assert lua.leaks()["verdict"] == "no-leak"
+
+
+@latest
 def test_a_second_holder_is_named_even_when_the_first_is_ignored(lua):
     for found in found_in(lua, "two-holders"), lua.leaks("--ignore", "_G.timers"):
         assert any("every_session" in each["name"] for each in found["suspects"])

@@ -158,7 +158,7 @@ def test_chunks_without_end_fit_in_the_cap_and_add_no_names(lua):
         options = "periodic=off,memory=1M"
         lua.unchanged(data("cases/many-chunks.lua"), seconds, options=options)
         first, *_, last = rows(lua.profile, "process")
-        sizes.append(last["malloc_used_bytes"])
+        sizes.append(last["malloc_used_bytes"] + last["recording_bytes"])
         assert len({row["id"] for row in rows(lua.profile, "heap")}) < 30
     assert sizes[1] - sizes[0] < 1 << 20
 

@@ -135,7 +135,10 @@ const void *hcen_lua_modules(const lua_State *main) {
 }
 
 void hcen_lua_learn_modules(hcen_lua_program *program, const void *modules) {
-  learn_keys(program, modules, 1);
+  /* A program with more makes their names up as it runs. */
+  enum { MOST_MODULES = 2048 };
+  if (modules && hcen_lua_read_table(modules).entry_count <= MOST_MODULES)
+    learn_keys(program, modules, 1);
 }
 
 static int open_libraries(lua_State *L) {

@@ -15,6 +15,7 @@ const PART_COLOURS = {
   malloc_free_bytes: "#f5bc84",
   mapped_bytes: "#a87552",
   lazy_free_bytes: "#e2bb3b",
+  recording_bytes: "#e08fb4",
 };
 
 /** A limit that would squash the parts more than this is only stated. */

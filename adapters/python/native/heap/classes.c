@@ -74,6 +74,9 @@ class_facts study_class(namer *names, PyTypeObject *type, PyObject *instance) {
           base->tp_flags & Py_TPFLAGS_HAVE_GC ? base->tp_traverse : NULL,
       .header_bytes = (uint32_t)_PyType_PreHeaderSize(type),
       .shape = shape_of(instance),
+      .has_buffer = descends_from(type, "_io.BytesIO") ||
+                    descends_from(type, "_io.StringIO") ||
+                    descends_from(type, "array.array"),
       .is_recycled = is_recycled(type),
       .has_members = has_members(type),
       .has_attributes =

@@ -30,7 +30,8 @@ typedef struct class_facts {
   traverseproc traverse; /* That of its nearest base in C. */
   uint32_t header_bytes; /* Before the object, in its block. */
   shape shape;
-  bool is_leaf; /* Its instances refer to nothing. */
+  bool is_leaf;    /* Its instances refer to nothing. */
+  bool has_buffer; /* A field that only its C code knows points to one. */
   bool is_recycled, has_members, has_attributes, is_heap_type;
 } class_facts;
 

@@ -86,6 +86,16 @@ static void count(walk *census, hcen_node node, uint64_t identity,
     hcen_trace_count_node(census->trace, node, identity, bytes, objects);
 }
 
+/* Any field that points to a sampled block is taken for its buffer. */
+static void claim_buffer(walk *census, hcen_node node, PyObject *object) {
+  const PyTypeObject *base = Py_TYPE(object);
+  while (is_python_class(base)) base = base->tp_base;
+  void *const *end = (void *const *)((char *)object + base->tp_basicsize);
+  for (void *const *field = (void *const *)(object + 1); field < end; field++) {
+    if (*field) hcen_trace_block(census->trace, node, *field);
+  }
+}
+
 static void count_object(walk *census, hcen_node node, const class_facts *facts,
                          PyObject *object) {
   uint64_t identity = facts->identity, bytes = size_of_object(facts, object);
@@ -97,6 +107,7 @@ static void count_object(walk *census, hcen_node node, const class_facts *facts,
   count(census, node, identity, bytes + store.bytes, 1);
   if (!node) return;
   if (store.block) hcen_trace_block(census->trace, node, store.block);
+  if (facts->has_buffer) claim_buffer(census, node, object);
   if (facts->is_recycled) return;
   hcen_trace_block(census->trace, node, (char *)object - facts->header_bytes);
 }
