@@ -296,30 +296,16 @@ static void append_summary(hcen_buffer *out, const hcen_inquiry *inquiry) {
                      hcen_format_time(heap->peak_ns).text);
 }
 
-/* A runtime may count only as the program allocates. If for most of the run the
- * heap, with its garbage, stayed as it was at the last count, that is enough.
- */
+/* A runtime may count only as the program allocates. One that had stopped for
+ * most of the run needs no more frames. */
 static bool has_stood_still(const hcen_inquiry *inquiry) {
-  static const double LEAST_SECONDS = 0.5;
-  const hcen_judge *judge = &inquiry->search.judge;
-  hcen_sample counted = hcen_history_last(&judge->heap);
-  hcen_history live, garbage;
-  hcen_track_history(&inquiry->evidence.parts, HCEN_PART_LIVE, &live);
-  hcen_track_history(&inquiry->evidence.parts, HCEN_PART_GARBAGE, &garbage);
-  if (!inquiry->findings->frames || hcen_history_last(&live).bytes <= 0 ||
-      hcen_history_last(&live).seconds < 2 * counted.seconds + LEAST_SECONDS) {
-    return false;
-  }
-  double before = counted.bytes;
-  for (size_t i = 0; i < live.count; i++) {
-    double bytes = live.samples[i].bytes + garbage.samples[i].bytes;
-    if (live.samples[i].seconds < 1.1 * counted.seconds) {
-      before = fmax(counted.bytes, bytes);
-    } else if (bytes > before + hcen_least_rise(judge)) {
-      return false;
-    }
-  }
-  return true;
+  static const double LEAST_SECONDS = 0.25;
+  const hcen_evidence *evidence = &inquiry->evidence;
+  const char *note = hcen_profile_note(evidence->profile, "last_allocation_ns");
+  uint64_t stopped_ns;
+  if (!note || !hcen_parse_count(note, &stopped_ns)) return false;
+  return (double)evidence->resident.last.time_ns / 1e9 >
+         2 * (double)stopped_ns / 1e9 + LEAST_SECONDS;
 }
 
 bool hcen_give_verdict(hcen_inquiry *inquiry) {

@@ -10,6 +10,7 @@ import pytest
 from ghc_checks import exact_frames, wait_for_frames
 from ghc_harness import (
     PROGRAMS,
+    Program,
     build,
     has_info_table_map,
     run_beside_ghc,
@@ -162,8 +163,11 @@ def test_run_refuses_a_profiled_shared_runtime(tmp_path):
 
 @pytest.mark.ghc
 def test_run_finds_the_leak_of_the_demo(tmp_path):
-    program = build(ROOT / "examples/haskell/Sessions.hs")
-    profile, result = program.run_command(tmp_path, flags=["--json"])
+    built = build(ROOT / "examples/haskell/Sessions.hs")
+    # Its source is found beside it, wherever it is run.
+    program = Program(shutil.copytree(built.folder, tmp_path / "shop") / "Sessions")
+    (tmp_path / "elsewhere").mkdir()
+    profile, result = program.run_command(tmp_path / "elsewhere", flags=["--json"])
     assert "150000 requests served" in result.stderr
     findings = json.loads(result.stdout)
     assert findings["verdict"] == "leak"

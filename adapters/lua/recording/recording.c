@@ -1,6 +1,7 @@
 #include "adapters/lua/recording/recording.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -84,6 +85,14 @@ static void settle_in_process(hcen_lua_recording *recording) {
   hcen_lua_listen_here(recording, true);
 }
 
+static void note(hcen_lua_recording *recording, const char *key,
+                 const char *value) {
+  hcen_recorder *recorder = hcen_monitor_recorder(recording->monitor);
+  hcen_lock(recorder);
+  hcen_note(recorder, key, value);
+  hcen_unlock(recorder);
+}
+
 /* An interpreter loads the module before it says which script it will run. */
 static void note_script(hcen_lua_recording *recording) {
   if (recording->has_noted_script || !recording->program.script) return;
@@ -92,10 +101,7 @@ static void note_script(hcen_lua_recording *recording) {
   char job[1024];
   (void)snprintf(job, sizeof job, "%s %s", program_invocation_short_name,
                  recording->program.script);
-  hcen_recorder *recorder = hcen_monitor_recorder(recording->monitor);
-  hcen_lock(recorder);
-  hcen_note(recorder, "job", job);
-  hcen_unlock(recorder);
+  note(recording, "job", job);
 }
 
 static void begin_call(hcen_lua_recording *recording, hcen_lua_moment moment) {
@@ -107,6 +113,9 @@ static void begin_call(hcen_lua_recording *recording, hcen_lua_moment moment) {
 }
 
 void hcen_lua_poll(hcen_lua_recording *recording, hcen_lua_moment moment) {
+  if (moment.request)
+    recording->last_allocation_ns =
+        hcen_now(hcen_monitor_recorder(recording->monitor));
   if (recording->is_busy ||
       !hcen_monitor_due(recording->monitor,
                         hcen_lua_bytes_in_use(recording->threads.main)))
@@ -242,6 +251,12 @@ void hcen_lua_recording_close(hcen_lua_recording *recording, lua_State *L,
                               bool is_closing) {
   begin_call(recording,
              (hcen_lua_moment){.running = L, .is_closing = is_closing});
+  if (recording->last_allocation_ns) {
+    char digits[24];
+    (void)snprintf(digits, sizeof digits, "%" PRIu64,
+                   recording->last_allocation_ns);
+    note(recording, "last_allocation_ns", digits);
+  }
   hcen_monitor_stop(recording->monitor);
   hcen_lua_end_interrupts(recording, L);
   bool is_unwatched = hcen_lua_end_watch(recording, L);

@@ -38,6 +38,7 @@ typedef struct hcen_lua_recording {
   atomic_bool is_busy; /* Nothing may begin, not even in a signal handler. */
   hcen_lua_moment moment;
   hcen_lua_totals *last_totals; /* In a page that snapshots share. */
+  uint64_t last_allocation_ns;
   pid_t process;
   bool has_noted_script;
   struct hcen_lua_listener *_Atomic listener;
