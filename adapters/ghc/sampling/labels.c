@@ -40,7 +40,7 @@ void hcen_ghc_drop_label(const StgTSO *thread) { (void)thread; }
 
 WRAPPED(void, labelThread, Capability *capability, StgTSO *thread,
         void *label) {
-  if (REAL(labelThread)) REAL(labelThread)(capability, thread, label);
+  if (__real_labelThread) __real_labelThread(capability, thread, label);
 }
 
 #else
@@ -98,8 +98,8 @@ WRAPPED(void, labelThread, Capability *capability, StgTSO *thread,
   if (!slot) slot = claim(thread);
   if (slot) slot->label = cut(label, strlen(label));
   /* Nothing links that of GHC 9.0, which only writes to the eventlog. */
-  if (REAL(labelThread)) {
-    REAL(labelThread)(capability, thread, label);
+  if (__real_labelThread) {
+    __real_labelThread(capability, thread, label);
   } else if (traceThreadLabel_ && TRACE_sched) {
     traceThreadLabel_(capability, thread, label);
   }
