@@ -111,7 +111,10 @@ enum {
   HCEN_HAS_BLOCKS = 1 << 9,      /* "gc" gets the column "block_bytes". */
   HCEN_NO_LAST_CENSUS = 1 << 10, /* hcen_monitor_stop does not count. */
   /* The sources were read when the executable was built, not as it runs. */
-  HCEN_IS_COMPILED = 1 << 11
+  HCEN_IS_COMPILED = 1 << 11,
+  /* `measure` may run on the monitor's thread, with the recorder locked, so
+   * that "process" is right in the middle of a long collection. */
+  HCEN_MEASURES_ANYWHERE = 1 << 12
 };
 
 typedef struct hcen_host {
@@ -133,8 +136,8 @@ typedef struct hcen_host {
 
   /* Runs a full collection before a census, and returns whether it did. */
   bool (*collect)(void *context);
-  /* Gives the figures for "gc" and "process". It runs only within a call from
-   * the host, and must not collect. */
+  /* Gives the figures for "gc" and "process". It runs within a call from the
+   * host, and must not collect. */
   void (*measure)(void *context, hcen_heap_sizes *sizes);
   /* Asks for a safe point, again and again until it comes. Giving this starts
    * the monitor's thread, which blocks all signals. It runs there with no lock

@@ -131,10 +131,10 @@ void hcen_figures_note_peak(hcen_monitor *monitor, uint64_t least_bytes) {
   monitor->figures.most_resident_bytes = peak;
 }
 
-void hcen_figures_record_process(hcen_monitor *monitor, bool at_safe_point) {
+void hcen_figures_record_process(hcen_monitor *monitor, bool can_measure) {
   hcen_figures *figures = &monitor->figures;
   uint64_t start = hcen_process_cpu(monitor);
-  if (at_safe_point) hcen_figures_measure(monitor);
+  if (can_measure) hcen_figures_measure(monitor);
   put_off_figures(monitor);
   figures->most_used_bytes =
       hcen_most(figures->most_used_bytes, atomic_load(&monitor->used_bytes));

@@ -22,7 +22,7 @@ bool hcen_figures_are_due(hcen_monitor *monitor, bool early);
 
 /* Queues a frame of "process". Away from a safe point, it has the sizes that
  * were last measured. */
-void hcen_figures_record_process(hcen_monitor *monitor, bool at_safe_point);
+void hcen_figures_record_process(hcen_monitor *monitor, bool can_measure);
 
 /* Notes the kernel's figure for the peak, if it is above `least_bytes`. */
 void hcen_figures_note_peak(hcen_monitor *monitor, uint64_t least_bytes);

@@ -62,7 +62,8 @@ static void work_unattended(hcen_monitor *monitor) {
        hcen_pace_credit(&monitor->pace, HCEN_FOR_FIGURES) < 0) &&
       hcen_figures_are_due(monitor, false)) {
     uint64_t start = hcen_read_clock(CLOCK_THREAD_CPUTIME_ID);
-    hcen_figures_record_process(monitor, false);
+    hcen_figures_record_process(monitor,
+                                hcen_host_has(monitor, HCEN_MEASURES_ANYWHERE));
     hcen_notes_flush(monitor);
     uint64_t cost = hcen_read_clock(CLOCK_THREAD_CPUTIME_ID) - start;
     monitor->our_cpu_ns += cost;

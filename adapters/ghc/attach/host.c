@@ -77,7 +77,8 @@ static void tend(void *context) {
 static unsigned choose_traits(const hcen_ghc_walk_options *walk) {
   unsigned traits = HCEN_CAN_TRACE | HCEN_NEEDS_COLLECTION |
                     HCEN_COLLECTS_ON_REQUEST | HCEN_DESCRIBES_ANYWHERE |
-                    HCEN_HAS_BLOCKS | HCEN_NO_LAST_CENSUS | HCEN_IS_COMPILED;
+                    HCEN_MEASURES_ANYWHERE | HCEN_HAS_BLOCKS |
+                    HCEN_NO_LAST_CENSUS | HCEN_IS_COMPILED;
   if (can_snapshot(walk)) traits |= HCEN_CAN_SNAPSHOT;
   if (hcen_ghc_is_wrapped()) traits |= HCEN_CAN_USE_HUGE_PAGES;
   if (hcen_ghc_can_sample()) {

@@ -47,16 +47,31 @@ void hcen_ghc_note_sizes(const GCDetails *collection) {
   last.sizes.allocated_bytes += collection->allocated_bytes;
 }
 
+/* Megablocks that were taken since the collection fill the gaps between the
+ * others, and then follow them. */
+static uint64_t resident_in_new_megablocks(uint64_t bytes) {
+  uint64_t left = bytes, resident = 0;
+  for (size_t i = 0; i < last.run_count && left > 0; i++) {
+    uint64_t gap = i + 1 < last.run_count
+                       ? (uint64_t)(last.runs[i + 1].start - last.runs[i].end)
+                       : left;
+    if (gap > left) gap = left;
+    resident += hcen_resident_bytes(last.runs[i].end, gap);
+    left -= gap;
+  }
+  return resident;
+}
+
 void hcen_ghc_measure(hcen_heap_sizes *sizes) {
   *sizes = last.sizes;
   W_ megablocks = __atomic_load_n(&mblocks_allocated, __ATOMIC_RELAXED);
   sizes->heap_bytes = megablocks * MBLOCK_SIZE;
   for (size_t i = 0; i < last.run_count; i++) {
     size_t length = (size_t)(last.runs[i].end - last.runs[i].start);
-    /* Megablocks that were taken since the collection follow the others. */
-    if (i + 1 == last.run_count && megablocks > last.megablocks) {
-      length += (megablocks - last.megablocks) * MBLOCK_SIZE;
-    }
     sizes->resident_bytes += hcen_resident_bytes(last.runs[i].start, length);
+  }
+  if (megablocks > last.megablocks) {
+    sizes->resident_bytes += resident_in_new_megablocks(
+        (megablocks - last.megablocks) * MBLOCK_SIZE);
   }
 }
