@@ -17,6 +17,7 @@ pytestmark = pytest.mark.ghc
 PROGRAMS = ghc_truth.programs()
 CLASSICS = ghc_truth.marked("verdicts")
 STYLES = ghc_truth.marked("styles", "-threaded")
+REPORTS = ghc_truth.marked("reports")
 
 THUNK_CHAINS = {"LazyAcc", "LazyMap", "Idle", "LazyCounter", "LazyWriter"}
 
@@ -97,6 +98,16 @@ def test_names_the_holder_and_blames_the_line_in_any_style(styles, truth):
     if suspect := first_suspect(truth, styles[truth.name]):
         assert ghc_truth.names_holder(truth, suspect), suspect
         assert ghc_truth.blames_guilty_line(truth, suspect), suspect
+
+
+@each([t for t in REPORTS if t.name in {"Bracketed", "Memoized", "Paired"}])
+def test_names_a_cell_that_was_made_out_of_sight_by_its_field(tmp_path, truth):
+    module = truth.main.with_name(f"{truth.name}.hs")
+    flags = ["-threaded", "-dcore-lint", "-main-is", f"{truth.name}.run"]
+    program = build(module, *flags, beside=[module.with_name("Clients.hs")])
+    _, result = program.run_command(tmp_path, flags=["--json"])
+    suspect = first_suspect(truth, json.loads(result.stdout))
+    assert ghc_truth.names_holder(truth, suspect), suspect
 
 
 def test_names_threads_that_pile_up_by_their_label(tmp_path):

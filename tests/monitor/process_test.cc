@@ -28,6 +28,7 @@ enum Part {
   kMallocFree,
   kMapped,
   kLazyFree,
+  kRecording,
   kOther
 };
 

@@ -75,8 +75,12 @@ static size_t depth_of(const hcen_ghc_cell_name *name) {
   return name ? 1 + depth_of(name->inner) : 0;
 }
 
-void hcen_ghc_rename_cells(hcen_ghc_site *site, const StgClosure *result,
-                           uint64_t made_before) {
+static bool has_field(const hcen_ghc_cell_name *name) {
+  return name && (hcen_ghc_names_field(name->site) || has_field(name->inner));
+}
+
+static void rename_cells(hcen_ghc_site *site, const StgClosure *result,
+                         uint64_t made_before, bool only_unsettled) {
   hcen_ghc_parts parts;
   hcen_ghc_list_parts(result, &parts);
   for (size_t i = 0, steps = 0; i < parts.count; i++) {
@@ -85,12 +89,23 @@ void hcen_ghc_rename_cells(hcen_ghc_site *site, const StgClosure *result,
     if (!entry || entry->number < made_before) continue;
     hcen_ghc_cell_name *inner = entry->owner;
     if (inner->site == site || depth_of(inner) == MOST_NESTED_NAMES) continue;
+    if (only_unsettled && (inner->is_written || has_field(inner))) continue;
     hcen_ghc_cell_name *outer = name_at(site, inner);
     if (!outer) continue;
     inner->cell_count--;
     outer->cell_count++;
     entry->owner = outer;
   }
+}
+
+void hcen_ghc_rename_cells(hcen_ghc_site *site, const StgClosure *result,
+                           uint64_t made_before) {
+  rename_cells(site, result, made_before, false);
+}
+
+void hcen_ghc_name_nameless_cells(hcen_ghc_site *site,
+                                  const StgClosure *value) {
+  rename_cells(site, value, 0, true);
 }
 
 bool hcen_ghc_starts_chain(const hcen_ghc_cell_name *name) {
@@ -117,8 +132,10 @@ static bool tells_apart(const hcen_ghc_cell_name *name) {
          name->inner->outer_count > 1;
 }
 
+/* A site that only names a variable has no line. */
 static const hcen_ghc_site *place_of(const hcen_ghc_cell_name *name) {
-  return tells_apart(name) ? name->site : place_of(name->inner);
+  bool is_here = tells_apart(name) && (name->site->line || !name->inner);
+  return is_here ? name->site : place_of(name->inner);
 }
 
 static const char *type_of(const hcen_ghc_cell_name *name) {

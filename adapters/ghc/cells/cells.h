@@ -37,6 +37,10 @@ void hcen_ghc_give_up_on(hcen_ghc_site *site);
 void hcen_ghc_rename_cells(hcen_ghc_site *site, const StgClosure *result,
                            uint64_t made_before);
 
+/* Names those that no field has named, unless they are in use by now: a new
+ * name would cut their history in two. */
+void hcen_ghc_name_nameless_cells(hcen_ghc_site *site, const StgClosure *value);
+
 /* NULL if it has none to show. `*steps` gains what the search cost. */
 hcen_ghc_cell_name *hcen_ghc_name_of_cell(const StgClosure *cell,
                                           size_t *steps);

@@ -114,6 +114,8 @@ static void note_result(hcen_ghc_site *site, StgWord token,
     hcen_ghc_note_cells(site, result);
   } else if (site->kind == HCEN_GHC_FILLS) {
     hcen_ghc_note_value(site, result);
+  } else if (!token) {
+    hcen_ghc_name_nameless_cells(site, result);
   } else if (hcen_ghc_cells_made() >= token) {
     hcen_ghc_rename_cells(site, result, token - 1);
   }
@@ -125,7 +127,9 @@ __attribute__((noinline)) static StgWord begin(hcen_ghc_site *site,
   switch (site->kind) {
     case HCEN_GHC_NAMES_CELL:
     case HCEN_GHC_NAMES_RECORD:
-      return hcen_ghc_cells_made() + 1;
+      if (!subject) return hcen_ghc_cells_made() + 1;
+      note_result(site, 0, subject);
+      return 0;
     case HCEN_GHC_WRITES: {
       const StgClosure *value = hcen_ghc_contents(subject);
       return value ? begin_write(subject, value) : 0;

@@ -10,7 +10,7 @@
 typedef enum hcen_ghc_site_kind {
   HCEN_GHC_MAKES,        /* After: a new cell or channel. */
   HCEN_GHC_NAMES_CELL,   /* After: an action's result, which is a cell, */
-  HCEN_GHC_NAMES_RECORD, /* or has some. */
+  HCEN_GHC_NAMES_RECORD, /* or has some. Or only before: such a variable. */
   HCEN_GHC_FILLS,        /* After: an action's result, which a field gets. */
   HCEN_GHC_WRITES,       /* Before: the cell. */
   HCEN_GHC_PUTS,         /* The same, where the cell is empty. */

@@ -35,4 +35,4 @@ run = do
     count byStatus (show (200 + caller call `mod` 5))
     count byPath ("/users/" ++ show (caller call)) -- LEAK
     count byMethod "GET"
-  mapM_ (\cell -> readIORef cell >>= print . (> 0) . Map.size) [a, b, c]
+  mapM readIORef [a, b, c] >>= print . all null

@@ -2,7 +2,11 @@
 -- users of profilers make. The marks are as in ../styles, and model-labelled.
 module Main (main) where
 
+import qualified Appended
+import qualified Attempts
 import qualified AuditTrail
+import qualified Bracketed
+import qualified Builder
 import qualified Cleanups
 import qualified DeadLetters
 import qualified Flushed
@@ -10,8 +14,14 @@ import qualified Generations
 import qualified Interned
 import qualified Labels
 import qualified LazyCounter
+import qualified LazyValues
 import qualified LeastRecent
+import qualified Lenses
+import qualified Locked
+import qualified Memoized
+import qualified Nested
 import qualified Nonces
+import qualified Paired
 import qualified Presence
 import qualified RecentErrors
 import qualified Reindexed
@@ -21,7 +31,9 @@ import qualified Scheduler
 import qualified Shards
 import qualified Sleepers
 import qualified Snapshots
+import qualified Subscriptions
 import qualified Tenants
+import qualified Threads
 import qualified Watchdogs
 import System.Environment (getArgs)
 import System.Exit (die)
@@ -30,7 +42,11 @@ main :: IO ()
 main = do
   arguments <- getArgs
   case arguments of
+    ["Appended"] -> Appended.run
+    ["Attempts"] -> Attempts.run
     ["AuditTrail"] -> AuditTrail.run
+    ["Bracketed"] -> Bracketed.run
+    ["Builder"] -> Builder.run
     ["Cleanups"] -> Cleanups.run
     ["DeadLetters"] -> DeadLetters.run
     ["Flushed"] -> Flushed.run
@@ -38,8 +54,14 @@ main = do
     ["Interned"] -> Interned.run
     ["Labels"] -> Labels.run
     ["LazyCounter"] -> LazyCounter.run
+    ["LazyValues"] -> LazyValues.run
     ["LeastRecent"] -> LeastRecent.run
+    ["Lenses"] -> Lenses.run
+    ["Locked"] -> Locked.run
+    ["Memoized"] -> Memoized.run
+    ["Nested"] -> Nested.run
     ["Nonces"] -> Nonces.run
+    ["Paired"] -> Paired.run
     ["Presence"] -> Presence.run
     ["RecentErrors"] -> RecentErrors.run
     ["Reindexed"] -> Reindexed.run
@@ -49,6 +71,8 @@ main = do
     ["Shards"] -> Shards.run
     ["Sleepers"] -> Sleepers.run
     ["Snapshots"] -> Snapshots.run
+    ["Subscriptions"] -> Subscriptions.run
     ["Tenants"] -> Tenants.run
+    ["Threads"] -> Threads.run
     ["Watchdogs"] -> Watchdogs.run
     _ -> die "usage: Main SERVICE"

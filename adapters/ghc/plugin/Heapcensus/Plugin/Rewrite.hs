@@ -3,7 +3,7 @@
 module Heapcensus.Plugin.Rewrite (rewriteModule) where
 
 import Control.Applicative ((<|>))
-import Control.Monad (guard, join, mfilter, zipWithM)
+import Control.Monad (foldM, guard, join, mfilter, zipWithM)
 import Data.List (dropWhileEnd)
 import Data.Maybe (isJust, listToMaybe)
 import GHC.Core.Opt.OccurAnal (occurAnalyseExpr)
@@ -64,14 +64,16 @@ rewrite :: Context -> CoreExpr -> Rewrite CoreExpr
 rewrite context expression = case expression of
   Tick tick inner -> Tick tick <$> rewrite context {place = spanOfTick tick <|> place context} inner
   _ | Just made <- unnamedResult context expression -> do
-        site <- addSiteHere context (if isCell made then NamesCell else NamesRecord) (label context) made
+        site <- addSiteHere context (namingOf made) (label context) made
         aroundResult site =<< rewrite context {label = Nothing} expression
   _ | Just filled <- filledField context expression -> do
         site <- addSiteHere context Fills (label context) filled
         afterAction site =<< rewrite context {label = Nothing} expression
   Var _ -> rewriteCall context expression []
   App {} -> uncurry (rewriteCall context) (collectArgs expression)
-  Lam var body -> Lam var <$> rewrite (inside context) body
+  Lam {} ->
+    let (vars, body) = collectBinders expression
+     in mkLams vars <$> rewriteScope (inside context) vars body
   Cast inner coercion -> (`Cast` coercion) <$> rewrite (inside context) inner
   Let bind body ->
     let known = context {sources = extendVarEnvList (sources context) (flattenBinds [bind]), pending = []}
@@ -83,11 +85,30 @@ rewrite context expression = case expression of
   _ -> pure expression
 
 rewriteBranch :: Context -> Branch -> Rewrite Branch
-rewriteBranch context (con, vars, body) = (,,) con vars <$> rewrite context {matched = known} body
+rewriteBranch context (con, vars, body) = (,,) con vars <$> rewriteScope context {matched = known} vars body
   where
     known = extendVarEnvList (matched context) (zip (reverse vars) (reverse fields ++ repeat Nothing))
     fields =
       [Just (labelOfField (dataConTyCon record) field) | DataAlt record <- [con], field <- dataConFieldLabels record]
+
+namingOf :: Type -> Kind
+namingOf ty = if isCell ty then NamesCell else NamesRecord
+
+-- | A parameter, or a pattern's variable, that goes into a record's field was
+-- made out of sight. It is named before the action that it is bound for.
+rewriteScope :: Context -> [Var] -> CoreExpr -> Rewrite CoreExpr
+rewriteScope context vars body = rewrite context body >>= \rewritten -> foldM name rewritten fields
+  where
+    fields = filter (canName . fst) [(var, field) | var <- vars, Just field <- [lookupVarEnv (stored context) var]]
+    canName var =
+      not (var `elemVarEnv` sources context)
+        && isLifted (idType var)
+        && holdsCell (idType var)
+        && isAction (exprType body)
+        && not (anyVarSet isJoinId (exprFreeIds body))
+    name action (var, field) = do
+      site <- addSiteHere context {place = Nothing} (namingOf (idType var)) (Just field) (idType var)
+      beforeAction site (pointer (Var var)) action
 
 -- | The result of an action that has a label and may make cells out of sight.
 unnamedResult :: Context -> CoreExpr -> Maybe Type
@@ -97,7 +118,7 @@ unnamedResult context expression = do
   case callOf expression of
     Just (var, _)
       | isLibrary (home context) var && (makesCell var made || passesOn var || isReader var) -> Nothing
-    _ -> if holdsCell made then Just made else Nothing
+    _ -> if mayHoldCell made then Just made else Nothing
   where
     isReader var = take 4 (getOccString var) `elem` ["read", "take"]
 

@@ -9,6 +9,7 @@ module Heapcensus.Plugin.Shapes
     isPrimitiveCell,
     isScalar,
     lastArgument,
+    mayHoldCell,
   )
 where
 
@@ -53,10 +54,17 @@ isPrimitiveCell ty = maybe False (`elem` primitives) (tyConAppTyCon_maybe ty)
     primitives =
       [mutVarPrimTyCon, mVarPrimTyCon, tVarPrimTyCon, mutableArrayPrimTyCon, smallMutableArrayPrimTyCon]
 
--- | Whether a cell lies within a few records of the value. The search is
--- bounded, as records can be wide and recursive.
+-- | What lies within a few records of the value. The search is bounded, as
+-- records can be wide and recursive.
+nearParts :: Type -> [Type]
+nearParts ty = take 400 (concat (take 7 (iterate (concatMap partsOf) [ty])))
+
 holdsCell :: Type -> Bool
-holdsCell ty = any isPrimitiveCell (take 400 (concat (take 7 (iterate (concatMap partsOf) [ty]))))
+holdsCell = any isPrimitiveCell . nearParts
+
+-- | A function may have one among its free variables.
+mayHoldCell :: Type -> Bool
+mayHoldCell = any (\part -> isPrimitiveCell part || isFunTy part) . nearParts
 
 -- | A cell, channel or array of some element type: not a record of them.
 isCell :: Type -> Bool
