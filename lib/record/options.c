@@ -2,6 +2,8 @@
 #include "lib/record/options.h"
 
 #include <signal.h>
+#include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "lib/base/decimal.h"
@@ -252,6 +254,13 @@ hcen_status hcen_options_parse(const char *text, hcen_options *options,
   return status;
 }
 
+/* `heapcensus run` names the run apart from the options, which a program that
+ * has an older library linked in would refuse. */
+static void take_run_from_variable(char run[HCEN_RUN_ID_SIZE]) {
+  const char *given = hcen_trusted_variable("HEAPCENSUS_RUN");
+  if (given && !run[0]) snprintf(run, HCEN_RUN_ID_SIZE, "%s", given);
+}
+
 /* A run that is not recorded must not leave an earlier profile to stand in for
  * its own. Any item may be a mistyped `out`, if it names a census. */
 static void retire_named_profiles(const char *text) {
@@ -263,6 +272,7 @@ static void retire_named_profiles(const char *text) {
     if (spells(item.name, "run", 3))
       copy_value(item.value, given, sizeof given);
   }
+  take_run_from_variable(given);
   hcen_run run = hcen_this_run(given);
   while (*text) {
     option_item item = split_item(take_item(&text));
@@ -284,6 +294,10 @@ bool hcen_options_read_variable(hcen_options *options, const hcen_option *own,
   hcen_error cause;
   hcen_status status =
       hcen_options_parse(text, options, own, own_count, &cause);
+  if (text && status == HCEN_OK &&
+      options->size >= offsetof(hcen_options, run) + sizeof options->run) {
+    take_run_from_variable(options->run);
+  }
   if (!text || status == HCEN_OK) return text != NULL;
   hcen_fail(error, status, "HEAPCENSUS: %.470s; not recording", cause.message);
   retire_named_profiles(text);

@@ -100,7 +100,7 @@ int set_run_options(const invocation *call, const run_names *names) {
   hcen_buffer options = {0};
   hcen_buffer_printf(&options, "%s,%s", OUR_OPTIONS, users_options());
   append_flags(&options, call);
-  hcen_buffer_printf(&options, ",run=%s,out=", names->id);
+  hcen_buffer_append_text(&options, ",out=");
   char folder[PATH_MAX];
   if (names->path[0] != '/' && getcwd(folder, sizeof folder)) {
     append_out_pattern(&options, folder);
@@ -108,7 +108,8 @@ int set_run_options(const invocation *call, const run_names *names) {
   }
   append_out_pattern(&options, names->path);
   const char *text = hcen_buffer_text(&options);
-  bool is_set = !options.failed && setenv("HEAPCENSUS", text, 1) == 0;
+  bool is_set = !options.failed && setenv("HEAPCENSUS", text, 1) == 0 &&
+                setenv("HEAPCENSUS_RUN", names->id, 1) == 0;
   hcen_buffer_free(&options);
   return is_set ? STATUS_DONE : fail_memory();
 }
