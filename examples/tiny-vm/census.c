@@ -1,5 +1,4 @@
-/* All that tiny-vm does to be profiled. An object's identity is the instruction
- * that made it, so a census comes back by source line. */
+/* tiny-vm's adapter. An object's identity is the instruction that made it. */
 #include "examples/tiny-vm/vm.h"
 
 static hcen_lookup describe(void *context, uint64_t site,
@@ -68,6 +67,7 @@ static bool collect_now(void *context) {
 static void measure(void *context, hcen_heap_sizes *sizes) {
   const vm *machine = context;
   sizes->live_bytes = machine->live_bytes;
+  sizes->allocated_bytes = machine->allocated_bytes;
   sizes->used_bytes = sizes->malloc_bytes = machine->heap_bytes;
 }
 

@@ -68,6 +68,7 @@ object *allocate(vm *machine, size_t payload_bytes) {
   made->site = machine->pc;
   machine->newest = made;
   machine->heap_bytes += bytes;
+  machine->allocated_bytes += bytes;
   return made;
 }
 

@@ -62,6 +62,7 @@ typedef struct vm {
   object *newest;
   size_t heap_bytes;
   size_t live_bytes; /* After the last collection. */
+  uint64_t allocated_bytes;
 
   hcen_monitor *monitor; /* NULL unless HEAPCENSUS is set. */
   uint64_t head_edge, tail_edge;

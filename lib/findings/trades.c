@@ -18,12 +18,21 @@ static double used_up(const hcen_tree *heap, const hcen_shape *shape) {
   return sum;
 }
 
+/* When it was last empty before its rise, which may leave out early steps. */
+static double beginning_of(const hcen_lead *lead) {
+  const hcen_history *history = &lead->history;
+  size_t at = hcen_history_find(history, lead->shape.from_seconds);
+  while (at > 0 && history->samples[at].bytes > 0) at--;
+  return at > 0 ? history->samples[at].seconds : lead->shape.from_seconds;
+}
+
 /* Whether it began late, just as the heap gave back an earlier phase. */
-static bool is_next_phase(const hcen_history *heap, const hcen_shape *shape) {
-  double near = hcen_history_span(heap) / 10;
-  size_t first = hcen_history_find(heap, shape->from_seconds - near);
-  size_t last = hcen_history_find(heap, shape->from_seconds + near);
-  return shape->from_seconds > hcen_history_seconds(heap, 1.0 / 3) &&
+static bool is_next_phase(const hcen_history *heap, const hcen_lead *lead) {
+  const hcen_shape *shape = &lead->shape;
+  double near = hcen_history_span(heap) / 10, began = beginning_of(lead);
+  size_t first = hcen_history_find(heap, began - near);
+  size_t last = hcen_history_find(heap, began + near);
+  return began > hcen_history_seconds(heap, 1.0 / 3) &&
          hcen_history_deepest_fall(heap, first, last + 1) >
              shape->rise_bytes / 3 &&
          hcen_history_most(heap, first, last + 1) - heap->samples[0].bytes >
@@ -64,7 +73,7 @@ void hcen_doubt_trades(hcen_search *search) {
     if (is_being_freed(search, search->leaks.all[i])) {
       shape->kind = HCEN_SHAPE_UNKNOWN;
       shape->doubt = HCEN_DOUBT_FREED;
-    } else if (is_conversion || is_next_phase(heap, shape)) {
+    } else if (is_conversion || is_next_phase(heap, search->leaks.all[i])) {
       shape->kind = HCEN_SHAPE_UNKNOWN;
       shape->doubt = HCEN_DOUBT_TRADED;
     } else if (gain < rise / 8 && !shape->doubt) {

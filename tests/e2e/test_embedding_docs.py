@@ -50,4 +50,6 @@ def test_the_guide_builds_a_complete_adapter_in_under_100_lines(tmp_path):
     run("./a.out", example / "leak.tvm", env=options, cwd=tmp_path)
     found = heapcensus_json("leaks", tmp_path / "run.census")
     assert found["verdict"] == "leak"
-    assert found["suspects"][0]["name"].startswith("log")
+    # What the sanitizer keeps of freed memory may be a native suspect.
+    suspect = next(each for each in found["suspects"] if each["memory"] == "heap")
+    assert suspect["name"].startswith("log")

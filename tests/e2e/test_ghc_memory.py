@@ -38,12 +38,13 @@ def lines(subject):
 def test_the_parts_add_up_to_the_resident_size(tmp_path, runtime_flags):
     profile, _ = memory().record(tmp_path, "sizes", "1000000", "+RTS", *runtime_flags)
     full = [row for row in rows(profile, "process") if row["malloc_used_bytes"] > 39e6]
-    middle = full[len(full) // 2]
-    assert middle["other_bytes"] < 0.03 * middle["resident_bytes"]
-    assert middle["live_bytes"] == pytest.approx(48e6, rel=0.05)
-    assert middle["malloc_used_bytes"] == pytest.approx(40e6, rel=0.05)
-    parts = [size for name, size in middle.items() if name.endswith("_bytes")]
-    assert sum(parts) == 2 * middle["resident_bytes"]
+    # Some are taken in the middle of a collection.
+    assert all(row["other_bytes"] < 0.03 * row["resident_bytes"] for row in full)
+    last = full[-1]
+    assert last["live_bytes"] == pytest.approx(48e6, rel=0.05)
+    assert last["malloc_used_bytes"] == pytest.approx(40e6, rel=0.05)
+    parts = [size for name, size in last.items() if name.endswith("_bytes")]
+    assert sum(parts) == 2 * last["resident_bytes"]
 
 
 def test_only_buffers_that_are_hardly_used_are_waste(tmp_path):

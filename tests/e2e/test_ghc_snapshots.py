@@ -44,7 +44,8 @@ def test_a_snapshot_equals_the_collection_that_follows_it(
     env = {"HEAPCENSUS": f"out={profile},interval=1h,signal=USR1,force=off,{options}"}
     # With so much room, nothing but the program starts a major collection.
     line = [memory().path, "aged", COUNT, "+RTS", "-I0", "-O1g", "-A64m"]
-    line += [f"-S{statistics}", *runtime_flags]
+    # A thread that the timer put back would first run after the snapshot.
+    line += ["-C1000", f"-S{statistics}", *runtime_flags]
     with started_beside_ghc(
         *line, cwd=tmp_path, env=env, stdin=subprocess.PIPE
     ) as started:

@@ -16,7 +16,6 @@ static const char *const PLACE_NAMES[HCEN_GHC_PLACE_LIMIT] = {
     [HCEN_GHC_IN_COLLECTOR] = "[collector]",
     [HCEN_GHC_IN_SCHEDULER] = "[scheduler]",
     [HCEN_GHC_IN_FOREIGN_CALL] = "[foreign call]",
-    [HCEN_GHC_IN_CENSUS] = "[heapcensus]",
     [HCEN_GHC_IN_UNKNOWN_CALLER] = "[unknown caller]",
     [HCEN_GHC_IN_LOST_SAMPLE] = "[lost samples]"};
 

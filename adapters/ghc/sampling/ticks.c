@@ -99,6 +99,8 @@ static void on_signal(int number, siginfo_t *details, void *interrupted) {
   }
   if (!ticks.running) return;
   hcen_ghc_runner *runner = &hcen_ghc_this_runner;
+  /* As in every runtime, the time that recording takes is left out. */
+  if (runner->aside == HCEN_GHC_IN_CENSUS) return;
   uint64_t weight = 1 + (uint64_t)details->si_overrun;
   if (runner->in_foreign_call && !runner->aside) {
     runner->foreign_ticks += weight;

@@ -7,7 +7,8 @@
 enum {
   SHORTEST_PERIOD = 8 << 10,
   LONGEST_PERIOD = 1 << 30,
-  SHORTEST_GAP_NS = 20000
+  SHORTEST_GAP_NS = 20000,
+  LEAST_STORAGE = 2 << 10
 };
 
 /* What the budget is charged, as a clock would cost more than a hook does. */
@@ -22,7 +23,7 @@ static struct {
   PyMemAllocatorEx objects, memory; /* Those that were there. */
   samples *taken;                   /* NULL unless recording. */
   hcen_recorder *recorder;
-  uint64_t period, last_sample_ns, spent_ns;
+  uint64_t period, last_sample_ns, last_storage_ns, spent_ns;
   int pauses;
   bool are_installed;
 } hooks = {.survivors = &no_survivors};
@@ -60,19 +61,24 @@ static void adapt_period(void) {
 }
 
 /* With a NULL stack it reads this thread's. */
+static void take_sample(const stack *where, const hcen_allocation *made) {
+  hooks.spent_ns +=
+      NS_PER_SAMPLE + made->weight / made->bytes * HOOKS_NS_PER_BLOCK;
+  int saved_errno = errno;
+  pause_sampling();
+  if (!where) read_stack(hooks.taken, &hooks.taken->now);
+  record_sample(hooks.taken, where ? where : &hooks.taken->now, made);
+  resume_sampling();
+  errno = saved_errno;
+}
+
 static __attribute__((noinline)) void *sample(const stack *where, void *block,
                                               size_t bytes) {
   hcen_allocation made = {hcen_countdown_restart(&hooks.countdown), bytes,
                           block};
   if (!block || !bytes || !is_sampling()) return block;
-  hooks.spent_ns += NS_PER_SAMPLE + made.weight / bytes * HOOKS_NS_PER_BLOCK;
-  int saved_errno = errno;
-  pause_sampling();
-  if (!where) read_stack(hooks.taken, &hooks.taken->now);
-  record_sample(hooks.taken, where ? where : &hooks.taken->now, &made);
+  take_sample(where, &made);
   if (!hooks.taken->sampler) adapt_period();
-  resume_sampling();
-  errno = saved_errno;
   return block;
 }
 
@@ -119,11 +125,26 @@ static void *hooked_calloc(PyMemAllocatorEx *below, size_t count, size_t size) {
   return block;
 }
 
+/* A list's storage tells which line fills it, and is too small a part of what
+ * the list keeps to be left to chance. So it stands for itself, if samples are
+ * not too frequent. */
+static bool follow_storage(void *block, size_t bytes) {
+  uint64_t now = now_ns();
+  if (now - hooks.last_storage_ns < 2 * SHORTEST_GAP_NS || !is_sampling()) {
+    return false;
+  }
+  hooks.last_storage_ns = now;
+  take_sample(NULL, &(hcen_allocation){bytes, bytes, block});
+  return true;
+}
+
 /* A block that has grown belongs to the line that grew it. */
 static void *hooked_realloc(PyMemAllocatorEx *below, void *old, size_t bytes) {
   count_release(old);
   void *block = below->realloc(below->ctx, old, bytes);
-  if (block) count_allocation(NULL, block, bytes);
+  if (block && !(bytes >= LEAST_STORAGE && follow_storage(block, bytes))) {
+    count_allocation(NULL, block, bytes);
+  }
   return block;
 }
 
