@@ -81,6 +81,7 @@ def test_cabal_command_refuses_what_would_put_the_adapter_in_the_store(tmp_path)
     assert "build, run, test" in result.stderr
 
 
+@pytest.mark.ghc_once
 def test_cabal_project_with_splices_records_and_loads_in_ghci(cabal, tmp_path):
     installed = files_under(PACKAGE)
     cabal("build", "exe:orders")
@@ -193,6 +194,8 @@ def test_builds_a_dynamic_program_with_a_splice_and_a_c_main(tmp_path):
     for name in ["Embedded.hs", "embedded_main.c"]:
         shutil.copy(PROGRAMS / name, tmp_path)
     sources = ["-no-hs-main", "Embedded.hs", "embedded_main.c", "-o", "embedded"]
+    if ghc_version() >= (9, 12):  # On its own too, it loads the C file for the splice.
+        run_beside_ghc(HEAPCENSUS, "ghc", "-dynamic", "Embedded.hs", cwd=tmp_path)
     run_beside_ghc(HEAPCENSUS, "ghc", "-dynamic", *sources, cwd=tmp_path)
     result = run_beside_ghc(HEAPCENSUS, "run", "-o", "p", "./embedded", cwd=tmp_path)
     assert result.stdout.startswith("42\n")

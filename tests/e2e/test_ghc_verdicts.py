@@ -71,6 +71,7 @@ def first_suspect(truth, findings):
     return suspect
 
 
+@pytest.mark.ghc_lines
 @each(PROGRAMS + CLASSICS)
 def test_gives_the_right_verdict(classics, truth):
     if suspect := first_suspect(truth, classics(truth)):

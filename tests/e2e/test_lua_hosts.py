@@ -37,6 +37,7 @@ vim.cmd "qall!"
 """
 
 
+@pytest.mark.unsanitized
 def test_a_leak_in_a_plugin_of_neovim_is_named(tmp_path):
     need_program("nvim")
     loader = code_with("docs/lua.md", "lua", "package.cpath")

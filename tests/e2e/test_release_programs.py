@@ -122,6 +122,7 @@ def test_no_constant_or_field_of_the_headers_has_moved(tmp_path):
 
 
 @pytest.mark.lua
+@pytest.mark.unsanitized
 def test_the_lua_server_has_its_leak_named(tmp_path):
     env = installed_adapter("lua5.4", "../lua/5.4/heapcensus.so")
     env["LUA_CPATH"] = f"{LIBRARY}/lua/5.4/?.so;;"

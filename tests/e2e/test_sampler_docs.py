@@ -48,6 +48,7 @@ def test_the_guile_program_records_its_points(tmp_path):
     assert 300000 <= objects["<point>"] <= 303000
 
 
+@pytest.mark.unsanitized
 def test_the_guile_servers_leak_is_named(tmp_path):
     program = save_example("guile.md", "scheme", tmp_path / "server.scm")
     env = {"XDG_CACHE_HOME": tmp_path}

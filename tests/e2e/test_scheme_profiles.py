@@ -227,6 +227,7 @@ def test_the_same_program_without_the_leak_is_healthy(tmp_path):
     assert heapcensus_json("leaks", tmp_path / "run.census")["verdict"] == "no-leak"
 
 
+@pytest.mark.unsanitized
 def test_the_demo_leaks_its_sessions_with_the_default_options(tmp_path):
     demo = (ROOT / "examples/scheme/demo.scm").read_text()
     source = demo.replace("(serve 8000)", "(do () ((> (runtime) 1.5)) (serve 10))")

@@ -29,6 +29,7 @@ def test_live_objects_are_counted_by_line_and_garbage_is_not(tmp_path):
     assert counts == {("buffer", 3): 777, ("pair", 4): 777}
 
 
+@pytest.mark.unsanitized
 def test_leaks_finds_the_line_of_the_example(tmp_path):
     profile = tmp_path / "run.census"
     assert run(TINY_VM, LEAK, env={"HEAPCENSUS": f"out={profile}"}).stdout == "50000\n"

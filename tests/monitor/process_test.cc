@@ -125,6 +125,8 @@ TEST_F(Process, NotesAPeakThatFellBetweenTwoFrames) {
             before_[kResident] + 3 * kPlanted - kMegabyte);
 }
 
+// AddressSanitizer keeps what reading each frame frees.
+#if !defined(__SANITIZE_ADDRESS__)
 TEST_F(Process, GetsBackWhatALargeTableTook) {
   hcen_allocator own = hcen_monitor_allocator(run_.monitor);
   for (int i = 0; i < 3; i++) {
@@ -140,6 +142,7 @@ TEST_F(Process, GetsBackWhatALargeTableTook) {
     ExpectGrowth(kResident, 0);
   }
 }
+#endif
 
 TEST_F(Process, KnowsMappedFiles) {
   int file = memfd_create("planted", 0);
