@@ -81,7 +81,6 @@ def test_cabal_command_refuses_what_would_put_the_adapter_in_the_store(tmp_path)
     assert "build, run, test" in result.stderr
 
 
-@pytest.mark.ghc_once
 def test_cabal_project_with_splices_records_and_loads_in_ghci(cabal, tmp_path):
     installed = files_under(PACKAGE)
     cabal("build", "exe:orders")
