@@ -8,14 +8,20 @@ enum { CHUNK_NODES = 2048, NODE_PREFETCH = 8 };
 #define MOST_NODE_BYTES ((UINT64_C(1) << 40) - 1)
 #define MOST_NODE_OBJECTS ((UINT64_C(1) << 21) - 1)
 
+/* One word, read and written whole: a store to part of it would stall a load.
+ */
+typedef struct node_counts {
+  uint64_t bytes : 40, objects : 21;
+  uint64_t is_counted : 1;
+  uint64_t is_fixed : 1; /* They could not be moved to another chain. */
+} node_counts;
+
 typedef struct hcen_node_record {
   const void *object;
   /* The nearest above it that is an object. In the end, its company. */
   hcen_node parent;
   uint32_t place; /* Its chain; once counted, the number of its last tally. */
-  uint64_t bytes : 40, objects : 21;
-  uint64_t is_counted : 1;
-  uint64_t is_fixed : 1; /* Its counts could not be moved to another chain. */
+  node_counts counts;
 } hcen_node_record;
 
 /* A reference to an object that was claimed, perhaps in the same level. */
@@ -36,8 +42,8 @@ static hcen_tally *tally_of(const hcen_trace *trace,
 
 static hcen_chain chain_of(const hcen_trace *trace,
                            const hcen_node_record *record) {
-  return record->is_counted ? (hcen_chain)tally_of(trace, record)->chain
-                            : record->place;
+  return record->counts.is_counted ? (hcen_chain)tally_of(trace, record)->chain
+                                   : record->place;
 }
 
 hcen_chain hcen_breadth_chain(const hcen_trace *trace, hcen_node node) {
@@ -46,7 +52,7 @@ hcen_chain hcen_breadth_chain(const hcen_trace *trace, hcen_node node) {
 
 const hcen_tally *hcen_breadth_tally(const hcen_trace *trace, hcen_node node) {
   const hcen_node_record *record = record_of(trace, node);
-  return record->is_counted ? tally_of(trace, record) : NULL;
+  return record->counts.is_counted ? tally_of(trace, record) : NULL;
 }
 
 void hcen_breadth_free(hcen_trace *trace) {
@@ -74,23 +80,22 @@ static HCEN_ALWAYS_INLINE void count_record(hcen_trace *trace,
   tally->objects += objects;
   trace->child_chain = (hcen_chain)tally->child_chain;
 
-  hcen_node_record counted = *record;
+  node_counts before = record->counts;
   bool spilt = tally == &trace->spill;
   uint32_t place =
       spilt ? chain : (uint32_t)(tally - (hcen_tally *)trace->tallies.entries);
-  bytes += counted.bytes;
-  objects += counted.objects;
-  if (HCEN_UNLIKELY(spilt || (counted.is_counted && counted.place != place) ||
+  bytes += before.bytes;
+  objects += before.objects;
+  bool is_fixed = before.is_fixed;
+  if (HCEN_UNLIKELY(spilt || (before.is_counted && record->place != place) ||
                     bytes > MOST_NODE_BYTES || objects > MOST_NODE_OBJECTS)) {
-    counted.is_fixed = true;
+    is_fixed = true;
     if (bytes > MOST_NODE_BYTES) bytes = MOST_NODE_BYTES;
     if (objects > MOST_NODE_OBJECTS) objects = MOST_NODE_OBJECTS;
   }
-  counted.place = place;
-  counted.bytes = bytes & MOST_NODE_BYTES;
-  counted.objects = objects & MOST_NODE_OBJECTS;
-  counted.is_counted = !spilt;
-  *record = counted;
+  record->place = place;
+  record->counts = (node_counts){bytes & MOST_NODE_BYTES,
+                                 objects & MOST_NODE_OBJECTS, !spilt, is_fixed};
 }
 
 void hcen_trace_count_node(hcen_trace *trace, hcen_node node, uint64_t identity,
@@ -116,11 +121,12 @@ static void take_over(hcen_trace *trace, hcen_node_record *record,
       .object = old.object, .parent = rival->parent, .place = rival->chain};
   rival->chain = old_chain;
   rival->parent = old.parent;
-  if (!old.is_counted) return;
+  if (!old.counts.is_counted) return;
   hcen_tally *tally = tally_of(trace, &old);
-  tally->bytes -= old.bytes;
-  tally->objects -= old.objects;
-  count_record(trace, record, tally->identity, old.bytes, old.objects);
+  tally->bytes -= old.counts.bytes;
+  tally->objects -= old.counts.objects;
+  count_record(trace, record, tally->identity, old.counts.bytes,
+               old.counts.objects);
 }
 
 static void break_ties(hcen_trace *trace) {
@@ -133,8 +139,8 @@ static void break_ties(hcen_trace *trace) {
     for (uint32_t item = hcen_address_index_first(&walk->index, record->object);
          item; item = hcen_address_index_next(&walk->index, item)) {
       hcen_rival *rival = &walk->rivals[item - 1];
-      if (rival->object != (uintptr_t)record->object || record->is_fixed ||
-          rival->parent >= node) {
+      if (rival->object != (uintptr_t)record->object ||
+          record->counts.is_fixed || rival->parent >= node) {
         continue;
       }
       if (asked[0] != rival->chain || asked[1] != chain_of(trace, record)) {
@@ -256,7 +262,7 @@ hcen_node hcen_trace_reach(hcen_trace *trace, hcen_node from, uint64_t edge,
     settle_level(trace);
     walk->has_left_the_roots = true;
   }
-  hcen_chain chain = holder->is_counted
+  hcen_chain chain = holder->counts.is_counted
                          ? (hcen_chain)tally_of(trace, holder)->child_chain
                          : holder->place;
   if (edge) chain = hcen_chains_extend(&trace->chains, chain, edge);
@@ -299,7 +305,8 @@ void hcen_breadth_measure_sharing(hcen_trace *trace) {
         hcen_sharing_enter(sharing, record_of(trace, record->parent)->parent,
                            record->object, chain_of(trace, record));
     if (company) {
-      hcen_sharing_count(sharing, company, record->bytes, record->objects);
+      hcen_sharing_count(sharing, company, record->counts.bytes,
+                         record->counts.objects);
     }
     record->parent = company;
   }

@@ -2,8 +2,9 @@
 
 The heap is 200,000 sessions of eight objects each (python/heap.py); our time
 includes writing the frames. The whole run is python/orders.py with holders=on,
-which samples lines, and otherwise default options; tracemalloc keeps one frame.
-The least CPU time of nine interleaved runs counts."""
+which samples lines: with the default budget, whose allowance for short runs buys the
+frames for a verdict, and with a given one. tracemalloc keeps one frame. The least CPU
+time of five interleaved runs counts."""
 
 import json
 import subprocess
@@ -42,15 +43,17 @@ def census(name, python, pympler):
 def whole_run(name, python):
     line = [python, SOURCES / "orders.py", "150000"]
     recorded = {"PYTHONPATH": str(PACKAGE / "heapcensus/startup")}
-    recorded["HEAPCENSUS"] = f"out={OUT},holders=on"
-    plain, ours = [], []
-    for _ in range(9):
-        fresh_out()
+    plain, ours = [], {"holders=on": [], "holders=on,budget=10%": []}
+    for _ in range(5):
         plain.append(cost(*line).cpu)
-        ours.append(cost(*line, env=recorded).cpu)
+        for options, times in ours.items():
+            recorded["HEAPCENSUS"] = f"out={fresh_out()},{options}"
+            times.append(cost(*line, env=recorded).cpu)
     peer = cost(*line, env={"PYTHONTRACEMALLOC": "1"}).cpu / min(plain)
-    what = f"{name}: whole run with holders and lines, over a plain one"
-    report(what, min(ours) / min(plain), at_most=1.1, detail=f"tracemalloc {peer:.1f}x")
+    for options, times in ours.items():
+        what = f"{name}: whole run with {options}, over a plain one"
+        detail = f"{min(plain):.1f} s; tracemalloc {peer:.1f}x"
+        report(what, min(times) / min(plain), at_most=1.1, detail=detail)
 
 
 def main():
