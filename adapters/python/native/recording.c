@@ -61,16 +61,23 @@ static void prepare_samples(void) {
 }
 
 /* Whoever has the GIL is at a safe point, so an idle program is counted too. */
-static void request(void *context, hcen_need need) {
-  (void)context, (void)need;
+static void visit(bool keeps_thread_state) {
   pthread_mutex_lock(&visiting);
   if (atomic_load(&admits_visitors)) {
     PyGILState_STATE before = PyGILState_Ensure();
+    if (keeps_thread_state) PyGILState_Ensure();
     prepare_samples();
     hcen_monitor_poll(state.monitor);
     PyGILState_Release(before);
   }
   pthread_mutex_unlock(&visiting);
+}
+
+/* The monitor's thread gets one state for good. Making it allocates without the
+ * GIL, which before 3.12.9 crashes if tracemalloc is being stopped. */
+static void request(void *context, hcen_need need) {
+  (void)context, (void)need;
+  visit(atomic_load(&admits_visitors) && !PyGILState_GetThisThreadState());
 }
 
 /* ---- Code as it is loaded ---- */
@@ -160,8 +167,8 @@ void stop_recording(bool at_exit) {
 
 static void *wake_monitor(void *context) {
   nanosleep(&(struct timespec){.tv_nsec = 30000000}, NULL);
-  request(context, HCEN_NEED_FIGURES);
-  return NULL;
+  visit(false);
+  return context;
 }
 
 /* A child gets its profile once it calls the monitor. That waits a moment, as

@@ -10,11 +10,26 @@
 ;; Never described, so the sampler calls it [unknown].
 (define undescribed-site 0)
 
+;; Describing captures a continuation, which copies the stack into the heap.  So
+;; that a deep stack does not fill it, each sample earns some words to copy.
+(define most-words-to-copy 1048576)
+(define words-to-copy most-words-to-copy)
+(define words-in-stack 0)
+
+(define (note-stack! words)
+  (set! words-in-stack words)
+  (set! words-to-copy (min most-words-to-copy (+ words-to-copy 65536))))
+
+(define (afford-copy!)
+  (and (> words-to-copy 0)
+       (begin (set! words-to-copy (- words-to-copy words-in-stack)) #t)))
+
 ;; The site of one PART of PLACE: a number, or #f if it is hidden.
 (define (intern-site place part describe)
   (let ((known (assv part (hash-table-ref/default sites place '()))))
     (cond (known (cdr known))
-          ((or (runtime-locked?) (zero? (shim:has-room))) undescribed-site)
+          ((or (runtime-locked?) (zero? (shim:has-room)) (not (afford-copy!)))
+           undescribed-site)
           (else (add-site! place part describe)))))
 
 (define thread/mutexes (private-binding '(runtime thread) 'thread/mutexes))

@@ -79,6 +79,7 @@
   (with-marker
    (lambda ()
      (let ((words (shim:find-marker marker-tag)))
+       (note-stack! words)
        (for-each-site (with-type type:vector (- (stack-end) (* words bytes-per-word)))
                       0 words visit)))
    marker-tag

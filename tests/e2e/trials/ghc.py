@@ -129,6 +129,8 @@ def draw(chance):
     collectors += [NONMOVING] if link == "static" else []
     way = Way(link, chance.choice([0, 0, 1, 2, 4]), chance.choice(collectors))
     options = chance.choice(OPTIONS)
+    if way.collector == NONMOVING:  # It is refused there, with a message.
+        options = options.replace("closures=thunks,", "")
     kills = "snapshots=on" in options and link != "preloaded" and chance.random() < 0.5
     # Some hard programs wait for finalizers, which that collector may put off.
     if chance.random() < 0.15 and way.collector != NONMOVING:

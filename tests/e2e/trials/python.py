@@ -24,6 +24,9 @@ def quick():
         _trial(script, which, f"{EAGER},allocations=on", 1)
         for script in SCRIPTS
         for which in PYTHONS
+    ] + [
+        # It stops tracemalloc while the monitor's thread waits for the GIL.
+        _trial("shapes", "debian", EAGER, 30080)
     ]
 
 
