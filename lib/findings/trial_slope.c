@@ -39,13 +39,17 @@ static double strip(const hcen_trial *test, double least_step,
   return left_out / hcen_history_span(history);
 }
 
-/* The line through the part between two shares, widened to two samples. */
+/* The line through the part between two shares, widened if its samples span
+ * under half of it: the last two frames of a run may be only a pause apart. */
 static hcen_line line_between(const hcen_history *history, double from,
                               double to) {
   size_t first =
       hcen_history_find(history, hcen_history_seconds(history, from));
   size_t last = hcen_history_find(history, hcen_history_seconds(history, to));
-  if (first == last && first > 0) first--;
+  double seconds =
+      history->samples[last].seconds - history->samples[first].seconds;
+  if (first > 0 && seconds < (to - from) * hcen_history_span(history) / 2)
+    first--;
   return hcen_history_line(history, first, last + 1);
 }
 
