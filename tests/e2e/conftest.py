@@ -10,6 +10,13 @@ from harness import run
 
 RUNTIMES = ["guile", "lua", "mit", "python"]
 
+# The files whose tests judge a real run. No test of secrets is ever one of them, nor is
+# the comparison of recorded with unrecorded runs.
+BY_THE_CLOCK = """embedding_docs ghc_commands ghc_memory ghc_sampling ghc_verdicts guile
+    guile_leaks guile_recording lua_findings lua_hosts lua_samples manual mit_scheme
+    python_running release_programs run_interpreters sampler_docs scheme_profiles
+    tiny_vm""".split()
+
 
 @functools.cache
 def has_profiling_libraries():
@@ -37,5 +44,8 @@ def pytest_collection_modifyitems(config, items):
         subject = test.path.stem.split("_")[1]
         if subject in RUNTIMES:
             test.add_marker(subject)
+        topic = test.path.stem.removeprefix("test_")
+        if topic in BY_THE_CLOCK and "secret" not in test.name:
+            test.add_marker("by_the_clock")
     config.hook.pytest_deselected(items=[t for t in items if not suits_this_ghc(t)])
     items[:] = filter(suits_this_ghc, items)
