@@ -43,7 +43,8 @@ def expression(name, options):
 
 
 def quick():
-    return [full_heap(""), *(expression(name, "sample=1ms") for name in EXPRESSIONS)]
+    often = "sample=1ms"
+    return [full_heap(often), *(expression(name, often) for name in EXPRESSIONS)]
 
 
 def draw(chance):
