@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 from harness import PREFIX, data, heapcensus, heapcensus_json, need_program, run
+from interpreters import each_interpreter
 
 pytestmark = pytest.mark.unsanitized
 
@@ -46,17 +47,7 @@ def findings_of(folder, *line, **options):
     return json.loads(result.stdout)
 
 
-@pytest.mark.parametrize(
-    "interpreter, name, text",
-    [
-        pytest.param("lua5.4", "app.lua", LUA, marks=pytest.mark.lua, id="lua"),
-        pytest.param("luajit", "app.lua", LUA, marks=pytest.mark.lua, id="luajit"),
-        pytest.param("guile", "app.scm", GUILE, marks=pytest.mark.guile, id="guile"),
-        pytest.param(
-            "/usr/bin/python3", "app.py", PYTHON, marks=pytest.mark.python, id="python"
-        ),
-    ],
-)
+@each_interpreter(LUA, GUILE, PYTHON)
 def test_an_unchanged_script_has_its_leak_named(tmp_path, interpreter, name, text):
     line = [need_program(interpreter), script(tmp_path, name, text).name, "500"]
     findings = findings_of(tmp_path, "--", *line, env={"XDG_CACHE_HOME": tmp_path})

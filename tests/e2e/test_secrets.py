@@ -3,6 +3,7 @@ loaded text, and lets all of those grow."""
 
 import pytest
 from harness import heapcensus, heapcensus_json, need_program
+from interpreters import each_interpreter
 from secrets_planted import ARGUMENTS, ENVIRONMENT, assert_no_secret
 
 pytestmark = pytest.mark.unsanitized
@@ -48,17 +49,7 @@ worker.join()
 """
 
 
-@pytest.mark.parametrize(
-    "interpreter, name, text",
-    [
-        pytest.param("lua5.4", "app.lua", LUA, marks=pytest.mark.lua, id="lua"),
-        pytest.param("luajit", "app.lua", LUA, marks=pytest.mark.lua, id="luajit"),
-        pytest.param("guile", "app.scm", GUILE, marks=pytest.mark.guile, id="guile"),
-        pytest.param(
-            "/usr/bin/python3", "app.py", PYTHON, marks=pytest.mark.python, id="python"
-        ),
-    ],
-)
+@each_interpreter(LUA, GUILE, PYTHON)
 def test_nothing_that_is_shared_has_a_secret(tmp_path, interpreter, name, text):
     (tmp_path / name).write_text(text)
     profile = tmp_path / "run.census"

@@ -66,8 +66,7 @@ static bool has_members(const PyTypeObject *type) {
 }
 
 class_facts study_class(namer *names, PyTypeObject *type, PyObject *instance) {
-  const PyTypeObject *base = type;
-  while (is_python_class(base)) base = base->tp_base;
+  const PyTypeObject *base = base_in_c(type);
   class_facts facts = {
       .size_of = sizeof_method(type),
       .traverse =

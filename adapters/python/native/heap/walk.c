@@ -88,8 +88,7 @@ static void count(walk *census, hcen_node node, uint64_t identity,
 
 /* Any field that points to a sampled block is taken for its buffer. */
 static void claim_buffer(walk *census, hcen_node node, PyObject *object) {
-  const PyTypeObject *base = Py_TYPE(object);
-  while (is_python_class(base)) base = base->tp_base;
+  const PyTypeObject *base = base_in_c(Py_TYPE(object));
   void *const *end = (void *const *)((char *)object + base->tp_basicsize);
   for (void *const *field = (void *const *)(object + 1); field < end; field++) {
     if (*field) hcen_trace_block(census->trace, node, *field);

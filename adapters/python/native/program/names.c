@@ -18,6 +18,11 @@ bool is_python_class(const PyTypeObject *type) {
          !((const PyHeapTypeObject *)type)->_ht_tpname;
 }
 
+const PyTypeObject *base_in_c(const PyTypeObject *type) {
+  while (is_python_class(type)) type = type->tp_base;
+  return type;
+}
+
 void namer_open(namer *names, hcen_recorder *recorder, program *known) {
   hcen_name any = {
       .size = sizeof any, .name = "[*]", .kind = "path", .role = "key"};

@@ -24,6 +24,9 @@ void namer_close(namer *names);
 bool is_python_class(const PyTypeObject *type);
 bool find_python_classes(void);
 
+/* The class itself, or else the nearest base that is written in C. */
+const PyTypeObject *base_in_c(const PyTypeObject *type);
+
 /* The globals of the module that defines a class, or NULL. */
 PyObject *module_of_class(const namer *names, PyTypeObject *type);
 
