@@ -54,11 +54,15 @@ def info(profile):
     return heapcensus_json("info", profile)
 
 
-def frame_count(profile):
-    """How many censuses a file holds, even while it is being written."""
+def censuses_so_far(profile):
+    """The heap's rows, even while the file is being written."""
     export = heapcensus("export", profile, "--format", "jsonl", status=None)
     found = (json.loads(line) for line in export.stdout.splitlines())
-    return len({row["frame"] for row in found if row["series"] == "heap"})
+    return [row for row in found if row["series"] == "heap"]
+
+
+def frame_count(profile):
+    return len({row["frame"] for row in censuses_so_far(profile)})
 
 
 def wait_for_frames(profile, count):
@@ -67,6 +71,15 @@ def wait_for_frames(profile, count):
         assert time.monotonic() < deadline, f"only {present} of {count} frames came"
         time.sleep(0.05)
     return present
+
+
+def wait_for_frame_with(profile, name, objects):
+    deadline = time.monotonic() + 30
+    while objects not in (
+        counts := [r["objects"] for r in censuses_so_far(profile) if r["name"] == name]
+    ):
+        assert time.monotonic() < deadline, f"the frames hold {counts} of {name}"
+        time.sleep(0.05)
 
 
 def line_of(source, text):

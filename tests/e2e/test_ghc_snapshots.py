@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from ghc_checks import major_live_bytes, total, wait_for_frames
+from ghc_checks import major_live_bytes, total, wait_for_frame_with
 from ghc_harness import PROGRAMS, build, run_beside_ghc, started_beside_ghc
 from harness import frames, heapcensus_json
 
@@ -43,13 +43,15 @@ def test_a_snapshot_equals_the_collection_that_follows_it(
     profile, statistics = tmp_path / "run.census", tmp_path / "statistics"
     env = {"HEAPCENSUS": f"out={profile},interval=1h,signal=USR1,force=off,{options}"}
     # With so much room, nothing but the program starts a major collection.
-    line = [memory().path, "aged", COUNT, "+RTS", "-I0", "-O1g", "-A64m"]
-    # A thread that the timer put back would first run after the snapshot.
-    line += ["-C1000", f"-S{statistics}", *runtime_flags]
+    line = [memory().path, "aged", COUNT, "+RTS", "-I1000", "-O1g", "-A64m"]
+    # A thread that the timer put back would first run after the snapshot. The first
+    # tick does that whatever -C says, and comes after the least of -V, -i and -I.
+    line += ["-C1000", "-V2", "-i2", f"-S{statistics}", *runtime_flags]
     with started_beside_ghc(
         *line, cwd=tmp_path, env=env, stdin=subprocess.PIPE
     ) as started:
-        wait_for_frames(profile, 2)
+        # Growth may bring a snapshot before the program drops half of its keys.
+        wait_for_frame_with(profile, "main:Main.Kept", objects=COUNT + COUNT // 2)
         started[0].communicate("\n", timeout=60)
     collections = re.findall(
         r"^ *\d+ +\d+ +(\d+) .*Gen:  (\d)", statistics.read_text(), re.M
