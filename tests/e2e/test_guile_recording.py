@@ -249,3 +249,32 @@ def test_a_signal_takes_a_census_of_an_idle_program(tmp_path):
         (frame,) = frames(profile, "holders")
         assert max(frame, key=lambda row: row["bytes"])["stack"] == ["kept"]
     assert program.returncode == 0
+
+
+def test_what_only_dead_weak_entries_hold_is_not_counted(record):
+    profile, _ = record(
+        """
+(use-modules (heapcensus) (srfi srfi-9))
+(define-record-type <note> (make-note text) note? (text note-text))
+(define-record-type <tag> (make-tag n) tag? (n tag-n))
+(define by-key (make-weak-key-hash-table))
+(define by-value (make-weak-value-hash-table))
+(define keys (map list (iota 1000)))
+(define tags (map make-tag (iota 3000)))
+(gc-disable)
+(for-each (lambda (key) (hashq-set! by-key key (make-note key))) keys)
+(for-each (lambda (tag) (hashq-set! by-key (list tag) (list tag))) tags)
+(do ((n 0 (+ n 1))) ((= n 20000))
+  (hashq-set! by-key (list n) (list (make-note n)))
+  (hashq-set! by-value (make-note n) (list n)))
+(gc-enable)
+(heap-census)""",
+        options="periodic=off",
+    )
+    for series in ("heap", "holders"):
+        counts = Counter()
+        for row in frames(profile, series)[0]:
+            counts[row["name"]] += row["objects"]
+        assert counts["<tag>"] == 3000
+        # The collector is conservative, and may take a few dead keys for live.
+        assert 1000 <= counts["<note>"] < 1100

@@ -35,11 +35,15 @@ static inline hcen_guile_block hcen_guile_block_at(const void *start) {
  * collector marks: zero but for its link. No Scheme object does. */
 bool hcen_guile_is_unused(const hcen_guile_block *block);
 
+/* Of an entry in a weak table. */
+enum { HCEN_GUILE_ENTRY_BYTES = 6 * sizeof(scm_t_bits) };
+
 /* Words that may be pointers. */
 typedef struct hcen_guile_words {
   const scm_t_bits *start;
   size_t count;
-  /* Of a weak table: the words are the next entry and the stale half. */
+  /* Of a weak table: the one word is the next entry, and the stale half lies
+   * after it. */
   bool is_dead_entry;
 } hcen_guile_words;
 

@@ -49,7 +49,9 @@ bool hcen_guile_collect(void *context) {
 
 typedef struct heap_walk {
   const hcen_frames *frames;
+  const hcen_guile_modules *modules;
   const hcen_guile_stacks *stacks;
+  hcen_guile_stale stale;
   uint64_t compilers_bytes;
 } heap_walk;
 
@@ -61,6 +63,7 @@ static void count_block(void *start, size_t bytes, void *context) {
   }
   hcen_guile_block block = hcen_guile_block_at(start);
   if (hcen_guile_is_unused(&block) ||
+      hcen_guile_is_stale(&walk->stale, start) ||
       hcen_guile_is_of_stacks(walk->stacks, &block))
     return;
   hcen_add(walk->frames->heap, hcen_guile_identify(&block).identity, bytes);
@@ -68,6 +71,7 @@ static void count_block(void *start, size_t bytes, void *context) {
 
 static void *count_with_lock(void *context) {
   heap_walk *walk = context;
+  hcen_guile_find_stale(&walk->stale, walk->modules, walk->stacks);
   GC_enumerate_reachable_objects_inner(count_block, walk);
   if (!walk->frames->holders)
     hcen_survivors_record(hcen_guile_survivors(), walk->frames->heap);
@@ -136,7 +140,7 @@ bool hcen_guile_count(void *context, const hcen_frames *frames) {
   hcen_guile_stacks stacks;
   hcen_guile_capture_stacks(&stacks);
 
-  heap_walk walk = {.frames = frames, .stacks = &stacks};
+  heap_walk walk = {.frames = frames, .modules = &modules, .stacks = &stacks};
   GC_call_with_alloc_lock(count_with_lock, &walk);
   live_bytes = hcen_total(frames->heap);
   count_threads(frames, &stacks);
@@ -144,8 +148,10 @@ bool hcen_guile_count(void *context, const hcen_frames *frames) {
       frames->heap,
       HCEN_FRAME_ESTIMATED | (stacks.incomplete ? HCEN_FRAME_INCOMPLETE : 0));
   record_compiler(frames, walk.compilers_bytes);
-  if (frames->holders) hcen_guile_trace(frames->holders, &modules, &stacks);
+  if (frames->holders)
+    hcen_guile_trace(frames->holders, &modules, &stacks, &walk.stale);
 
+  hcen_guile_stale_free(&walk.stale);
   hcen_guile_stacks_free(&stacks);
   hcen_guile_modules_free(&modules);
   GC_enable();

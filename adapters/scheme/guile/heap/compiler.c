@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "adapters/scheme/guile/heap/blocks.h"
+#include "adapters/scheme/guile/heap/marker.h"
 #include "adapters/scheme/guile/memory.h"
 #include "adapters/scheme/guile/threads/frames.h"
 
@@ -70,8 +70,6 @@ typedef struct compiler_search {
    * compiler's. */
   hcen_word_table parts;
   hcen_word_table programs_blocks;
-  const void **queue;
-  size_t queued, queue_capacity;
   bool has_failed;
 } compiler_search;
 
@@ -149,45 +147,31 @@ static bool find_parts(compiler_search *search) {
 
 /* ---- Its blocks ---- */
 
-static void reach(compiler_search *search, hcen_word_table *blocks,
-                  scm_t_bits word) {
-  const void *block = (const void *)word;
-  if (!hcen_guile_is_block(word) || hcen_blocks_have(blocks, block) ||
-      hcen_blocks_have(&search->programs_blocks, block) ||
-      (blocks == &search->programs_blocks && is_part(search, word)))
-    return;
-  if (hcen_blocks_add(blocks, block) &&
-      HCEN_MAKE_ROOM(search->queue, search->queued, search->queue_capacity)) {
-    search->queue[search->queued++] = block;
-  } else {
-    search->has_failed = true;
-  }
+static bool may_be_programs(const void *search, const void *address) {
+  return !is_part(search, (uintptr_t)address);
+}
+
+static bool is_not_programs(const void *context, const void *address) {
+  const compiler_search *search = context;
+  return !hcen_blocks_have(&search->programs_blocks, address);
 }
 
 static void mark(compiler_search *search, bool of_compiler) {
-  hcen_word_table *blocks =
-      of_compiler ? &compilers_blocks : &search->programs_blocks;
+  hcen_guile_marker marker = {
+      .blocks = of_compiler ? &compilers_blocks : &search->programs_blocks,
+      .admits = of_compiler ? is_not_programs : may_be_programs,
+      .context = search};
   for (size_t i = 0; i < search->modules->count; i++) {
     scm_t_bits module = SCM_UNPACK(search->modules->items[i].object);
-    if (is_part(search, module) == of_compiler) reach(search, blocks, module);
+    if (is_part(search, module) == of_compiler)
+      hcen_guile_mark_words(&marker, &module, 1);
   }
   size_t count;
   hcen_guile_image *const *images = hcen_guile_images(&count);
-  for (size_t i = 0; i < count; i++) {
-    if (is_part(search, (uintptr_t)images[i]->file) != of_compiler) continue;
-    scm_t_bits word;
-    for (hcen_bytes rest = images[i]->data;
-         hcen_bytes_take(&rest, &word, sizeof word);)
-      reach(search, blocks, word);
-  }
-  while (search->queued && !search->has_failed) {
-    hcen_guile_block block =
-        hcen_guile_block_at(search->queue[--search->queued]);
-    scm_t_bits scratch[2];
-    hcen_guile_words words = hcen_guile_strong_words(&block, scratch);
-    for (size_t i = 0; i < words.count; i++)
-      reach(search, blocks, words.start[i]);
-  }
+  for (size_t i = 0; i < count; i++)
+    if (is_part(search, (uintptr_t)images[i]->file) == of_compiler)
+      hcen_guile_mark_constants(&marker, images[i]);
+  search->has_failed |= !hcen_guile_finish_marking(&marker);
 }
 
 static void *mark_with_lock(void *search) {
@@ -215,5 +199,4 @@ void hcen_guile_find_compiler(const hcen_guile_modules *modules) {
   if (search.has_failed) hcen_word_table_clear(&compilers_blocks);
   hcen_word_table_clear(&search.parts);
   hcen_word_table_clear(&search.programs_blocks);
-  hcen_guile_free(search.queue);
 }

@@ -11,14 +11,11 @@ enum { CHAIN_LIMIT = 8, SLICE_WORDS = 1024 };
 typedef struct tracer {
   hcen_trace *trace;
   const hcen_guile_stacks *stacks;
+  const hcen_guile_stale *stale;
   hcen_guile_roots roots;
   uint64_t constants_link, leftover_link;
   /* Some roots hold a bit of everything, and share nothing of note. */
   bool takes_only_the_rest;
-  /* A weak table drops a dead key's value only when it is next used. */
-  const void **dead_entries;
-  size_t dead_count, dead_capacity;
-  bool is_in_dead_entries;
 } tracer;
 
 /* ---- Visiting ---- */
@@ -44,13 +41,6 @@ static uint64_t edge_of(const hcen_guile_object *object, size_t word) {
              : 0;
 }
 
-static void put_aside(tracer *walk, const hcen_guile_words *entry) {
-  follow(walk, 0, entry->start[0]);
-  if (hcen_guile_is_block(entry->start[1]) &&
-      HCEN_MAKE_ROOM(walk->dead_entries, walk->dead_count, walk->dead_capacity))
-    walk->dead_entries[walk->dead_count++] = (const void *)entry->start[1];
-}
-
 static void visit_block(tracer *walk, const void *start, size_t slice) {
   hcen_guile_block block = hcen_guile_block_at(start);
   if (hcen_guile_is_unused(&block) ||
@@ -58,12 +48,8 @@ static void visit_block(tracer *walk, const void *start, size_t slice) {
     return;
   scm_t_bits scratch[2];
   hcen_guile_words words = hcen_guile_strong_words(&block, scratch);
-  if (words.is_dead_entry && !walk->is_in_dead_entries) {
-    put_aside(walk, &words);
-    return;
-  }
   hcen_guile_object object = hcen_guile_identify(&block);
-  if (!walk->is_in_dead_entries)
+  if (!hcen_guile_is_stale(walk->stale, start))
     hcen_trace_count(walk->trace, object.identity, slice ? 0 : block.bytes,
                      !slice);
   size_t first = slice * SLICE_WORDS, end = words.count;
@@ -180,17 +166,11 @@ static void trace_constants(const tracer *walk) {
   }
 }
 
-static void pass_over_dead_entries(tracer *walk) {
-  walk->is_in_dead_entries = true;
-  for (size_t i = 0; i < walk->dead_count; i++)
-    trace_if_new(walk, walk->leftover_link, walk->dead_entries[i]);
-  walk->is_in_dead_entries = false;
-}
-
 static void trace_leftover(void *block, size_t bytes, void *context) {
   (void)bytes;
   const tracer *walk = context;
-  trace_if_new(walk, walk->leftover_link, block);
+  if (!hcen_guile_is_stale(walk->stale, block))
+    trace_if_new(walk, walk->leftover_link, block);
 }
 
 static void *trace_with_lock(void *context) {
@@ -200,16 +180,17 @@ static void *trace_with_lock(void *context) {
   for (size_t i = first_module; i < walk->roots.count; i++)
     trace_if_new(walk, walk->roots.items[i].link, walk->roots.items[i].object);
   trace_constants(walk);
-  pass_over_dead_entries(walk);
   GC_enumerate_reachable_objects_inner(trace_leftover, walk);
   while (hcen_trace_again(walk->trace)) trace_variables_and_threads(walk);
   return NULL;
 }
 
 void hcen_guile_trace(hcen_census *census, const hcen_guile_modules *modules,
-                      const hcen_guile_stacks *stacks) {
+                      const hcen_guile_stacks *stacks,
+                      const hcen_guile_stale *stale) {
   tracer walk = {
       .stacks = stacks,
+      .stale = stale,
       .roots = hcen_guile_find_roots(modules, stacks),
       .constants_link = hcen_guile_root_link("compiled code"),
       .leftover_link = hcen_guile_root_link("C code and the collector")};
@@ -231,5 +212,4 @@ void hcen_guile_trace(hcen_census *census, const hcen_guile_modules *modules,
                  HCEN_FRAME_ESTIMATED |
                      (walk.roots.incomplete ? HCEN_FRAME_OVERFLOWED : 0));
   hcen_guile_roots_free(&walk.roots);
-  hcen_guile_free(walk.dead_entries);
 }
