@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 
 from harness import frames, heapcensus, heapcensus_json, rows
 
@@ -54,15 +54,18 @@ def info(profile):
     return heapcensus_json("info", profile)
 
 
-def censuses_so_far(profile):
-    """The heap's rows, even while the file is being written."""
+def frames_so_far(profile):
+    """The rows of each census, even while the file is being written."""
     export = heapcensus("export", profile, "--format", "jsonl", status=None)
-    found = (json.loads(line) for line in export.stdout.splitlines())
-    return [row for row in found if row["series"] == "heap"]
+    grouped = defaultdict(list)
+    for row in map(json.loads, export.stdout.splitlines()):
+        if row["series"] == "heap":
+            grouped[row["frame"]].append(row)
+    return list(grouped.values())
 
 
 def frame_count(profile):
-    return len({row["frame"] for row in censuses_so_far(profile)})
+    return len(frames_so_far(profile))
 
 
 def wait_for_frames(profile, count):
@@ -76,7 +79,7 @@ def wait_for_frames(profile, count):
 def wait_for_frame_with(profile, name, objects):
     deadline = time.monotonic() + 30
     while objects not in (
-        counts := [r["objects"] for r in censuses_so_far(profile) if r["name"] == name]
+        counts := [total(f, "objects", name=name) for f in frames_so_far(profile)]
     ):
         assert time.monotonic() < deadline, f"the frames hold {counts} of {name}"
         time.sleep(0.05)
