@@ -9,6 +9,7 @@ static const double LEAST_BYTES = 4 << 20;
 static const double LEAST_SHARE_OF_PROCESS = 0.05;
 static const double LEAST_SHARE_OF_HEAPS_GAIN = 0.75;
 static const double LEAST_CORRELATION = 0.9;
+static const double LEAST_SHARE_OF_FRAMES = 0.4;
 
 /* The strand of handles that multiplies in step with the lead, or NULL. */
 static hcen_branch *find_handles(const hcen_lead *lead, const hcen_tree *tree) {
@@ -77,9 +78,31 @@ static bool is_explained(const hcen_search *search, const hcen_lead *lead) {
 static bool stack_is_a_suspect(const hcen_search *search) {
   for (size_t i = 0; i < search->leaks.count; i++) {
     const hcen_lead *lead = search->leaks.all[i];
-    if (hcen_lead_share(lead, HCEN_AS_FRAME) > 0.4) return true;
+    if (hcen_lead_share(lead, HCEN_AS_FRAME) > LEAST_SHARE_OF_FRAMES)
+      return true;
   }
   return false;
+}
+
+/* Censuses may end before the stack stops growing, but they know what fills
+ * it. */
+static bool stack_is_in_censuses(const hcen_search *search) {
+  const hcen_tree *heap = &search->evidence->heap;
+  hcen_history frames = search->judge.heap, stacks;
+  hcen_history_add(&frames, &search->judge.heap, -1);
+  for (const hcen_branch *at = heap->top->child; at; at = at->sibling) {
+    if (at->bucket &&
+        hcen_role_of(heap->meanings, at->bucket->identity) == HCEN_AS_FRAME)
+      hcen_track_add_to(&heap->bytes, at->track, 1, &frames);
+  }
+  hcen_track_history(&search->evidence->parts, HCEN_PART_STACK, &stacks);
+  const hcen_sample *most = frames.samples;
+  for (size_t i = 1; i < frames.count; i++)
+    if (frames.samples[i].bytes > most->bytes) most = &frames.samples[i];
+  return stacks.count &&
+         most->bytes >=
+             fmax(LEAST_BYTES, LEAST_SHARE_OF_FRAMES *
+                                   hcen_history_value(&stacks, most->seconds));
 }
 
 static bool judge_part(hcen_search *search, hcen_part part, const char *name) {
@@ -102,6 +125,7 @@ static bool judge_part(hcen_search *search, hcen_part part, const char *name) {
 bool hcen_search_native(hcen_search *search) {
   bool has_heap = hcen_tree_samples(&search->evidence->heap) > 0;
   return (stack_is_a_suspect(search) ||
+          (has_heap && stack_is_in_censuses(search)) ||
           judge_part(search, HCEN_PART_STACK, "native stacks")) &&
          judge_part(search, HCEN_PART_MALLOC_USED,
                     "native memory from malloc") &&

@@ -84,6 +84,7 @@ def test_force_off_brings_no_major_collection(tmp_path):
     assert len(recorded) == len(major_live_bytes(statistics))
 
 
+@pytest.mark.by_the_clock
 @pytest.mark.parametrize(
     "flags, collector",
     [([], "--nonmoving-gc"), (["-threaded"], "--nonmoving-gc"), ([], "-w")],

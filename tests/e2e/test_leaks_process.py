@@ -40,6 +40,19 @@ def test_native_growth_beside_a_level_heap_points_to_heaptrack(tmp_path):
     assert "malloc, in use" in heapcensus("leaks", profile).stdout
 
 
+@pytest.mark.parametrize("role, names", [("frame", []), (None, ["native stacks"])])
+def test_a_stack_that_censuses_counted_is_no_native_leak(tmp_path, role, names):
+    def stack(second):
+        return 2 * second * MEGABYTE if second < 40 else 0
+
+    census = process(live=level(1), stack=stack)
+    fields = {"role": role} if role else {}
+    counted = census.identity("count", **fields), None, stack if role else level(1)
+    profile = record(census, tmp_path, counted, seconds=[*range(1, 21), 40])
+    found = heapcensus_json("leaks", profile)["suspects"]
+    assert [s["name"] for s in found if s["memory"] == "native"] == names
+
+
 def test_the_recordings_own_tables_are_no_native_leak(tmp_path):
     profile = level_heap(process(live=level(10), recording=growing(4)), tmp_path)
     assert heapcensus_json("leaks", profile)["verdict"] == "no-leak"
