@@ -48,6 +48,7 @@ def instructions(program, mode, environment):
 def main():
     os.environ.pop("HEAPCENSUS", None)
     plain, probed = build("plain", "--no-plugin"), build("probed")
+    assert b"hcen_module_" in probed.read_bytes(), "the plugin was not loaded"
     for mode, what in [("serve", "a service"), ("bare", "its writes alone")]:
         for setting, environment, target in [
             ("not recording", {}, 1.01),

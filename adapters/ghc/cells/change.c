@@ -6,12 +6,20 @@
 #include "heapcensus/ghc_names.h"
 
 enum { MOST_NODES = 1024, SLOTS = 2 * MOST_NODES, MOST_SORTS = 32 };
-enum { KNOWN_TABLES = 127 };
+enum { KNOWN_PAIRS = 128 };
 enum { OLD = 1, NEW = 2, BOTH = OLD | NEW };
+
+/* What takes long to learn of an info table. */
+typedef struct table_facts {
+  const StgInfoTable *table;
+  hcen_ghc_site *fields;
+  uint64_t module_hash, name_hash; /* Zero unless it is a constructor's. */
+  bool is_users;
+} table_facts;
 
 /* The closures of one info table. */
 typedef struct sort {
-  const StgInfoTable *table;
+  table_facts facts;
   unsigned sides; /* That have one which the other side does not reach. */
   bool is_on_both_sides, is_spine;
 } sort;
@@ -36,19 +44,31 @@ static struct {
   unsigned cut_sides;
   sort sorts[MOST_SORTS];
   size_t sort_count;
-  struct {
-    const StgInfoTable *table;
-    hcen_ghc_site *fields;
-  } known[KNOWN_TABLES];
+  table_facts known[KNOWN_PAIRS][2]; /* The later one first. */
 } walk;
 
-static hcen_ghc_site *fields_of(const StgInfoTable *table) {
-  size_t at = (uintptr_t)table % KNOWN_TABLES;
-  if (walk.known[at].table != table) {
-    walk.known[at].table = table;
-    walk.known[at].fields = hcen_ghc_fields_of(table);
-  }
-  return walk.known[at].fields;
+__attribute__((noinline)) static table_facts learn(const StgInfoTable *table) {
+  table_facts facts = {.table = table};
+  const char *name = hcen_ghc_constructor_name(table);
+  hcen_ghc_constructor parts;
+  if (!name) return facts;
+  facts.fields = hcen_ghc_fields_of(table);
+  facts.module_hash = facts.name_hash = hcen_hash(name, strlen(name), 0);
+  if (hcen_ghc_parse_constructor(name, &parts))
+    facts.module_hash = hcen_hash(name, (size_t)(parts.name - name), 0);
+  facts.is_users = hcen_ghc_module_of_constructor(name) != NULL;
+  return facts;
+}
+
+/* The result lasts until the next call. */
+static const table_facts *facts_of(const StgInfoTable *table) {
+  table_facts *pair =
+      walk.known[(uintptr_t)table / sizeof(StgWord) % KNOWN_PAIRS];
+  if (pair[0].table == table) return pair;
+  if (pair[1].table == table) return pair + 1;
+  pair[1] = pair[0];
+  pair[0] = learn(table);
+  return pair;
 }
 
 static node **slot_of(const StgClosure *closure) {
@@ -78,7 +98,8 @@ static void reach(const StgClosure *pointer, unsigned sides, const node *parent,
 }
 
 static void expand(node *parent) {
-  hcen_ghc_site *fields = fields_of(parent->value.table);
+  if (!parent->value.child_count) return;
+  hcen_ghc_site *fields = facts_of(parent->value.table)->fields;
   parent->is_expanded = true;
   for (size_t i = 0; i < parent->value.child_count; i++) {
     reach(parent->value.children[i], parent->sides, parent,
@@ -102,20 +123,17 @@ static void walk_both(const hcen_ghc_write *write) {
 }
 
 bool hcen_ghc_are_akin(const StgInfoTable *a, const StgInfoTable *b) {
-  const char *first = hcen_ghc_constructor_name(a);
-  const char *second = hcen_ghc_constructor_name(b);
-  hcen_ghc_constructor parts;
-  if (!first || !second) return false;
-  return a == b || (hcen_ghc_parse_constructor(first, &parts) &&
-                    strncmp(first, second, (size_t)(parts.name - first)) == 0);
+  uint64_t module = facts_of(a)->module_hash;
+  return module && module == facts_of(b)->module_hash;
 }
 
 static const sort *note_sort(const node *of) {
   size_t at = 0;
-  while (at < walk.sort_count && walk.sorts[at].table != of->value.table) at++;
+  while (at < walk.sort_count && walk.sorts[at].facts.table != of->value.table)
+    at++;
   if (at == MOST_SORTS) return &walk.sorts[at - 1];
   if (at == walk.sort_count) {
-    walk.sorts[walk.sort_count++] = (sort){.table = of->value.table};
+    walk.sorts[walk.sort_count++] = (sort){.facts = *facts_of(of->value.table)};
   }
   walk.sorts[at].sides |= of->sides;
   return &walk.sorts[at];
@@ -126,10 +144,10 @@ static const sort *note_sort(const node *of) {
 static void compare_sorts(sort *one, const sort *other) {
   if ((one->sides | other->sides) != BOTH) return;
   bool is_same = one == other;
-  if (!is_same && hcen_ghc_are_akin(one->table, other->table)) {
-    const char *name = hcen_ghc_constructor_name(one->table);
-    is_same = strcmp(name, hcen_ghc_constructor_name(other->table)) == 0;
-    one->is_spine |= !hcen_ghc_module_of_constructor(name);
+  if (!is_same && one->facts.module_hash &&
+      one->facts.module_hash == other->facts.module_hash) {
+    is_same = one->facts.name_hash == other->facts.name_hash;
+    one->is_spine |= !one->facts.is_users;
   }
   one->is_on_both_sides |= is_same;
   one->is_spine |= is_same;
@@ -190,7 +208,7 @@ static void offer_kept_node(const node *part) {
   hcen_ghc_growth *growth = part->parent ? part->parent->growth : NULL;
   if (growth && growth->top && part->parent->sort->is_spine &&
       hcen_ghc_are_akin(growth->top, part->value.table) &&
-      !fields_of(part->parent->value.table)) {
+      !part->parent->sort->facts.fields) {
     growth->kept_node = part->value.closure;
   }
 }

@@ -44,7 +44,8 @@ typedef struct hcen_ghc_change {
 void hcen_ghc_measure_change(const hcen_ghc_write *write,
                              hcen_ghc_change *change);
 
-/* Whether both tables are of constructors that one module declares. */
+/* Whether both tables are of constructors that one module declares. Call it as
+ * the above, or while the program is stopped. */
 bool hcen_ghc_are_akin(const StgInfoTable *a, const StgInfoTable *b);
 
 #endif

@@ -32,6 +32,15 @@ static _Thread_local struct {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic StgWord last_token = WITHIN_WRITE;
 
+/* While a write is watched, each insert must call. Should another thread lower
+ * the bar early, the sample goes to the line of the write. */
+static long bar = 1;
+
+static void watch_inserts(bool watches) {
+  local.room_for_inserts = watches ? HCEN_GHC_MOST_INSERTS : 0;
+  __atomic_store_n(&bar, watches ? LONG_MAX : 1, __ATOMIC_RELAXED);
+}
+
 static StgWord begin_watch(watch *begun, const StgClosure *cell,
                            const StgClosure *value) {
   *begun = (watch){.token = ++last_token,
@@ -48,7 +57,7 @@ static StgWord begin_write(const StgClosure *cell, const StgClosure *value) {
   if (begun->further_cell) {
     begun->write.before[1] = hcen_ghc_contents(begun->further_cell);
   }
-  local.room_for_inserts = HCEN_GHC_MOST_INSERTS;
+  watch_inserts(true);
   return begun->token;
 }
 
@@ -87,9 +96,9 @@ static void note_insert(hcen_ghc_site *site, const StgClosure *result) {
 
 /* A countdown that is never set goes on below zero, and so counts the calls. */
 static bool has_made_too_many(hcen_ghc_site *site) {
-  if (site->countdown >= -HCEN_GHC_MOST_CELLS_OF_A_SITE) return false;
+  if (hcen_ghc_countdown(site) >= -HCEN_GHC_MOST_CELLS_OF_A_SITE) return false;
   hcen_ghc_give_up_on(site);
-  __atomic_store_n(&site->countdown, INT_MAX, __ATOMIC_RELAXED);
+  hcen_ghc_set_countdown(site, LONG_MAX);
   return true;
 }
 
@@ -160,7 +169,7 @@ __attribute__((noinline)) static StgWord end(hcen_ghc_site *site, StgWord token,
       site->kind == HCEN_GHC_NAMES_RECORD) {
     note_result(site, token, subject);
   } else if (site->kind != HCEN_GHC_INSERTS) {
-    local.room_for_inserts = 0;
+    watch_inserts(false);
     end_watch(&local.write, site, token, subject);
   } else if (token == WITHIN_WRITE) {
     note_insert(site, subject);
@@ -170,7 +179,6 @@ __attribute__((noinline)) static StgWord end(hcen_ghc_site *site, StgWord token,
   return 0;
 }
 
-/* Threads that race for a countdown only make it a little slow. */
 static StgWord probe(hcen_ghc_module *module, StgWord number, StgWord token,
                      const StgClosure *subject) {
   hcen_ghc_site *site = &module->sites[number];
@@ -179,15 +187,15 @@ static StgWord probe(hcen_ghc_module *module, StgWord number, StgWord token,
     local.room_for_inserts--;
     return WITHIN_WRITE;
   }
-  int countdown = __atomic_load_n(&site->countdown, __ATOMIC_RELAXED) - 1;
-  if (countdown > INT_MIN / 2) {
-    __atomic_store_n(&site->countdown, countdown, __ATOMIC_RELAXED);
+  long countdown = hcen_ghc_countdown(site) - 1;
+  if (countdown > LONG_MIN / 2) {
+    hcen_ghc_set_countdown(site, countdown);
   }
   return countdown > 0 ? 0 : begin(site, subject);
 }
 
 bool hcen_ghc_start_probes(hcen_allocator allocator) {
   bool starts = hcen_ghc_has_modules() && hcen_ghc_start_tracking(allocator);
-  if (starts) hcen_ghc_arm_probes(probe);
+  if (starts) hcen_ghc_arm_probes(probe, &bar);
   return starts;
 }

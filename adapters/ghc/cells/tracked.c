@@ -8,8 +8,6 @@
 extern StgClosure *isAlive(StgClosure *closure) __attribute__((weak));
 extern bool nonmovingIsAlive(StgClosure *closure) __attribute__((weak));
 extern bool major_gc __attribute__((weak));
-extern StgWord heap_range[2] __asm__("mblock_address_space")
-    __attribute__((weak));
 
 enum { FIRST_CAPACITY = 64 };
 
@@ -21,7 +19,7 @@ static hcen_allocator memory;
 bool hcen_ghc_start_tracking(hcen_allocator allocator) {
   memory = allocator;
   return hcen_ghc_is_wrapped() && isAlive && nonmovingIsAlive && &major_gc &&
-         heap_range;
+         hcen_ghc_heap_range;
 }
 
 static void *resize(void *block, size_t old_size, size_t new_size) {
@@ -31,12 +29,6 @@ static void *resize(void *block, size_t old_size, size_t new_size) {
 void *hcen_ghc_keep(size_t size) {
   void *block = resize(NULL, 0, size);
   return block ? memset(block, 0, size) : NULL;
-}
-
-bool hcen_ghc_is_collected(const StgClosure *closure) {
-  return (StgWord)closure >= heap_range[0] &&
-         (StgWord)closure < heap_range[1] &&
-         !(Bdescr((StgPtr)closure)->flags & BF_COMPACT);
 }
 
 bool hcen_ghc_track(hcen_ghc_list which, hcen_ghc_entry entry) {

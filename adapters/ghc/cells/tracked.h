@@ -39,8 +39,16 @@ bool hcen_ghc_start_tracking(hcen_allocator allocator);
 /* Zeroed memory that lasts as long as the process, or NULL. */
 void *hcen_ghc_keep(size_t size);
 
+/* The runtime's own, which a shared runtime hides. */
+extern StgWord hcen_ghc_heap_range[2] __asm__("mblock_address_space")
+    __attribute__((weak));
+
 /* Whether a closure is one that the collector moves or frees by itself. */
-bool hcen_ghc_is_collected(const StgClosure *closure);
+static inline bool hcen_ghc_is_collected(const StgClosure *closure) {
+  return (StgWord)closure >= hcen_ghc_heap_range[0] &&
+         (StgWord)closure < hcen_ghc_heap_range[1] &&
+         !(Bdescr((StgPtr)closure)->flags & BF_COMPACT);
+}
 
 /* The caller keeps other threads off the list. False without memory. */
 bool hcen_ghc_track(hcen_ghc_list which, hcen_ghc_entry entry);

@@ -176,15 +176,15 @@ static void set_countdown(hcen_ghc_site *site, size_t cost) {
     mean = state->writes / WARMING_SHARE;
   }
   state->period = (int)(1 + draw() % (2 * mean + 1));
-  __atomic_store_n(&site->countdown, state->period, __ATOMIC_RELAXED);
+  hcen_ghc_set_countdown(site, state->period);
 }
 
 void hcen_ghc_sample_write(hcen_ghc_site *site, const StgClosure *cell,
                            const hcen_ghc_write *write) {
   if (!site->state) site->state = hcen_ghc_keep(sizeof(site_state));
   site_state *state = site->state;
-  int countdown = __atomic_load_n(&site->countdown, __ATOMIC_RELAXED);
-  if (!state) __atomic_store_n(&site->countdown, INT_MAX, __ATOMIC_RELAXED);
+  long countdown = hcen_ghc_countdown(site);
+  if (!state) hcen_ghc_set_countdown(site, LONG_MAX);
   if (!state || countdown > 0) return;
   uint64_t weight = (uint64_t)(state->period - countdown);
   state->writes += weight;
@@ -210,7 +210,7 @@ void hcen_ghc_sample_write(hcen_ghc_site *site, const StgClosure *cell,
     }
     /* The writes that it is a part of speak for it from now on. */
     if (growth->inserter) {
-      __atomic_store_n(&growth->inserter->countdown, INT_MAX, __ATOMIC_RELAXED);
+      hcen_ghc_set_countdown(growth->inserter, LONG_MAX);
     }
   }
   set_countdown(site, change.closures_read + steps / STEPS_PER_CLOSURE);

@@ -12,6 +12,7 @@ enum { BUCKETS = 251 };
 static struct {
   hcen_ghc_module *by_name[BUCKETS], *by_file[BUCKETS];
   hcen_ghc_probe *probe;
+  const long *bar;
   bool has_any;
 } modules;
 
@@ -30,6 +31,7 @@ static hcen_ghc_module **list_by_file(const char *file) {
 }
 
 void hcen_ghc_add_module_1(hcen_ghc_module *module) {
+  module->bar = modules.bar;
   module->probe = modules.probe;
   module->next_by_name = *list_by_name(module->name);
   module->next_by_file = *list_by_file(module->file);
@@ -49,10 +51,12 @@ void hcen_ghc_remove_module_1(hcen_ghc_module *module) {
 
 bool hcen_ghc_has_modules(void) { return modules.has_any; }
 
-void hcen_ghc_arm_probes(hcen_ghc_probe *probe) {
+void hcen_ghc_arm_probes(hcen_ghc_probe *probe, const long *bar) {
   modules.probe = probe;
+  modules.bar = bar;
   for (size_t i = 0; i < BUCKETS; i++) {
     for (hcen_ghc_module *at = modules.by_name[i]; at; at = at->next_by_name) {
+      at->bar = bar;
       at->probe = probe;
     }
   }

@@ -27,7 +27,6 @@ typedef enum hcen_ghc_site_kind {
 
 /* What is not known is zero or empty. */
 typedef struct hcen_ghc_site {
-  int countdown; /* Calls that the probe still lets pass. */
   unsigned kind, line, column, end_line, end_column;
   unsigned name_line;      /* Where a variable is bound. */
   const char *name;        /* Such as "Env.byUser" or "cache". */
@@ -45,11 +44,27 @@ typedef StgWord hcen_ghc_probe(struct hcen_ghc_module *module, StgWord site,
 
 typedef struct hcen_ghc_module {
   hcen_ghc_probe *probe; /* While it is NULL, the probes are skipped. */
+  /* A first call is made only if the site's countdown is not above this. If it
+   * is, the module's own code takes one from it. */
+  const long *bar;
   struct hcen_ghc_module *next_by_name, *next_by_file;
   const char *unit, *name, *file, *directory, *source_hash;
   hcen_ghc_site *sites;
   unsigned site_count;
+  long countdowns[];
 } hcen_ghc_module;
+
+/* Threads that race for a countdown only make it a little slow. */
+static inline long hcen_ghc_countdown(const hcen_ghc_site *site) {
+  return __atomic_load_n(&site->module->countdowns[site - site->module->sites],
+                         __ATOMIC_RELAXED);
+}
+
+static inline void hcen_ghc_set_countdown(const hcen_ghc_site *site,
+                                          long calls) {
+  __atomic_store_n(&site->module->countdowns[site - site->module->sites], calls,
+                   __ATOMIC_RELAXED);
+}
 
 /* Called as a module is loaded and unloaded. */
 void hcen_ghc_add_module_1(hcen_ghc_module *module);
@@ -58,8 +73,8 @@ void hcen_ghc_remove_module_1(hcen_ghc_module *module);
 bool hcen_ghc_has_modules(void);
 bool hcen_ghc_has_module(const char *name);
 
-/* Gives each module, now and later, the function for its probes. */
-void hcen_ghc_arm_probes(hcen_ghc_probe *probe);
+/* Gives each module, now and later, what its probes need. */
+void hcen_ghc_arm_probes(hcen_ghc_probe *probe, const long *bar);
 
 /* The module that has this file, or NULL. Two packages may both have one: it is
  * then the one of that name and unit, which may be empty. */

@@ -5,6 +5,7 @@
 module Heapcensus.Plugin.Compat
   ( module GHC.Plugins,
     Branch,
+    PrimOp (..),
     addStub,
     branchesOf,
     caseOf,
@@ -14,7 +15,7 @@ module Heapcensus.Plugin.Compat
     forgetPluginPackage,
     makesOnlyObjectCode,
     nameOfTick,
-    readWord,
+    primitive,
     scaledMult,
     scaledThing,
     sourceNote,
@@ -23,11 +24,11 @@ module Heapcensus.Plugin.Compat
   )
 where
 
-import GHC.Builtin.PrimOps (PrimOp (ReadOffAddrOp_Word))
+import GHC.Builtin.PrimOps (PrimOp (IntGtOp, IntSubOp, ReadOffAddrOp_Addr, ReadOffAddrOp_Int, ReadOffAddrOp_Word, WriteOffAddrOp_Int))
 import GHC.Core.Multiplicity (scaledMult, scaledThing)
 import GHC.Core.TyCo.Rep (UnivCoProvenance (PluginProv))
 import GHC.HsToCore.Foreign.Call (mkFCall)
-import GHC.Plugins hiding (Kind, Target (..), braces, count, only, word)
+import GHC.Plugins hiding (Kind, Target (..), braces, count, int, only, word)
 import GHC.Types.ForeignCall
 #if __GLASGOW_HASKELL__ >= 902
 import GHC.Driver.Backend
@@ -95,16 +96,16 @@ makesOnlyObjectCode = isObjectTarget . hscTarget
 
 -- | An unsafe call of the C function that its first argument points to.
 dynamicCall :: DynFlags -> Unique -> [CoreExpr] -> Type -> CoreExpr
-readWord :: Id
+primitive :: PrimOp -> CoreExpr
 -- | Before 9.4, GHC would link the program with the plugin and all it needs.
 forgetPluginPackage :: ModGuts -> ModGuts
 #if __GLASGOW_HASKELL__ >= 904
 dynamicCall _ unique = mkFCall unique unsafeCall
-readWord = primOpId ReadOffAddrOp_Word
+primitive = Var . primOpId
 forgetPluginPackage = id
 #else
 dynamicCall flags unique = mkFCall flags unique unsafeCall
-readWord = mkPrimOpId ReadOffAddrOp_Word
+primitive = Var . mkPrimOpId
 forgetPluginPackage guts = guts {mg_deps = needs {dep_pkgs = filter isOther (dep_pkgs needs)}}
   where
     needs = mg_deps guts

@@ -58,8 +58,9 @@ writtenCell ty
 newVariable :: Type -> Rewrite Var
 newVariable = mkSysLocalM (fsLit "probed") manyDataConTy
 
-word :: Int -> CoreExpr
+word, int :: Int -> CoreExpr
 word = Lit . LitNumber LitNumWord . toInteger
+int = Lit . LitNumber LitNumInt . toInteger
 
 matching :: CoreExpr -> AltCon -> [Var] -> (CoreExpr -> Rewrite CoreExpr) -> Rewrite CoreExpr
 matching subject con parts next = do
@@ -80,28 +81,54 @@ pairOf world value = mkConApp (tupleDataCon Unboxed 2) (map Type arguments ++ [w
 
 ifZero :: CoreExpr -> CoreExpr -> CoreExpr -> Rewrite CoreExpr
 ifZero number zero other = do
-  ignored <- newVariable wordPrimTy
+  ignored <- newVariable (exprType number)
+  let nought = if exprType number `eqType` intPrimTy then LitNumInt else LitNumWord
   pure (caseOf number ignored (exprType zero)
-    [(DEFAULT, [], other), (LitAlt (LitNumber LitNumWord 0), [], zero)])
+    [(DEFAULT, [], other), (LitAlt (LitNumber nought 0), [], zero)])
 
--- | Gives a world and a token. A token of zero marks the first or only call at
--- a site, and a second is made only if the first gave another.
-probe :: Int -> CoreExpr -> Subject -> CoreExpr -> Rewrite CoreExpr
-probe site token subject start = do
+-- | Reads or writes a word at an address.
+access :: PrimOp -> CoreExpr -> Int -> [CoreExpr] -> CoreExpr
+access operation address index rest =
+  mkApps (primitive operation) ([Type realWorldTy, address, int index] ++ rest)
+
+-- | Stands between a recorded program and a call of the adapter. It is given
+-- the module's table, the world, and how to make the call.
+type Gate = CoreExpr -> CoreExpr -> (CoreExpr -> Rewrite CoreExpr) -> Rewrite CoreExpr
+
+-- | Most writes are not sampled, and a call would cost them several times this.
+countingDown :: Int -> Gate
+countingDown site table start call =
+  unpair (access ReadOffAddrOp_Addr table barIndex [start]) $ \located place ->
+    unpair (access ReadOffAddrOp_Int place 0 [located]) $ \barred bar ->
+      unpair (access ReadOffAddrOp_Int table (countdownIndex site) [barred]) $ \world left -> do
+        let less = mkApps (primitive IntSubOp) [left, int 1]
+        passed <- matching (access WriteOffAddrOp_Int table (countdownIndex site) [less, world]) DEFAULT [] (pure . noToken)
+        called <- call world
+        ifZero (mkApps (primitive IntGtOp) [left, bar]) called passed
+
+noToken :: CoreExpr -> CoreExpr
+noToken world = pairOf world (word 0)
+
+-- | Gives a world and a token.
+callAdapter :: Gate -> Int -> CoreExpr -> Subject -> CoreExpr -> Rewrite CoreExpr
+callAdapter gate site token subject start = do
   Target flags home <- getTarget
   unique <- getUniqueM
   let table = dataLabel (moduleSymbol home)
-      first = mkApps (Var readWord) [Type realWorldTy, table, Lit (LitNumber LitNumInt 0), start]
-  unpair first $ \world function -> do
-    let skipped = pairOf world (word 0)
-        call shown =
-          pure (dynamicCall flags unique [function, table, word site, token, shown, world] (exprType skipped))
-    ifZero function skipped =<< subject call
+  unpair (access ReadOffAddrOp_Word table probeIndex [start]) $ \world function -> do
+    let call ready = subject $ \shown ->
+          pure (dynamicCall flags unique [function, table, word site, token, shown, ready] (exprType (noToken world)))
+    ifZero function (noToken world) =<< gate table world call
+
+-- | The first or only call at a site. A second is made only if its token is not
+-- zero.
+probe :: Int -> Subject -> CoreExpr -> Rewrite CoreExpr
+probe site = callAdapter (countingDown site) site (word 0)
 
 -- | The second call at a site, if it is wanted; then whatever follows.
 conclude :: Int -> CoreExpr -> Subject -> CoreExpr -> (CoreExpr -> CoreExpr) -> Rewrite CoreExpr
 conclude site token subject world next = do
-  second <- ifZero token (pairOf world (word 0)) =<< probe site token subject world
+  second <- ifZero token (noToken world) =<< callAdapter (\_ ready call -> call ready) site token subject world
   unpair second (\end _ -> pure (next end))
 
 -- | Rebuilds an action from a function of the world, which is given a way to
@@ -117,7 +144,7 @@ rebuild action build = case topNormaliseNewType_maybe (exprType action) of
 
 around :: Int -> Subject -> (CoreExpr -> Subject) -> CoreExpr -> Rewrite CoreExpr
 around site before after action = rebuild action $ \run start -> do
-  first <- probe site (word 0) before start
+  first <- probe site before start
   unpair first $ \probed token ->
     unpair (run probed) $ \done result ->
       conclude site token (after result) done (`pairOf` result)
@@ -130,19 +157,19 @@ aroundResult site = around site nothing pointer
 
 beforeAction :: Int -> Subject -> CoreExpr -> Rewrite CoreExpr
 beforeAction site subject action = rebuild action $ \run start -> do
-  only <- probe site (word 0) subject start
+  only <- probe site subject start
   unpair only (\probed _ -> pure (run probed))
 
 afterAction :: Int -> CoreExpr -> Rewrite CoreExpr
 afterAction site action = rebuild action $ \run start ->
   unpair (run start) $ \done result -> do
-    only <- probe site (word 0) (pointer result) done
+    only <- probe site (pointer result) done
     unpair only (\end _ -> pure (pairOf end result))
 
 -- | Shows a container, and then the one that a pure function makes from it.
 aroundChange :: Int -> CoreExpr -> CoreExpr -> Rewrite CoreExpr
 aroundChange site old change = do
-  first <- probe site (word 0) (pointer old) (Var realWorldPrimId)
+  first <- probe site (pointer old) (Var realWorldPrimId)
   unpair first $ \probed token ->
     matching change DEFAULT [] $ \new -> conclude site token (pointer new) probed (const new)
 

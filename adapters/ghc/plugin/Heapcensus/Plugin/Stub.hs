@@ -1,6 +1,6 @@
 -- | The C that each module gains: its table of sites, which it hands to the
 -- adapter if there is one. The structures are those of provenance/sites.h.
-module Heapcensus.Plugin.Stub (moduleSymbol, stubFor) where
+module Heapcensus.Plugin.Stub (barIndex, countdownIndex, moduleSymbol, probeIndex, stubFor) where
 
 import Control.Exception (IOException, handle)
 import Control.Monad (mfilter)
@@ -17,7 +17,14 @@ import Text.Printf (printf)
 
 foreign import ccall unsafe "hcen_hash" xxh64 :: CString -> CSize -> Word64 -> IO Word64
 
--- | Its first word is the function that probes call, or else null.
+-- | Which words of a module's table the probes read.
+probeIndex, barIndex :: Int
+probeIndex = 0
+barIndex = 1
+
+countdownIndex :: Int -> Int
+countdownIndex site = 11 + site
+
 moduleSymbol :: Module -> String
 moduleSymbol home =
   "hcen_module_" ++ concatMap encode (unitOf home ++ ":" ++ nameOf home)
@@ -47,7 +54,6 @@ stubFor guts sites = do
     [ "",
       "extern struct hcen_module " ++ symbol ++ ";",
       "static struct hcen_site {",
-      "  int countdown;",
       "  unsigned kind, line, column, end_line, end_column, name_line;",
       "  const char *name, *name_module, *type, *function;",
       "  void *module, *state;",
@@ -57,12 +63,13 @@ stubFor guts sites = do
       ++ map row (sites ++ [siteAt Definition Nothing])
       ++ [ "};",
            "struct hcen_module {",
-           "  void *probe, *next[2];",
+           "  void *probe, *bar, *next[2];",
            "  const char *unit, *name, *file, *directory, *source_hash;",
            "  struct hcen_site *sites;",
            "  unsigned site_count;",
+           "  long countdowns[" ++ show (length sites + 1) ++ "];",
            "} " ++ symbol ++ " = "
-             ++ braces (["0", "{0, 0}"] ++ facts ++ ["hcen_sites", show (length sites)]) ++ ";"
+             ++ braces (["0", "0", "{0, 0}"] ++ facts ++ ["hcen_sites", show (length sites), "{0}"]) ++ ";"
          ]
       ++ concatMap
         hook [("constructor", "hcen_ghc_add_module_1"), ("destructor", "hcen_ghc_remove_module_1")]
@@ -84,7 +91,7 @@ stubFor guts sites = do
     -- A line of another file, as of one that CPP included, is left out.
     ownSpan = mfilter ((== file) . unpackFS . srcSpanFile) . siteSpan
     numbers site =
-      [0, fromEnum (siteKind site)]
+      [fromEnum (siteKind site)]
         ++ [maybe 0 part (ownSpan site)
              | part <- [srcSpanStartLine, srcSpanStartCol, srcSpanEndLine, srcSpanEndCol]]
         ++ [maybe 0 labelLine (siteLabel site)]
