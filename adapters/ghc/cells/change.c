@@ -13,7 +13,8 @@ enum { OLD = 1, NEW = 2, BOTH = OLD | NEW };
 typedef struct table_facts {
   const StgInfoTable *table;
   hcen_ghc_site *fields;
-  uint64_t module_hash, name_hash; /* Zero unless it is a constructor's. */
+  const char *name;     /* NULL unless it is a constructor's. */
+  size_t module_length; /* Of the start of that. */
   bool is_users;
 } table_facts;
 
@@ -53,9 +54,10 @@ __attribute__((noinline)) static table_facts learn(const StgInfoTable *table) {
   hcen_ghc_constructor parts;
   if (!name) return facts;
   facts.fields = hcen_ghc_fields_of(table);
-  facts.module_hash = facts.name_hash = hcen_hash(name, strlen(name), 0);
-  if (hcen_ghc_parse_constructor(name, &parts))
-    facts.module_hash = hcen_hash(name, (size_t)(parts.name - name), 0);
+  facts.name = name;
+  facts.module_length = hcen_ghc_parse_constructor(name, &parts)
+                            ? (size_t)(parts.name - name)
+                            : strlen(name);
   facts.is_users = hcen_ghc_module_of_constructor(name) != NULL;
   return facts;
 }
@@ -122,9 +124,15 @@ static void walk_both(const hcen_ghc_write *write) {
   }
 }
 
+static bool share_module(const table_facts *a, const table_facts *b) {
+  return a->name && b->name && a->module_length == b->module_length &&
+         (a->table == b->table ||
+          memcmp(a->name, b->name, a->module_length) == 0);
+}
+
 bool hcen_ghc_are_akin(const StgInfoTable *a, const StgInfoTable *b) {
-  uint64_t module = facts_of(a)->module_hash;
-  return module && module == facts_of(b)->module_hash;
+  table_facts first = *facts_of(a);
+  return share_module(&first, facts_of(b));
 }
 
 static const sort *note_sort(const node *of) {
@@ -141,15 +149,17 @@ static const sort *note_sort(const node *of) {
 
 /* Each use of a constructor may have a table of its own. A library's nodes that
  * a write replaces will be replaced by later writes too. */
-static void compare_sorts(sort *one, const sort *other) {
-  if ((one->sides | other->sides) != BOTH) return;
-  bool is_same = one == other;
-  if (!is_same && one->facts.module_hash &&
-      one->facts.module_hash == other->facts.module_hash) {
-    is_same = one->facts.name_hash == other->facts.name_hash;
+static void compare_sort(sort *one) {
+  bool is_same = one->sides == BOTH;
+  for (size_t i = 0; i < walk.sort_count && !is_same; i++) {
+    const sort *other = &walk.sorts[i];
+    if ((one->sides | other->sides) != BOTH ||
+        !share_module(&one->facts, &other->facts))
+      continue;
+    is_same = strcmp(one->facts.name, other->facts.name) == 0;
     one->is_spine |= !one->facts.is_users;
   }
-  one->is_on_both_sides |= is_same;
+  one->is_on_both_sides = is_same;
   one->is_spine |= is_same;
 }
 
@@ -160,11 +170,7 @@ static void sort_nodes(void) {
       walk.nodes[i].sort = note_sort(&walk.nodes[i]);
     }
   }
-  for (size_t i = 0; i < walk.sort_count; i++) {
-    for (size_t j = 0; j < walk.sort_count; j++) {
-      compare_sorts(&walk.sorts[i], &walk.sorts[j]);
-    }
-  }
+  for (size_t i = 0; i < walk.sort_count; i++) compare_sort(&walk.sorts[i]);
 }
 
 static hcen_ghc_growth *growth_of(hcen_ghc_change *change, const node *part) {

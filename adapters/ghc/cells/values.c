@@ -53,7 +53,17 @@ static bool read_within(const StgClosure *pointer, hcen_ghc_value *value,
 }
 
 bool hcen_ghc_read_value(const StgClosure *pointer, hcen_ghc_value *value) {
-  return read_within(pointer, value, MOST_STEPS);
+  const StgClosure *closure = UNTAG_CONST_CLOSURE(pointer);
+  if (!hcen_ghc_is_collected(closure)) return false;
+  const StgInfoTable *table = table_of(closure);
+  if (table->type > CONSTR_NOCAF)
+    return read_within(pointer, value, MOST_STEPS);
+  /* The usual case, for which the general way takes twice as long. */
+  *value = (hcen_ghc_value){.closure = closure,
+                            .table = table,
+                            .children = closure->payload,
+                            .child_count = table->layout.payload.ptrs};
+  return true;
 }
 
 bool hcen_ghc_is_cell(unsigned type) {
