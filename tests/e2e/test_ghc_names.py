@@ -198,3 +198,13 @@ def test_plugin_changes_neither_results_nor_the_live_heap(tmp_path):
     for output in idle, recorded.stdout:
         assert re.sub(r"live \d+", "", output) == re.sub(r"live \d+", "", expected)
         assert live_bytes(output) == pytest.approx(live_bytes(expected), abs=256)
+
+
+def test_names_a_field_however_its_record_is_built(tmp_path):
+    program = build(FOLDER / "Styles.hs", "-dcore-lint")
+    profile, _ = program.record(tmp_path, options="holders=on,interval=1h")
+    places = range(1, 21)
+    assert holders_of(frames(profile, "holders")[-1], "Kept") == {
+        "Env.wanted": sum(places),
+        "Env.other": sum(100 + place for place in places),
+    }

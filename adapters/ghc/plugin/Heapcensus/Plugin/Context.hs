@@ -12,6 +12,7 @@ where
 import Control.Applicative ((<|>))
 import Control.Monad (join)
 import Heapcensus.Plugin.Compat
+import Heapcensus.Plugin.Fields (Builders)
 import Heapcensus.Plugin.Shapes
 import Heapcensus.Plugin.Sites
 import Heapcensus.Plugin.Syntax
@@ -19,6 +20,7 @@ import Heapcensus.Plugin.Syntax
 data Context = Context
   { home :: Module,
     topLevel :: VarSet,
+    builders :: Builders,
     definition :: String,
     place :: Maybe RealSrcSpan,
     -- | The fields that variables end up in.
@@ -29,6 +31,8 @@ data Context = Context
     matched :: VarEnv (Maybe Label),
     -- | The functions around this place, with their parameters.
     enclosing :: VarEnv [Var],
+    -- | Variables of a pattern that is still being matched.
+    unnamed :: [Var],
     -- | The arguments that this expression is about to be given.
     pending :: [CoreExpr],
     -- | What this value, or the result of this action, is about to be called.
@@ -37,7 +41,7 @@ data Context = Context
 
 -- | For a part of an expression, which inherits nothing from its position.
 inside :: Context -> Context
-inside context = context {pending = [], label = Nothing}
+inside context = context {unnamed = [], pending = [], label = Nothing}
 
 addSiteHere :: Context -> Kind -> Maybe Label -> Type -> Rewrite Int
 addSiteHere context kind name ty =

@@ -3,13 +3,14 @@
 module Heapcensus.Plugin.Rewrite (rewriteModule) where
 
 import Control.Applicative ((<|>))
-import Control.Monad (foldM, guard, join, mfilter, zipWithM)
+import Control.Monad (foldM, guard, mfilter, zipWithM)
 import Data.List (dropWhileEnd)
-import Data.Maybe (isJust, listToMaybe)
+import Data.Maybe (isJust)
 import GHC.Core.Opt.OccurAnal (occurAnalyseExpr)
 import Heapcensus.Plugin.Calls
 import Heapcensus.Plugin.Compat
 import Heapcensus.Plugin.Context
+import Heapcensus.Plugin.Fields
 import Heapcensus.Plugin.Notes
 import Heapcensus.Plugin.Probes
 import Heapcensus.Plugin.Shapes
@@ -21,9 +22,10 @@ rewriteModule :: CoreProgram -> Rewrite CoreProgram
 rewriteModule binds = do
   owner <- targetModule <$> getTarget
   let defined = mkVarSet (bindersOfBinds binds)
+      known = buildersOf binds
       start var body =
-        Context owner defined (getOccString var) Nothing (storedFields body)
-          emptyVarEnv emptyVarEnv emptyVarEnv [] Nothing
+        Context owner defined known (getOccString var) Nothing (storedFields known body)
+          emptyVarEnv emptyVarEnv emptyVarEnv [] [] Nothing
       isCode ty = isFunTy ty || isAction ty
       asValue var
         | isUsersName var && not (isCode (dropForAlls (idType var))) = marked (getOccString var)
@@ -42,7 +44,7 @@ rewriteBinding outer var body
       rewritten <- rewrite context body
       case realIdUnfolding var of
         copy@CoreUnfolding {uf_tmpl = template} | isStableUnfolding copy -> do
-          probed <- rewrite context {stored = storedFields template} template
+          probed <- rewrite context {stored = storedFields (builders context) template} template
           pure (var `setIdUnfolding` copy {uf_tmpl = occurAnalyseExpr probed}, rewritten)
         _ -> pure (var, rewritten)
   where
@@ -51,11 +53,6 @@ rewriteBinding outer var body
         { enclosing = extendVarEnv (enclosing outer) var (parametersOf body),
           label = if holdsCell (idType var) then labelFor outer var else lookupVarEnv (stored outer) var
         }
-
-parametersOf :: CoreExpr -> [Var]
-parametersOf expression = case bare expression of
-  Lam var body -> [var | isId var] ++ parametersOf body
-  _ -> []
 
 labelFor :: Context -> Var -> Maybe Label
 labelFor context var = lookupVarEnv (stored context) var <|> labelOfVariable var
@@ -80,7 +77,7 @@ rewrite context expression = case expression of
      in Let <$> eachBinding (rewriteBinding known) bind <*> rewrite known {label = Nothing} body
   Case subject var ty alts -> do
     probed <- rewrite (inside context) subject
-    let known = (inside context) {sources = extendVarEnv (sources context) var subject}
+    let known = (inside context) {sources = extendVarEnv (sources context) var subject, unnamed = unnamed context}
     caseOf probed var ty <$> mapM (rewriteBranch known) (branchesOf alts)
   _ -> pure expression
 
@@ -95,17 +92,20 @@ namingOf :: Type -> Kind
 namingOf ty = if isCell ty then NamesCell else NamesRecord
 
 -- | A parameter, or a pattern's variable, that goes into a record's field was
--- made out of sight. It is named before the action that it is bound for.
+-- made out of sight. It is named before the action that it is bound for, once
+-- the rest of its pattern can no longer fail.
 rewriteScope :: Context -> [Var] -> CoreExpr -> Rewrite CoreExpr
-rewriteScope context vars body = rewrite context body >>= \rewritten -> foldM name rewritten fields
+rewriteScope context bound body
+  | not (null fields) && anyVarSet isJoinId (exprFreeIds body) = rewrite context {unnamed = map fst fields} body
+  | otherwise = rewrite context {unnamed = []} body >>= \rewritten -> foldM name rewritten fields
   where
+    vars = unnamed context ++ bound
     fields = filter (canName . fst) [(var, field) | var <- vars, Just field <- [lookupVarEnv (stored context) var]]
     canName var =
       not (var `elemVarEnv` sources context)
         && isLifted (idType var)
         && holdsCell (idType var)
         && isAction (exprType body)
-        && not (anyVarSet isJoinId (exprFreeIds body))
     name action (var, field) = do
       site <- addSiteHere context {place = Nothing} (namingOf (idType var)) (Just field) (idType var)
       beforeAction site (pointer (Var var)) action
@@ -182,28 +182,9 @@ argumentContexts context var values = case (getOccString var, values) of
   (">>=", [_, action, next])
     | result : _ <- parametersOf next ->
         [plain, named (labelFor context result), plain {sources = extendVarEnv (sources context) result action}]
-  (name, [_, function, _])
-    | name `elem` mappers ++ appliers ->
-        let given = if name `elem` mappers then labelsOf function else remainingLabels function
-         in [plain, plain, named (join (listToMaybe given))]
   _
     | passesOn var && null (pending context) -> (plain <$ drop 1 values) ++ [named (label context)]
-    | otherwise -> repeat plain
+    | otherwise -> map named (fieldsOfActions (builders context) var values) ++ repeat plain
   where
     plain = inside context
     named name = plain {label = name}
-    mappers = ["<$>", "fmap", "liftM"]
-    appliers = ["<*>", "ap"]
-    -- In Env <$> a <*> b, the fields of Env that are still to come.
-    remainingLabels action = case callOf action of
-      Just (operator, [_, function, _])
-        | getOccString operator `elem` mappers -> drop 1 (labelsOf function)
-        | getOccString operator `elem` appliers -> drop 1 (remainingLabels function)
-      Just (operator, [_, function]) | getOccString operator `elem` ["pure", "return"] -> labelsOf function
-      _ -> []
-    labelsOf function = case (parametersOf function, callOf function) of
-      (own@(_ : _), _) -> map (lookupVarEnv (stored context)) own
-      (_, Just (builder, given))
-        | Just con <- isDataConId_maybe builder ->
-            drop (length given) (map (Just . labelOfField (dataConTyCon con)) (dataConFieldLabels con))
-      _ -> []

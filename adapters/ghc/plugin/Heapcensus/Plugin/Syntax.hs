@@ -9,9 +9,10 @@ module Heapcensus.Plugin.Syntax
     labelOfVariable,
     moduleOf,
     occurrences,
+    parametersOf,
+    parts,
     selectedField,
     spanOf,
-    storedFields,
   )
 where
 
@@ -80,29 +81,26 @@ parts whole = go whole []
 occurrences :: CoreExpr -> [Var]
 occurrences expression = [var | Var var <- parts expression]
 
--- | The field that an expression such as @byUser env@ selects.
+-- | The field that an expression such as @byUser env@ selects, or that is the
+-- result of one such as @asks (byUser . tables)@.
 selectedField :: CoreExpr -> Maybe Label
-selectedField expression = do
-  (selector, [record]) <- callOf expression
-  con <- tyConAppTyCon_maybe (exprType record)
-  labelOfField con <$> find ((== getName selector) . flSelector) (tyConFieldLabels con)
-
--- | The variables that the expression puts straight into a record's field.
-storedFields :: CoreExpr -> VarEnv Label
-storedFields = mkVarEnv . reverse . concatMap stored . parts
+selectedField expression =
+  callOf expression >>= \(function, arguments) -> case (getOccString function, arguments) of
+    (name, _ : _) | name `elem` ["asks", "gets"] -> selectedBy (last arguments)
+    (name, [_, selector, _]) | name `elem` ["<$>", "fmap"] -> selectedBy selector
+    (_, [_]) -> fieldOf function
+    _ -> Nothing
   where
-    stored expression@App {}
-      | Just (function, arguments) <- callOf expression,
-        Just con <- isDataConId_maybe function,
-        dictionaries <- idArity function - length (dataConFieldLabels con) =
-          [ (var, labelOfField (dataConTyCon con) field)
-            | (field, argument) <- zip (dataConFieldLabels con) (drop dictionaries arguments),
-              Var var <- [bare argument]
-          ]
-    stored (Cast inner coercion)
-      | Var var <- bare inner,
-        Just con <- tyConAppTyCon_maybe (coercionRKind coercion),
-        isNewTyCon con,
-        [field] <- tyConFieldLabels con =
-          [(var, labelOfField con field)]
-    stored _ = []
+    selectedBy selector = case callOf selector of
+      Just (function, []) -> fieldOf function
+      Just (function, [outer, _]) | getOccString function == "." -> selectedBy outer
+      _ -> Nothing
+    fieldOf selector = do
+      record : _ <- Just (fst (splitFunTys (dropForAlls (idType selector))))
+      con <- tyConAppTyCon_maybe (scaledThing record)
+      labelOfField con <$> find ((== getName selector) . flSelector) (tyConFieldLabels con)
+
+parametersOf :: CoreExpr -> [Var]
+parametersOf expression = case bare expression of
+  Lam var body -> [var | isId var] ++ parametersOf body
+  _ -> []
