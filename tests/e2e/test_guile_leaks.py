@@ -18,7 +18,7 @@ pytestmark = pytest.mark.unsanitized
 # One for each kind of holder. `tools/bench guile` scores all the programs.
 LEAKING = [
     FOLDER / f"leak-{name}.scm"
-    for name in "memoize sessions accumulator threads modules".split()
+    for name in "memoize sessions accumulator threads modules guardian".split()
 ]
 HEALTHY = [FOLDER / f"ok-{name}.scm" for name in ("lru", "weak-cache", "workers")]
 

@@ -23,7 +23,8 @@ static uint64_t cpu_ns(void) {
 static void on_collection_event(GC_EventType event) {
   static uint64_t start_ns;
   if (event == GC_EVENT_START) start_ns = cpu_ns();
-  if (event == GC_EVENT_RECLAIM_START) hcen_guile_sweep_survivors();
+  /* Only by the end has it marked what guardians and finalizers bring back. */
+  if (event == GC_EVENT_RECLAIM_END) hcen_guile_sweep_survivors();
   if (event == GC_EVENT_END) collection_ns = cpu_ns() - start_ns;
   if (earlier_listener) earlier_listener(event);
 }
