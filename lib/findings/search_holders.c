@@ -3,6 +3,7 @@
 #include "lib/findings/search.h"
 
 static const double LEAST_NEW_OBJECTS = 16;
+static const double IN_STEP = 0.99; /* A correlation. */
 /* A holder with this share of some bands is those bands, seen less often. */
 static const double WHOLE_BAND_SHARE = 0.6;
 
@@ -17,11 +18,27 @@ static bool objects_multiply(const hcen_search *search,
   return hcen_shape_leaks(shape.kind) && shape.rise_bytes >= LEAST_NEW_OBJECTS;
 }
 
+/* With few traces, a field's history may just pass for a leak where that of its
+ * records, which is the same, just fails. */
+static bool keeps_step_with_field(const hcen_search *search,
+                                  const hcen_branch *holder,
+                                  const hcen_branch *field) {
+  if (field->bucket || field->is_single || !hcen_shape_leaks(field->shape.kind))
+    return false;
+  const hcen_tree *tree = &search->evidence->holders;
+  hcen_history count, bytes;
+  hcen_track_history(&tree->objects, holder->track, &count);
+  hcen_track_history(&tree->bytes, field->track, &bytes);
+  return hcen_history_range(&count) >= LEAST_NEW_OBJECTS &&
+         hcen_history_correlation(&count, &bytes) >= IN_STEP;
+}
+
 /* The elements of a list or a tree lie under the fields that link them. */
 static bool multiplies(const hcen_search *search, const hcen_branch *holder) {
   if (objects_multiply(search, holder)) return true;
   size_t linking_fields = 0;
   for (const hcen_branch *at = holder->child; at; at = at->sibling) {
+    if (keeps_step_with_field(search, holder, at)) return true;
     if (at->recursion && hcen_shape_leaks(at->shape.kind)) {
       linking_fields += at->recursion == HCEN_REPEATED ? 2 : 1;
     }

@@ -320,3 +320,18 @@ def test_a_heap_that_falls_after_the_last_trace_has_a_peak(tmp_path, falling):
     found = heapcensus_json("leaks", census.save(tmp_path / "planted.census"))
     assert found["verdict"] == "no-leak"
     assert [(f["kind"], f["name"]) for f in found["findings"]] == [("peak", "items")]
+
+
+def test_a_field_of_records_that_multiply_is_not_their_holder(tmp_path):
+    """Traces are few, and the program slows down at its end."""
+    census = Census()
+    census.series("gc", ["", "allocated_bytes", "bytes", CUMULATIVE])
+    table, field = link(census, "table", "field", 1), link(census, "cart", "field", 2)
+    session, cart = census.identity("Session"), census.identity("Cart")
+    counts = {1: 0, 3: 0, 7: 1700, 14: 5900, 22: 11400, 32: 18400, 35: 18800, 38: 0}
+    for second, count in counts.items():
+        held = [(session, [table], 32 * count), (cart, [table, field], 336 * count)]
+        census.frame("gc", second, (MEGABYTE + 440 * min(count or second, 18800),))
+        census.frame("heap", second, *[(kind, size, count) for kind, _, size in held])
+        census.frame("holders", second, *[(*row, count) for row in held])
+    assert names(census.save(tmp_path / "planted.census")) == ["table"]
