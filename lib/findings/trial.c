@@ -73,6 +73,7 @@ size_t hcen_find_steps(const hcen_trial *test, const hcen_history *history,
     }
     open->last = i;
     open->bytes += change.bytes - usual;
+    open->largest_jump = fmax(open->largest_jump, change.bytes - usual);
   }
   return count;
 }

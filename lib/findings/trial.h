@@ -25,6 +25,7 @@ typedef struct hcen_trial {
 typedef struct hcen_step {
   size_t first, last;
   double bytes;
+  double largest_jump; /* Of one frame. */
 } hcen_step;
 
 /* `rivals` is as for hcen_shape_of. False if the history cannot be a leak. */

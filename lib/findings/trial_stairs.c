@@ -13,8 +13,9 @@ hcen_shape hcen_test_stairs(const hcen_trial *test) {
   for (; count > 0 && steps->first == warm; count--) warm = steps++->last;
   if (count < HCEN_INNOCENT_STEPS) return (hcen_shape){0};
   const hcen_step *last = &steps[count - 1];
+  /* Early doublings come so soon after each other that they make one step. */
   bool doubles = last->bytes > 1.5 * last[-1].bytes &&
-                 last[-1].bytes > 1.5 * last[-2].bytes;
+                 last[-1].bytes > 1.5 * last[-2].largest_jump;
   if (count == HCEN_INNOCENT_STEPS && !doubles) return (hcen_shape){0};
 
   double early = 0, late = 0, gap = 0;

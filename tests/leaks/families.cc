@@ -141,6 +141,9 @@ const Family kFamilies[] = {
      FAMILY(.5, 2, 0, 0, Events(dice, 6, .04), a *t + f(t))},
     {"doubling array", true,
      FAMILY(1, 2, 0, 0, nullptr, std::exp2(std::ceil(std::log2(t *a))))},
+    {"array that doubles from a later start", true,
+     FAMILY(1, 2, .02, .15, nullptr,
+            t > b ? std::exp2(std::ceil(std::log2((t - b) * a))) : 0)},
     {"line, then exit", true,
      FAMILY(.94, .99, 0, 0, JITTER, t < a ? 1 + t + f(t) : .1)},
 };
