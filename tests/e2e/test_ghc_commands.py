@@ -58,6 +58,13 @@ def test_ghc_builds_in_steps_and_leaves_no_litter(tmp_path):
 
 
 @pytest.mark.ghc
+def test_ghc_does_not_take_an_output_for_an_object_among_the_sources(tmp_path):
+    (tmp_path / "Main.hs").write_text(HELLO)
+    ghc("Main.hs", "-outputdir", "main.o", "-o", "main", cwd=tmp_path)
+    assert b"hcen_module_" in (tmp_path / "main").read_bytes()
+
+
+@pytest.mark.ghc
 def test_ghc_rebuilds_what_plain_ghc_built(tmp_path):
     shutil.copy(PROGRAMS / "Service.hs", tmp_path)
     run_beside_ghc("ghc", "Service.hs", cwd=tmp_path)

@@ -20,7 +20,7 @@ typedef struct ghc_request {
   bool profiled, has_external_interpreter, has_objects;
   bool is_shared, is_archive, is_package_library;
   bool is_in_cabal_folder, is_setup_script;
-  bool ends_in_runtime_options;
+  bool ends_in_runtime_options, awaits_output;
 } ghc_request;
 
 /* What must last until GHC has ended. */
@@ -31,6 +31,8 @@ typedef struct ghc_parts {
 
 static const char *const COMPILING_MODES[] = {
     "-c", "-S", "-C", "-no-link", "-staticlib", "--abi-hash", NULL};
+static const char *const OUTPUT_FLAGS[] = {"-o",       "-odir",      "-hidir",
+                                           "-stubdir", "-outputdir", NULL};
 static const char *const OTHER_MODES[] = {"-?",
                                           "-e",
                                           "-E",
@@ -74,8 +76,10 @@ static void read_path(ghc_request *request, const char *word) {
 }
 
 static void read_argument(ghc_request *request, const char *word) {
-  const char *suffix = word[0] == '-' ? NULL : strrchr(word, '.');
+  bool is_input = word[0] != '-' && !request->awaits_output;
+  const char *suffix = is_input ? strrchr(word, '.') : NULL;
   if (suffix && strcmp(suffix, ".o") == 0) request->has_objects = true;
+  request->awaits_output = is_among(word, OUTPUT_FLAGS);
   request->profiled |= strcmp(word, "-prof") == 0;
   request->is_shared |= strcmp(word, "-shared") == 0;
   request->is_archive |= strcmp(word, "-staticlib") == 0;
