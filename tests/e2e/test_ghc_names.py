@@ -207,4 +207,6 @@ def test_names_a_field_however_its_record_is_built(tmp_path):
     assert holders_of(frames(profile, "holders")[-1], "Kept") == {
         "Env.wanted": sum(places),
         "Env.other": sum(100 + place for place in places),
+        "Boxes.wrapped": 2000,
+        "Boxes.perhaps": 4000,
     }

@@ -22,6 +22,14 @@ type Cell = IORef [Kept]
 
 data Env = Env {title :: String, wanted :: Cell, other :: Cell}
 
+newtype Wrapped = Wrapped Cell
+
+data Boxes = Boxes {wrapped :: Wrapped, perhaps :: Maybe Cell}
+
+useBoxes :: Boxes -> IO ()
+useBoxes (Boxes (Wrapped first) second) = fill 1000 first >> mapM_ (fill 2000) second
+{-# INLINE useBoxes #-}
+
 fill :: Int -> Cell -> IO ()
 fill count cell = do
   forM_ [1 .. count] $ \n -> evaluate (Kept n count) >>= \kept -> modifyIORef' cell (kept :)
@@ -82,4 +90,13 @@ main = do
     a <- newIORef []
     Env "mixed" a <$> newIORef []
   use 20 =<< pure (Env "ap") `ap` newIORef [] `ap` newIORef []
+  useBoxes =<< do
+    a <- newIORef []
+    b <- newIORef []
+    pure (Boxes (Wrapped a) (Just b))
+  useBoxes =<< do
+    a <- Wrapped <$> newIORef []
+    isWanted <- evaluate True
+    b <- if isWanted then Just <$> newIORef [] else pure Nothing
+    pure (Boxes a b)
   performMajorGC

@@ -4,6 +4,7 @@ module Heapcensus.Plugin.Fields
   ( Builders,
     buildersOf,
     fieldsOfActions,
+    isWrapper,
     storedFields,
   )
 where
@@ -50,7 +51,7 @@ storedFields builders = mkVarEnv . reverse . concatMap stored . parts
       | Just (function, arguments) <- callOf expression =
           [ (var, field)
             | (Just field, argument) <- zip (fieldsOfBuilder builders function) arguments,
-              Var var <- [bare argument]
+              Var var <- [unwrapped argument]
           ]
     stored (Cast inner coercion)
       | Var var <- bare inner,
@@ -59,6 +60,19 @@ storedFields builders = mkVarEnv . reverse . concatMap stored . parts
         [field] <- tyConFieldLabels con =
           [(var, labelOfField con field)]
     stored _ = []
+
+-- | Takes off newtypes, and constructors such as 'Just'.
+unwrapped :: CoreExpr -> CoreExpr
+unwrapped value = case (bare value, callOf value) of
+  (Cast inner _, _) -> unwrapped inner
+  (_, Just (function, [inner])) | isWrapper function -> unwrapped inner
+  (other, _) -> other
+
+-- | A constructor of one value, to which it gives no name.
+isWrapper :: Var -> Bool
+isWrapper = maybe False wraps . isDataConId_maybe
+  where
+    wraps con = dataConSourceArity con == 1 && null (dataConFieldLabels con)
 
 -- | For each argument of a call such as @Env \<$> a@, the field that gets its
 -- result. The first argument is the class's dictionary.

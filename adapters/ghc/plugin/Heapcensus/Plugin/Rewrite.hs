@@ -77,7 +77,12 @@ rewrite context expression = case expression of
      in Let <$> eachBinding (rewriteBinding known) bind <*> rewrite known {label = Nothing} body
   Case subject var ty alts -> do
     probed <- rewrite (inside context) subject
-    let known = (inside context) {sources = extendVarEnv (sources context) var subject, unnamed = unnamed context}
+    let known =
+          context
+            { sources = extendVarEnv (sources context) var subject,
+              pending = [],
+              label = if isAction ty then label context else Nothing
+            }
     caseOf probed var ty <$> mapM (rewriteBranch known) (branchesOf alts)
   _ -> pure expression
 
@@ -89,7 +94,7 @@ rewriteBranch context (con, vars, body) = (,,) con vars <$> rewriteScope context
       [Just (labelOfField (dataConTyCon record) field) | DataAlt record <- [con], field <- dataConFieldLabels record]
 
 namingOf :: Type -> Kind
-namingOf ty = if isCell ty then NamesCell else NamesRecord
+namingOf ty = if isCell ty || wrapsCell ty then NamesCell else NamesRecord
 
 -- | A parameter, or a pattern's variable, that goes into a record's field was
 -- made out of sight. It is named before the action that it is bound for, once
@@ -182,9 +187,13 @@ argumentContexts context var values = case (getOccString var, values) of
   (">>=", [_, action, next])
     | result : _ <- parametersOf next ->
         [plain, named (labelFor context result), plain {sources = extendVarEnv (sources context) result action}]
+  (name, [_, function, _])
+    | name `elem` ["<$>", "fmap"] && wraps (bare function) -> [plain, plain, named (label context)]
   _
     | passesOn var && null (pending context) -> (plain <$ drop 1 values) ++ [named (label context)]
     | otherwise -> map named (fieldsOfActions (builders context) var values) ++ repeat plain
   where
     plain = inside context
     named name = plain {label = name}
+    wraps (Lam _ body) = wraps (bare body)
+    wraps function = maybe False (isWrapper . fst) (callOf function)

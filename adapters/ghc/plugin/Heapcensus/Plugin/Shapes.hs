@@ -10,6 +10,7 @@ module Heapcensus.Plugin.Shapes
     isScalar,
     lastArgument,
     mayHoldCell,
+    wrapsCell,
   )
 where
 
@@ -70,6 +71,12 @@ mayHoldCell = any (\part -> isPrimitiveCell part || isFunTy part) . nearParts
 isCell :: Type -> Bool
 isCell ty = case splitTyConApp_maybe ty of
   Just (con, _ : _) -> not (isTupleTyCon con) && null (tyConFieldLabels con) && holdsCell ty
+  _ -> False
+
+-- | Such as @newtype Journal = Journal (IORef [Text])@.
+wrapsCell :: Type -> Bool
+wrapsCell ty = case partsOf ty of
+  [part] -> isCell part && maybe False (null . tyConFieldLabels) (tyConAppTyCon_maybe ty)
   _ -> False
 
 -- | A recursive type, such as a map. The optimiser never unboxes one, so a probe
