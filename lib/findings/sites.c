@@ -97,7 +97,9 @@ static void choose_objects(choices *chosen, hcen_site_role site_role,
   for (size_t i = 0; i < study->gainer_count; i++) {
     const hcen_gainer *gainer = &study->gainers[i];
     const hcen_identity *object = gainer->strand->bucket->identity;
-    if ((meaning_of(chosen, object)->role == role) != has_it) continue;
+    hcen_role own = meaning_of(chosen, object)->role;
+    /* A frame's line is where it waits, and not where its data was made. */
+    if (has_it ? own != role : own == role || own == HCEN_AS_FRAME) continue;
     if (has_it && !hcen_may_be_users(object)) continue;
     count_line(&lines, object, gainer->bytes);
     /* In a profiling build, the innermost cost centre. */

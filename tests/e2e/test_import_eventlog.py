@@ -11,6 +11,16 @@ from import_harness import AB, ask, read
 AB_SAMPLES = [ev.sample(time, bands) for time, bands in AB]
 
 
+def test_a_code_generators_label_is_not_taken_for_a_function():
+    log = ev.log(
+        ev.heap_profile(8),
+        ev.provenance(0x10, "block_c7iU_info", ":", label=""),
+        ev.provenance(0x20, "block_c7iV_info", ":", label="block"),
+        ev.sample(1, {"0x10": 1, "0x20": 2}),
+    )
+    assert [row["name"] for row in read(log).rows] == ["M.(anonymous)", "M.block"]
+
+
 def test_provenance_may_follow_its_samples_and_unused_entries_can_be_asked_for():
     log = ev.log(
         ev.heap_profile(8),

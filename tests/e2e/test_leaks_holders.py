@@ -335,3 +335,12 @@ def test_a_field_of_records_that_multiply_is_not_their_holder(tmp_path):
         census.frame("heap", second, *[(kind, size, count) for kind, _, size in held])
         census.frame("holders", second, *[(*row, count) for row in held])
     assert names(census.save(tmp_path / "planted.census")) == ["table"]
+
+
+def test_the_line_of_a_stack_frame_is_not_said_to_make_what_it_holds(tmp_path):
+    census = Census()
+    thread = link(census, "main", "thread", 1)
+    frame = census.identity("work", role="frame", file="Work.hs", line=7)
+    held = (census.identity("Text"), [thread], growing(4))
+    [suspect] = suspects(record(census, tmp_path, held, (frame, [thread], growing(1))))
+    assert ("allocates", 7) not in sites(suspect)

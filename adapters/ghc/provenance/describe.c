@@ -132,7 +132,8 @@ static void describe_by_symbol(uint64_t identity, const char *kind,
   locate_definition(&symbol, out);
 }
 
-/* A return address that is not in the map lies in the code of its function. */
+/* A return address that the map does not name lies in the code of its function.
+ */
 static bool describe_by_function(uint64_t identity, hcen_provenance *out) {
   unsigned type = hcen_ghc_info_table(identity)->type;
   if (type != RET_SMALL && type != RET_BIG) return false;
@@ -179,6 +180,7 @@ static hcen_lookup describe_table(uint64_t identity, hcen_provenance *out) {
   hcen_lookup answer = hcen_ghc_find_ipe(identity, &entry);
   if (answer == HCEN_FOUND) {
     describe_by_map(&entry, out);
+    if (!*entry.label) describe_by_function(identity, out);
   } else if (constructor) {
     describe_by_constructor(constructor, out);
   } else if (!describe_by_function(identity, out)) {

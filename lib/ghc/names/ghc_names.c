@@ -125,10 +125,11 @@ static bool drop_unique(const char *text, size_t *length) {
   return true;
 }
 
+static const char ANONYMOUS[] = "(anonymous)";
+
 /* Takes off what marks a worker, a specialisation, a method and a lambda. */
 static const char *as_written(const char *name, size_t *length) {
   static const char *const invented[] = {"sat", "lvl", "ds", "eta"};
-  static const char anonymous[] = "(anonymous)";
   while (*length > 2 && name[0] == '$' && strchr("wsc", name[1])) {
     name += 2;
     *length -= 2;
@@ -140,8 +141,8 @@ static const char *as_written(const char *name, size_t *length) {
   while (stem > 0 && strchr(DIGITS, name[stem - 1])) stem--;
   for (size_t i = 0; i < sizeof invented / sizeof *invented; i++) {
     if (strlen(invented[i]) == stem && memcmp(invented[i], name, stem) == 0) {
-      *length = strlen(anonymous);
-      return anonymous;
+      *length = strlen(ANONYMOUS);
+      return ANONYMOUS;
     }
   }
   return name;
@@ -165,7 +166,12 @@ void hcen_ghc_table_name(const char *table, const char *module,
     snprintf(out, capacity, "%.*s", (int)length, table);
     return;
   }
-  drop_unique(table, &length);
+  /* The code generator's name for a place in a function. */
+  if (drop_unique(table, &length) && length == 5 &&
+      strncmp(table, "block", 5) == 0) {
+    table = ANONYMOUS;
+    length = strlen(table);
+  }
   const char *name = *label ? label : table;
   if (*label) length = strlen(label);
   name = as_written(name, &length);
