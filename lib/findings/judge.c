@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "lib/text/units.h"
+
 /* A leak has these bytes and this share of the heap, or else is half of a heap
  * that is small. It may be made of this many parts that each have less. */
 static const double LEAST_BYTES = 64 << 10;
@@ -49,6 +51,14 @@ static size_t count_rivals(const hcen_judge *judge, const hcen_tree *tree) {
   return count;
 }
 
+static bool has_stood_still(const hcen_evidence *evidence, double end_seconds) {
+  static const double LEAST_SECONDS = 0.25;
+  const char *note = hcen_profile_note(evidence->profile, "last_allocation_ns");
+  uint64_t stopped_ns;
+  return note && hcen_parse_count(note, &stopped_ns) &&
+         end_seconds > 2 * (double)stopped_ns / 1e9 + LEAST_SECONDS;
+}
+
 void hcen_judge_init(hcen_judge *judge, const hcen_evidence *evidence) {
   hcen_track_history(&evidence->heap.bytes, 0, &judge->heap);
   double sizes[HCEN_HISTORY_CAPACITY];
@@ -58,6 +68,8 @@ void hcen_judge_init(hcen_judge *judge, const hcen_evidence *evidence) {
   judge->heap_bytes = hcen_quantile(sizes, judge->heap.count, 0.5);
   hcen_track_history(&evidence->allocated, 0, &judge->allocated);
   judge->rest_seconds = find_rest(&judge->allocated);
+  judge->end_seconds = (double)evidence->resident.last.time_ns / 1e9;
+  judge->has_stood_still = has_stood_still(evidence, judge->end_seconds);
   hcen_shape whole = hcen_shape_of(&judge->heap, 1);
   bool is_clear = hcen_shape_leaks(whole.kind) && !whole.doubt;
   judge->exit_seconds = is_clear ? whole.to_seconds : INFINITY;
@@ -155,6 +167,9 @@ static bool was_freed_early(const hcen_judge *judge,
 hcen_shape hcen_judge_history(const hcen_judge *judge,
                               const hcen_history *history) {
   hcen_shape shape = hcen_shape_of(history, judge->rivals);
+  if (judge->has_stood_still && (hcen_shape_leaks(shape.kind) || shape.doubt) &&
+      hcen_history_last(history).seconds < SHORTEST_LOAD * judge->end_seconds)
+    return (hcen_shape){.kind = HCEN_SHAPE_WARM_UP};
   if (shape.kind == HCEN_SHAPE_SPIKE &&
       judge->exit_seconds < hcen_history_last(history).seconds) {
     hcen_history running = *history;

@@ -13,6 +13,10 @@ typedef struct hcen_judge {
   double rest_seconds;
   /* When a heap that grew all along begins to be taken apart; or INFINITY. */
   double exit_seconds;
+  /* Its runtime counts only as the program allocates, and that had stopped for
+   * most of the run. No more frames are then needed. */
+  bool has_stood_still;
+  double end_seconds;
 } hcen_judge;
 
 void hcen_judge_init(hcen_judge *judge, const hcen_evidence *evidence);

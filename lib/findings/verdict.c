@@ -296,18 +296,6 @@ static void append_summary(hcen_buffer *out, const hcen_inquiry *inquiry) {
                      hcen_format_time(heap->peak_ns).text);
 }
 
-/* A runtime may count only as the program allocates. One that had stopped for
- * most of the run needs no more frames. */
-static bool has_stood_still(const hcen_inquiry *inquiry) {
-  static const double LEAST_SECONDS = 0.25;
-  const hcen_evidence *evidence = &inquiry->evidence;
-  const char *note = hcen_profile_note(evidence->profile, "last_allocation_ns");
-  uint64_t stopped_ns;
-  if (!note || !hcen_parse_count(note, &stopped_ns)) return false;
-  return (double)evidence->resident.last.time_ns / 1e9 >
-         2 * (double)stopped_ns / 1e9 + LEAST_SECONDS;
-}
-
 bool hcen_give_verdict(hcen_inquiry *inquiry) {
   hcen_findings *findings = inquiry->findings;
   const hcen_evidence *evidence = &inquiry->evidence;
@@ -321,7 +309,7 @@ bool hcen_give_verdict(hcen_inquiry *inquiry) {
   hcen_judge alone = inquiry->search.judge;
   alone.rivals = 1;
   findings->heap_shape = hcen_judge_history(&alone, &whole);
-  if (!findings->heap_shape.kind && has_stood_still(inquiry)) {
+  if (!findings->heap_shape.kind && alone.has_stood_still) {
     findings->heap_shape.kind = HCEN_SHAPE_WARM_UP;
   }
   findings->verdict = findings->suspect_count     ? HCEN_VERDICT_LEAK

@@ -200,3 +200,14 @@ def test_what_is_freed_somewhere_in_a_long_last_gap_is_probably_a_peak(tmp_path)
 def test_a_leak_that_is_nearly_all_waste_blames_the_line_that_wastes(tmp_path):
     found = heapcensus_json("leaks", wasting(tmp_path, growing(0.99), growing(1)))
     assert found["suspects"][0]["sites"][0]["line"] == 15
+
+
+@pytest.mark.parametrize("stopped, verdict", [(10, "no-leak"), (39, "leak")])
+def test_growth_is_a_warm_up_if_the_program_then_ceased_to_allocate(
+    tmp_path, stopped, verdict
+):
+    census = process("LuaJIT 2.1", live=lambda second: growing(1)(min(second, stopped)))
+    census.note("last_allocation_ns", stopped * 10**9)
+    holding = census.identity("table"), [variable(census, "world")], growing(1)
+    profile = record(census, tmp_path, holding, seconds=range(1, stopped + 1))
+    assert heapcensus_json("leaks", profile)["verdict"] == verdict
