@@ -274,3 +274,28 @@ def test_data_is_recorded_when_asked_for(tmp_path):
     python, options = interpreter("debian"), "holders=on,data=on,periodic=off"
     profile, _ = record(python, tmp_path, SECRETS, options, ["hunter2"])
     assert "app.sessions['hunter2_key'][*]" in paths_to(profile, "bytes")
+
+
+def test_a_string_buffer_is_charged_with_its_text(python, tmp_path):
+    script = """
+        import io, heapcensus
+        written, sought, closed, unset = (io.StringIO() for _ in range(4))
+        unset = io.StringIO.__new__(io.StringIO)
+        for n in range(1000):
+            for file in written, sought, closed:
+                file.write(f"{n:1000}")
+        sought.seek(5)
+        sought.read(5)
+        closed.close()
+        heapcensus.census()
+    """
+    profile, _ = record(python, tmp_path, script, "holders=on,periodic=off")
+    trace = frames(profile, "holders")[0]
+
+    def held_by(name):
+        return sum(r["bytes"] for r in trace if f"app.{name}" in "".join(r["stack"]))
+
+    # A buffer leaves room to grow; once sought, it has four bytes a character.
+    assert 1e6 <= held_by("written") < 1.3e6
+    assert 4e6 <= held_by("sought") < 4.6e6
+    assert held_by("closed") + held_by("unset") < 2000

@@ -155,6 +155,34 @@ static inline const void *block_of_bytearray(PyObject *object) {
 #endif
 }
 
+/* The start of io.StringIO, which tells neither its size nor what it holds. */
+typedef struct string_io {
+  PyObject head;
+  Py_UCS4 *characters;
+  Py_ssize_t position, length;
+  size_t room;
+  int state;
+  /* Until it is first read or sought, the text is in here. */
+#if PYTHON_SINCE(14)
+  _PyUnicodeWriter *writer;
+#elif PYTHON_SINCE(12)
+  _PyUnicodeWriter writer;
+#else
+  PyObject *lists[2];
+#endif
+} string_io;
+
+/* One of two parts, or NULL. */
+static inline PyObject *text_of_string_io(const string_io *file, int part) {
+#if PYTHON_SINCE(14)
+  return part || !file->writer ? NULL : file->writer->buffer;
+#elif PYTHON_SINCE(12)
+  return part ? NULL : file->writer.buffer;
+#else
+  return file->lists[part];
+#endif
+}
+
 /* Whether a dead object's block may wait on a free list, unseen by the
  * allocator, for some other line to use. */
 static inline bool is_recycled(const PyTypeObject *type) {

@@ -27,6 +27,7 @@ static shape shape_of(PyObject *object) {
   if (PyType_Check(object)) return SHAPE_CLASS;
   if (PyModule_Check(object)) return SHAPE_MODULE;
   if (descends_from(Py_TYPE(object), "collections.deque")) return SHAPE_DEQUE;
+  if (descends_from(Py_TYPE(object), "_io.StringIO")) return SHAPE_STRING_IO;
   if (descends_from(Py_TYPE(object), NUMPY_ARRAY)) return SHAPE_NUMPY_ARRAY;
   return SHAPE_OTHER;
 }
@@ -103,6 +104,8 @@ uint64_t size_of_object(const class_facts *facts, PyObject *object) {
     } else {
       bytes = stated;
     }
+  } else if (facts->shape == SHAPE_STRING_IO) {
+    bytes += (Py_ssize_t)(((string_io *)object)->room * sizeof(Py_UCS4));
   } else if (type->tp_itemsize) {
     bytes += Py_ABS(((PyVarObject *)object)->ob_size) * type->tp_itemsize;
   }

@@ -216,6 +216,11 @@ static visitproc follow_shape(walk *census, const holder *from,
     case SHAPE_OTHER:
       return facts->has_members || facts->has_attributes ? visit_remainder
                                                          : visit_item;
+    case SHAPE_STRING_IO:
+      for (int part = 0; part < 2; part++) {
+        reach(census, from, 0, text_of_string_io((string_io *)object, part));
+      }
+      return visit_remainder;
     case SHAPE_CELL:
       reach(census, from, 0, PyCell_GET(object));
       return NULL;
