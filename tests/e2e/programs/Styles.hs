@@ -7,6 +7,7 @@
 module Main (main) where
 
 import Control.Applicative
+import Control.Concurrent (getNumCapabilities)
 import Control.Concurrent.STM
 import Control.Exception (bracket, evaluate)
 import Control.Monad
@@ -96,7 +97,7 @@ main = do
     pure (Boxes (Wrapped a) (Just b))
   useBoxes =<< do
     a <- Wrapped <$> newIORef []
-    isWanted <- evaluate True
+    isWanted <- (> 0) <$> getNumCapabilities
     b <- if isWanted then Just <$> newIORef [] else pure Nothing
     pure (Boxes a b)
   performMajorGC
