@@ -46,8 +46,9 @@ def full_traces(profile, **options):
 
 
 def fullest(profile, series):
-    """The rows of the series once every request has been served."""
-    moment = full_traces(profile)[-1][0]["time"]
+    """The rows of the series once every request has been served. The first such
+    trace may have caught the last request under way, and a third the program's end."""
+    moment = full_traces(profile)[:2][-1][0]["time"]
     return [row for row in rows(profile, series) if row["time"] == moment]
 
 
@@ -91,7 +92,6 @@ def test_names_cells_in_a_snapshot(tmp_path, flags):
     line = [named().path, "+RTS", "-I0", *flags]
     with started_beside_ghc(*line, cwd=tmp_path, env=env, stdin=PIPE) as (process, _):
         deadline = time.monotonic() + 60
-        # The first may have caught the last request under way.
         while len(full_traces(profile, status=None)) < 2:
             assert time.monotonic() < deadline
             time.sleep(0.1)
