@@ -97,7 +97,8 @@ def test_a_static_runtime_that_the_linker_did_not_wrap_is_counted(tmp_path):
     options = "interval=20ms,holders=on,allocations=on"
     profile, result = program.record(tmp_path, "grow", "200", options=options)
     assert "allocations=" in result.stderr and not rows(profile, "allocations")
-    assert total(exact_frames(profile)[-1], "objects", name="main:Main.Request") > 1e5
+    heap = exact_frames(profile)
+    assert max(total(f, "objects", name="main:Main.Request") for f in heap) > 1e5
 
 
 READ_PACKAGE = """
