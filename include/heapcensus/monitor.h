@@ -148,6 +148,9 @@ typedef struct hcen_host {
   void (*tend)(void *context);
   /* Runs on the monitor's thread as that ends. */
   void (*leave_thread)(void *context);
+  /* Runs in the host just before it is cloned, and with false just after: the
+   * time to keep free memory out of the clone. */
+  void (*cloning)(void *context, bool begins);
 
   /* For the domain's name (by default "object") and addresses. Its `describe`
    * and `context`, if it has a `describe`, replace those above. */

@@ -54,6 +54,8 @@ static void step_aside(void) {
     close(score);
   }
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + CLONE_NICENESS);
+  /* It may have been started on the host's core, and wakes on a free one. */
+  nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
 }
 
 static pid_t clones_host;

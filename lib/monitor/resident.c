@@ -147,10 +147,16 @@ static hcen_mappings read_own_mappings(void) {
 
 /* Where part of the range is not mapped, it is halved until that is known. */
 static uint64_t resident_pages(char *start, size_t pages, size_t page) {
-  unsigned char states[4096];
-  if (pages <= sizeof states && mincore(start, pages * page, states) == 0) {
+  /* A byte for each page, of which eight are summed at a time. */
+  static const uint64_t LOW_BITS = UINT64_C(0x0101010101010101);
+  uint64_t states[512];
+  size_t words = (pages + 7) / 8;
+  if (pages > 0 && pages <= sizeof states) states[words - 1] = 0;
+  if (pages <= sizeof states &&
+      mincore(start, pages * page, (unsigned char *)states) == 0) {
     uint64_t resident = 0;
-    for (size_t i = 0; i < pages; i++) resident += states[i] & 1;
+    for (size_t i = 0; i < words; i++)
+      resident += (states[i] & LOW_BITS) * LOW_BITS >> 56;
     return resident;
   }
   if (pages <= 1) return 0;

@@ -91,7 +91,10 @@ static int make_clone(hcen_monitor *monitor, bool collected) {
       snapshot->plan.used_bytes / HEAP_BYTES_PER_SPARE_BYTE + LEAST_SPARE_BYTES;
   if (!monitor->probe || hcen_spare_memory("", "self") < needed) return ENOMEM;
   clone_task task = {monitor, collected};
+  const hcen_host *host = &monitor->host;
+  if (host->cloning) host->cloning(host->context, true);
   int code = hcen_clone_start(&snapshot->clone, count_in_clone, &task);
+  if (host->cloning) host->cloning(host->context, false);
   if (code) return code;
   /* A test's clock knows nothing of real faults. */
   if (!monitor->host.cpu_clock)

@@ -65,6 +65,8 @@ void hcen_monitor_end_snapshot(hcen_monitor *monitor) {
   if (!hcen_lock_if_recording(monitor)) return;
   int saved_errno = errno;
   hcen_snapshot_cut_short(monitor);
+  /* Until the clone is gone, a write copies a page, and splits a huge one. */
+  hcen_clone_wait(&monitor->snapshot.clone);
   errno = saved_errno;
   hcen_unlock(monitor->recorder);
 }

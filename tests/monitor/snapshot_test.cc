@@ -191,10 +191,17 @@ TEST_F(Snapshot, GivesWayToACollectionThatHappensAnyway) {
   hcen_monitor_collected(run_.monitor, &minor);
   ASSERT_TRUE(Eventually([&] { return shared_->clone != 0; }));
   hcen_monitor_end_snapshot(run_.monitor);
-  run_.Collect(/*forced=*/false, /*settles=*/true);
   EXPECT_TRUE(HasEnded(shared_->clone));
+  run_.Collect(/*forced=*/false, /*settles=*/true);
   EXPECT_EQ(run_.counts, 1);
   EXPECT_EQ(run_.Finish().notes.count("skipped.snapshot.ended"), 1U);
+}
+
+TEST_F(Snapshot, TellsTheHostBeforeAndAfterCloning) {
+  static std::vector<bool> calls;
+  run_.host.cloning = [](void *, bool begins) { calls.push_back(begins); };
+  StartHeldClone("interval=1h");
+  EXPECT_EQ(calls, (std::vector<bool>{true, false}));
 }
 
 TEST_F(Snapshot, GivesWayToASignal) {

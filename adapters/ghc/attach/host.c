@@ -8,6 +8,7 @@
 #include "adapters/ghc/census/frames.h"
 #include "adapters/ghc/census/uncollected.h"
 #include "adapters/ghc/holders/holders.h"
+#include "adapters/ghc/memory/free_space.h"
 #include "adapters/ghc/memory/sizes.h"
 #include "adapters/ghc/provenance/describe.h"
 #include "adapters/ghc/sampling/code_names.h"
@@ -122,6 +123,7 @@ hcen_monitor *hcen_ghc_open_monitor(const hcen_options *given,
       .measure = measure,
       .request = request,
       .tend = tend,
+      .cloning = hcen_ghc_keep_free_space_from_clones,
       .domain = &domain,
       .heap_path = BUILT_FOR_PROFILING ? "stack" : NULL,
       .sampler = samples && hcen_ghc_can_sample() ? &sampler : NULL,

@@ -9,7 +9,6 @@
 #include "adapters/ghc/census/blocks.h"
 #include "adapters/ghc/census/cost_centres.h"
 #include "adapters/ghc/census/frames.h"
-#include "adapters/ghc/memory/free_space.h"
 #include "adapters/ghc/memory/sizes.h"
 #include "adapters/ghc/provenance/ipe.h"
 #include "adapters/ghc/sampling/allocations.h"
@@ -98,13 +97,6 @@ static bool is_major_next(void) {
          oldest_gen->max_blocks;
 }
 
-static void tell_monitor(const hcen_collection *collection) {
-  bool will_clone = hcen_monitor_need(session.monitor) == HCEN_NEED_PAUSE;
-  if (will_clone) hcen_ghc_keep_free_space_from_clones(true);
-  hcen_monitor_collected(session.monitor, collection);
-  if (will_clone) hcen_ghc_keep_free_space_from_clones(false);
-}
-
 void hcen_ghc_on_collection_done(const GCDetails *details) {
   if (!session.monitor) return;
   hcen_collection collection = {
@@ -129,7 +121,7 @@ void hcen_ghc_on_collection_done(const GCDetails *details) {
   }
   hcen_ghc_check_census(details->live_bytes);
   if (is_running() || hcen_ghc_profiles_itself()) {
-    tell_monitor(&collection);
+    hcen_monitor_collected(session.monitor, &collection);
   }
   hcen_ghc_open_heap(HCEN_GHC_HEAP_CLOSED, NULL);
   hcen_unlock(session.recorder);

@@ -14,7 +14,8 @@ static void advise(hcen_block run, void *advice) {
   if (start < end) madvise((void *)start, end - start, *(int *)advice);
 }
 
-void hcen_ghc_keep_free_space_from_clones(bool keep) {
+void hcen_ghc_keep_free_space_from_clones(void *context, bool keep) {
+  (void)context;
   int advice = keep ? MADV_DONTFORK : MADV_DOFORK;
   hcen_ghc_each_free_megablock_run(advise, &advice);
 }

@@ -8,6 +8,6 @@
 
 /* Within one collection, and with the recorder locked, which holds up any fork
  * of the program's own: first true, then false. */
-void hcen_ghc_keep_free_space_from_clones(bool keep);
+void hcen_ghc_keep_free_space_from_clones(void *context, bool keep);
 
 #endif
