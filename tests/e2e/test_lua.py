@@ -233,6 +233,18 @@ def test_an_object_is_held_by_its_shortest_path(lua, source, path):
     assert lua.paths("Planted") == {path: 1}
 
 
+def test_a_loops_variable_does_not_own_what_a_table_keeps(lua):
+    lua(
+        """local Session = {__name = "Session"}
+        local sessions = {setmetatable({}, Session), setmetatable({}, Session)}
+        for i = 1, 1 do
+          local session, own = sessions[i], setmetatable({}, Session)
+          assert(heapcensus.census())
+        end"""
+    )
+    assert lua.paths("Session") == {"local sessions[*]": 2, "local own": 1}
+
+
 def test_keys_of_a_map_are_not_names_but_globals_are(lua):
     names = [f"global{i}" for i in range(500)]
     lua.census(

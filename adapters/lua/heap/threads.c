@@ -52,6 +52,11 @@ static void reach_variables(const thread_visit *visit,
   size_t count = list_variables(frame, variables);
   if (count) hcen_lua_learn_code(visit->walker->config.program, frame->code);
   for (size_t slot = 0; slot < count; slot++) {
+    /* An inner block's variable, such as a loop's, often has in hand for a
+     * moment what an outer one keeps. */
+    if (visit->scope == HCEN_LUA_ROOT_LOCAL && slot > 0 &&
+        variables[slot].end_position < variables[slot - 1].end_position)
+      hcen_lua_drain(visit->walker);
     const void *held = hcen_lua_object_in(frame->variables + slot);
     /* A loop's hidden variables begin with a bracket. */
     if (held && variables[slot].name[0] != '(')

@@ -91,6 +91,7 @@ typedef struct hcen_lua_frame {
 typedef struct hcen_lua_variable {
   const char *name;
   int position; /* Of the first instruction that sees it. */
+  int end_position;
 } hcen_lua_variable;
 
 enum {

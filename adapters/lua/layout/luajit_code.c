@@ -78,8 +78,9 @@ size_t hcen_lua_list_variables(
     at += is_hidden ? 1 : strlen(at) + 1;
     first += read_leb128(&at);
     if (position >= 0 && first > position) break;
-    if (position < first + read_leb128(&at))
-      variables[count++] = (hcen_lua_variable){name, first};
+    int end = first + read_leb128(&at);
+    if (position < end)
+      variables[count++] = (hcen_lua_variable){name, first, end};
   }
   return count;
 }

@@ -94,8 +94,9 @@ size_t hcen_lua_list_variables(
     if (position >= 0 && variable->first_position > position) break;
     if (position < variable->end_position && variable->name &&
         count < HCEN_LUA_MOST_VARIABLES)
-      variables[count++] = (hcen_lua_variable){text_of(variable->name),
-                                               variable->first_position};
+      variables[count++] =
+          (hcen_lua_variable){text_of(variable->name), variable->first_position,
+                              variable->end_position};
   }
   return count;
 }
