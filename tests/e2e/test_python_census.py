@@ -299,3 +299,23 @@ def test_a_string_buffer_is_charged_with_its_text(python, tmp_path):
     assert 1e6 <= held_by("written") < 1.3e6
     assert 4e6 <= held_by("sought") < 4.6e6
     assert held_by("closed") + held_by("unset") < 2000
+
+
+@pytest.mark.parametrize("scope", ["if True:", "def main():"])
+def test_a_loops_variable_does_not_own_what_a_list_keeps(python, scope, tmp_path):
+    script = f"""
+        import heapcensus
+        class Session: pass
+        {scope}
+            sessions = [Session() for _ in range(5)]
+            latest = None
+            for session in sessions:
+                latest = [Session()]
+                heapcensus.census()
+        if "main" in globals(): main()
+    """
+    profile, _ = record(python, tmp_path, script)
+    root = "app." if scope == "if True:" else "app.main.<locals>."
+    for frame in range(1, 5):
+        held = paths_to(profile, "app.Session", frame)
+        assert held == {root + "sessions[*]": 5, root + "latest[*]": 1}

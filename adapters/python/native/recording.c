@@ -158,6 +158,7 @@ void stop_recording(bool at_exit) {
   state.samples_allocations = false;
   samples_close(&state.taken);
   table_clear(&state.ages.since);
+  table_clear(&state.ages.variables);
   program_close(&state.known);
   hcen_monitor_close(state.monitor);
   state.monitor = NULL;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "adapters/python/native/heap/references.h"
+#include "adapters/python/native/heap/restless.h"
 
 typedef struct activation {
   python_frame *frame;
@@ -82,12 +83,16 @@ static void walk_in_order(walk *census, activations list) {
     if (each->generator && hcen_has_visited(census->heap, each->generator)) {
       continue;
     }
-    holder root = {0};
-    if (census->trace) {
-      root = bare_root(census, root_of_frame(&census->names, each->frame));
+    uint64_t link =
+        census->trace ? root_of_frame(&census->names, each->frame) : 0;
+    holder root = census->trace ? bare_root(census, link) : (holder){0};
+    /* Coroutines that have their like may be very many. */
+    if (each->since && (!each->generator || each->depth == 1)) {
+      follow_lasting_locals(census, &root, link, each->frame);
+    } else {
+      follow_locals(census, &root, each->frame, ".");
     }
-    follow_locals(census, &root, each->frame, ".");
-    walk_on(census);
+    walk_variables(census);
   }
   free(list.items);
 }

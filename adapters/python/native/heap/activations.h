@@ -11,6 +11,7 @@
 typedef struct seniority {
   table since; /* The census in which each was first seen. */
   uint64_t censuses;
+  table variables; /* For restless.h. */
 } seniority;
 
 /* `unreached` holds at least the generators that have not been reached. */

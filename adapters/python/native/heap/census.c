@@ -4,6 +4,7 @@
 
 #include "adapters/python/native/base/tracked.h"
 #include "adapters/python/native/heap/modules.h"
+#include "adapters/python/native/heap/restless.h"
 
 typedef struct leftovers {
   walk *census;
@@ -75,6 +76,9 @@ census_totals take_census(const hcen_frames *frames, program *known,
   bool collects = PyGC_Disable();
   walk census;
   walk_open(&census, frames, known, survivors);
+  variables seen = {.before = &ages->variables,
+                    .now.allocator = ages->since.allocator};
+  census.variables = &seen;
   module_roots modules = find_modules(&census);
   walk_modules(&census, &modules, USER_MODULES);
 
@@ -91,6 +95,11 @@ census_totals take_census(const hcen_frames *frames, program *known,
   walk_from_outside(&left);
   if (!collects) walk_garbage(&left);
   free(left.list.items);
+  free(seen.put_off);
+  if (census.trace) {
+    table_clear(&ages->variables);
+    ages->variables = seen.now;
+  }
 
   census_totals totals = {census.bytes, census.malloc_bytes, local_bytes};
   walk_close(&census);

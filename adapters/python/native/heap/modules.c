@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "adapters/python/native/heap/restless.h"
+
 static module_group group_of(walk *census, PyObject *name, PyObject *globals) {
   static const char *const schedulers[] = {"_asyncio", "asyncio.tasks",
                                            "threading"};
@@ -65,5 +67,7 @@ void walk_modules(walk *census, module_roots *roots, module_group group) {
     reach_namespace(census, root, object);
   }
   free(list->items);
-  walk_on(census);
+  census->is_in_users_modules = group == USER_MODULES;
+  walk_variables(census);
+  census->is_in_users_modules = false;
 }

@@ -2,6 +2,7 @@
 
 #include "adapters/python/native/heap/containers.h"
 #include "adapters/python/native/heap/inert.h"
+#include "adapters/python/native/heap/restless.h"
 
 /* Reaches an object that gets no edge, or else says that it needs one. Naming
  * is the dearer part, so the caller does that only then. */
@@ -34,6 +35,18 @@ static void follow_variable(walk *census, const holder *from,
         value);
 }
 
+static void follow_global(walk *census, const holder *from, PyObject *globals,
+                          PyObject *name, PyObject *value) {
+  if (!needs_edge(census, from, value)) return;
+  uint64_t edge = edge_of_global(&census->names, globals, name);
+  if (census->is_in_users_modules && is_namespace(census, globals)) {
+    reach_variable(census, from, globals,
+                   root_of_module(&census->names, globals), edge, value);
+  } else {
+    reach(census, from, edge, value);
+  }
+}
+
 /* ---- Attributes ---- */
 
 static void follow_named_values(walk *census, const holder *from, shape owner,
@@ -48,8 +61,8 @@ static void follow_named_values(walk *census, const holder *from, shape owner,
       reach_quietly(census, from, value);
     } else if (owner != SHAPE_MODULE) {
       follow_attribute(census, from, type, name, value);
-    } else if (needs_edge(census, from, value)) {
-      reach(census, from, edge_of_global(&census->names, dict, name), value);
+    } else {
+      follow_global(census, from, dict, name, value);
     }
   }
 }
@@ -117,6 +130,18 @@ void follow_locals(walk *census, const holder *from, python_frame *frame,
   PyCodeObject *code = code_of_frame(frame);
   for (int i = 0; i < code->co_nlocalsplus; i++) {
     follow_variable(census, from, prefix, code, i, local_of_frame(frame, i));
+  }
+}
+
+void follow_lasting_locals(walk *census, const holder *from, uint64_t root,
+                           python_frame *frame) {
+  PyCodeObject *code = code_of_frame(frame);
+  for (int i = 0; i < code->co_nlocalsplus; i++) {
+    PyObject *value = local_of_frame(frame, i);
+    if (!needs_edge(census, from, value)) continue;
+    PyObject *name = PyTuple_GET_ITEM(code->co_localsplusnames, i);
+    reach_variable(census, from, frame, root,
+                   edge_of_variable(&census->names, ".", code, name), value);
   }
 }
 

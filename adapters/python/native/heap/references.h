@@ -10,6 +10,10 @@ void follow_references(walk *census, const holder *from);
 void follow_locals(walk *census, const holder *from, python_frame *frame,
                    const char *prefix);
 
+/* The same for a frame that is a root, and is likely to be there again. */
+void follow_lasting_locals(walk *census, const holder *from, uint64_t root,
+                           python_frame *frame);
+
 /* The user's closures and generators count by function; all others keep the
  * identity of their class. */
 uint64_t identity_of_running_code(walk *census, uint64_t of_class,

@@ -27,6 +27,8 @@ typedef struct walk {
    * root, and so no path leads to it. */
   table namespaces;
   holder_list next;
+  struct variables *variables;
+  bool is_in_users_modules;
   uint64_t bytes;
   uint64_t malloc_bytes; /* In objects too large for Python's own allocator. */
   bool is_incomplete;
