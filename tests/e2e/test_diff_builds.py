@@ -7,6 +7,8 @@ from harness import heapcensus_json
 pytestmark = pytest.mark.ghc
 
 ENTRY_BYTES = 24
+# Growth would bring a further census, perhaps while the program prints.
+OWN_COLLECTIONS = "interval=1h,force=off,snapshots=off"
 # Moves every address and every line of the program, and is never run.
 EDIT = """
 unused :: Int -> [Entry]
@@ -23,7 +25,7 @@ def test_a_rebuild_shows_only_the_planted_change(tmp_path):
     for source, count in (original, 30000), (edited, 50000):
         folder = tmp_path / str(count)
         folder.mkdir()
-        profile, _ = build(source).record(folder, count, options="interval=1h")
+        profile, _ = build(source).record(folder, count, options=OWN_COLLECTIONS)
         profiles.append(profile)
         rows = heapcensus_json("top", profile, "--by=id")["rows"]
         addresses |= {row["id"] for row in rows if row["name"].endswith("Entry")}
