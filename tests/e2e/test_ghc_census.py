@@ -206,8 +206,13 @@ def test_keeps_awkward_names_and_markers(tmp_path):
 def test_survives_stress(tmp_path, way):
     flags, runtime_flags = WAYS[way]
     program = build(data("programs/Stress.hs"), *flags)
+    statistics = tmp_path / "statistics"
+    arguments = ["+RTS", *runtime_flags, f"-S{statistics}"]
     profile, result = program.record(
-        tmp_path, "+RTS", *runtime_flags, options="interval=10ms", timeout=900
+        tmp_path, *arguments, options="interval=10ms", timeout=900
     )
     assert (result.stdout, result.stderr) == ("ok\n", "")
-    assert len(exact_frames(profile)) >= 60
+    # Of the program's 60 calls to collect, GHC drops each that meets another thread's
+    # collection. Its own last one comes after the recording.
+    collections = len(major_live_bytes(statistics)) - 1
+    assert len(exact_frames(profile)) >= collections >= (30 if flags else 60)
