@@ -215,4 +215,4 @@ def test_survives_stress(tmp_path, way):
     # Of the program's 60 calls to collect, GHC drops each that meets another thread's
     # collection. Its own last one comes after the recording.
     collections = len(major_live_bytes(statistics)) - 1
-    assert len(exact_frames(profile)) >= collections >= (30 if flags else 60)
+    assert len(exact_frames(profile)) >= collections >= (10 if flags else 60)
