@@ -88,8 +88,8 @@ static bool stack_is_a_suspect(const hcen_search *search) {
  * it. */
 static bool stack_is_in_censuses(const hcen_search *search) {
   const hcen_tree *heap = &search->evidence->heap;
-  hcen_history frames = search->judge.heap, stacks;
-  hcen_history_add(&frames, &search->judge.heap, -1);
+  hcen_history frames, stacks;
+  hcen_track_history(&heap->bytes, HCEN_NO_TRACK, &frames);
   for (const hcen_branch *at = heap->top->child; at; at = at->sibling) {
     if (at->bucket &&
         hcen_role_of(heap->meanings, at->bucket->identity) == HCEN_AS_FRAME)
@@ -99,10 +99,9 @@ static bool stack_is_in_censuses(const hcen_search *search) {
   const hcen_sample *most = frames.samples;
   for (size_t i = 1; i < frames.count; i++)
     if (frames.samples[i].bytes > most->bytes) most = &frames.samples[i];
-  return stacks.count &&
-         most->bytes >=
-             fmax(LEAST_BYTES, LEAST_SHARE_OF_FRAMES *
-                                   hcen_history_value(&stacks, most->seconds));
+  return most->bytes >=
+         fmax(LEAST_BYTES, LEAST_SHARE_OF_FRAMES *
+                               hcen_history_value(&stacks, most->seconds));
 }
 
 static bool judge_part(hcen_search *search, hcen_part part, const char *name) {

@@ -1,11 +1,10 @@
 """What the tests of the GHC adapter ask of a profile, and of GHC's own files."""
 
-import json
 import re
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 
-from harness import frames, heapcensus, heapcensus_json, rows
+from harness import frames, heapcensus_json, rows
 
 
 def total(frame, value="bytes", **wanted):
@@ -56,12 +55,7 @@ def info(profile):
 
 def frames_so_far(profile):
     """The rows of each census, even while the file is being written."""
-    export = heapcensus("export", profile, "--format", "jsonl", status=None)
-    grouped = defaultdict(list)
-    for row in map(json.loads, export.stdout.splitlines()):
-        if row["series"] == "heap":
-            grouped[row["frame"]].append(row)
-    return list(grouped.values())
+    return frames(profile, status=None)
 
 
 def frame_count(profile):

@@ -68,14 +68,15 @@ static bool has_members(const PyTypeObject *type) {
 
 class_facts study_class(namer *names, PyTypeObject *type, PyObject *instance) {
   const PyTypeObject *base = base_in_c(type);
+  shape form = shape_of(instance);
   class_facts facts = {
       .size_of = sizeof_method(type),
       .traverse =
           base->tp_flags & Py_TPFLAGS_HAVE_GC ? base->tp_traverse : NULL,
       .header_bytes = (uint32_t)_PyType_PreHeaderSize(type),
-      .shape = shape_of(instance),
+      .shape = form,
       .has_buffer = descends_from(type, "_io.BytesIO") ||
-                    descends_from(type, "_io.StringIO") ||
+                    form == SHAPE_STRING_IO ||
                     descends_from(type, "array.array"),
       .is_recycled = is_recycled(type),
       .has_members = has_members(type),
